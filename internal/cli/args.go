@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+)
+
+// flagsFirst moves a command's flags ahead of its operands, because the parser
+// would take any that follow an operand for file names.
+func flagsFirst(app *cli.App, args []string) ([]string, error) {
+	var command *cli.Command
+	depth := 1
+	for commands := app.Commands; depth < len(args); depth++ {
+		i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.HasName(args[depth]) })
+		if i < 0 {
+			break
+		}
+		command, commands = commands[i], commands[i].Subcommands
+	}
+	if command == nil || len(command.Subcommands) > 0 {
+		return args, nil
+	}
+
+	flags, operands := slices.Clone(args[:depth]), []string{"--"}
+	for rest := args[depth:]; len(rest) > 0; rest = rest[1:] {
+		arg := rest[0]
+		switch {
+		case arg == "--":
+			return slices.Concat(flags, operands, rest[1:]), nil
+		case arg == "-" || !strings.HasPrefix(arg, "-"):
+			operands = append(operands, arg)
+		case arg == "-h" || arg == "--help":
+			return append(slices.Clone(args[:depth]), arg), nil
+		case !takesValue(command, strings.TrimLeft(arg, "-")):
+			flags = append(flags, arg)
+		case len(rest) == 1:
+			return nil, fmt.Errorf("%s needs a value", arg)
+		default:
+			flags, rest = append(flags, arg, rest[1]), rest[1:]
+		}
+	}
+	return append(flags, operands...), nil
+}
+
+func takesValue(command *cli.Command, name string) bool {
+	return slices.ContainsFunc(command.Flags, func(f cli.Flag) bool {
+		doc, ok := f.(cli.DocGenerationFlag)
+		return ok && doc.TakesValue() && slices.Contains(f.Names(), name)
+	})
+}

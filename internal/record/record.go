@@ -1,0 +1,140 @@
+// Package record defines run.json, the account of a finished job. Its field
+// names are a promise: add to them, and never rename one.
+package record
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+)
+
+// FileName is the record's name in an output folder. It is written last.
+const FileName = "run.json"
+
+// Run is the record of one job.
+type Run struct {
+	Version string   `json:"version"`
+	Command []string `json:"command"`
+	Started string   `json:"started"` // RFC 3339
+
+	// WallSeconds runs from the end of MPI's start-up to the writing of this record.
+	WallSeconds float64 `json:"wall_seconds"`
+
+	// Settings are those that change the values, the kernel's name among them.
+	Settings map[string]string `json:"settings"`
+
+	// Values is "distance", "similarity", or "value" when the kernel does not say.
+	Values  string `json:"values"`
+	Ordered bool   `json:"ordered"`
+
+	Transport      string `json:"transport"` // the MPI library's version, or "in-process"
+	InstructionSet string `json:"instruction_set,omitempty"`
+	Placement      string `json:"placement"`
+	Exchange       bool   `json:"exchange"` // whether prepared files went between hosts
+
+	Inputs     []Input   `json:"inputs"`               // the matrix's rows, in order
+	References []Input   `json:"references,omitempty"` // its columns, with --against
+	Skipped    []Skipped `json:"skipped"`
+
+	PairsComputed int64 `json:"pairs_computed"`
+	PairsReused   int64 `json:"pairs_reused"`
+	PairsFailed   int64 `json:"pairs_failed"`
+	Replicates    int   `json:"replicates,omitempty"`
+
+	Outputs []string `json:"outputs"` // file names in the output folder
+	Notes   []string `json:"notes"`   // warnings, and what was left out
+	Ranks   []Rank   `json:"ranks"`
+}
+
+// Input is one compared file.
+type Input struct {
+	Label     string `json:"label"`
+	Path      string `json:"path"`
+	Bytes     int64  `json:"bytes"`
+	Hash      string `json:"xxh3"` // of the file as stored
+	Records   int64  `json:"records,omitempty"`
+	Letters   int64  `json:"letters,omitempty"`
+	Ambiguous int64  `json:"ambiguous,omitempty"`
+}
+
+// Skipped is a file that --skip-bad left out.
+type Skipped struct {
+	Path  string `json:"path"`
+	Cause string `json:"cause"`
+}
+
+// Rank is what one rank did.
+type Rank struct {
+	Host    string `json:"host"`
+	Threads int    `json:"threads"`
+	Files   int    `json:"files"` // how many files its pairs name
+	Pairs   int64  `json:"pairs"`
+
+	// Held lists those files as half-open ranges of positions in Inputs, and then References.
+	Held [][2]int `json:"held"`
+
+	FilesRead     int   `json:"files_read"`
+	BytesRead     int64 `json:"bytes_read"`     // from shared storage, fetches included
+	BytesFetched  int64 `json:"bytes_fetched"`  // during the comparison, with --placement hadoop
+	BytesPrepared int64 `json:"bytes_prepared"` // the size of what it prepared
+	BytesSent     int64 `json:"bytes_sent"`     // prepared files, to other ranks
+	BytesReceived int64 `json:"bytes_received"`
+	PeakMemory    int64 `json:"peak_memory_bytes"` // resident, for the whole process
+
+	Phases map[Phase]Timing `json:"phases"`
+}
+
+// A Phase is one kind of work. Phases overlap in time.
+type Phase string
+
+// The phases, in the order in which they begin.
+const (
+	Plan     Phase = "plan"     // listing, reading journals, placing
+	Stage    Phase = "stage"    // copying from shared storage
+	Prepare  Phase = "prepare"  // turning files into items
+	Exchange Phase = "exchange" // moving items between ranks
+	Fetch    Phase = "fetch"    // reading what the placement left elsewhere
+	Compare  Phase = "compare"
+	Gather   Phase = "gather" // collecting and writing the matrix
+	Tree     Phase = "tree"   // rank 0 alone
+	Report   Phase = "report" // rank 0 alone
+)
+
+// Phases lists the phases in order.
+func Phases() []Phase {
+	return []Phase{Plan, Stage, Prepare, Exchange, Fetch, Compare, Gather, Tree, Report}
+}
+
+// Timing is the time that a rank spent in one phase.
+type Timing struct {
+	Start float64 `json:"start"`        // when it first began, in seconds into the job
+	End   float64 `json:"end"`          // when it last ended
+	Wall  float64 `json:"wall_seconds"` // how long any thread was in it
+	CPU   float64 `json:"cpu_seconds"`  // summed over threads
+}
+
+// Read returns the record in an output folder.
+func Read(dir string) (*Run, error) {
+	path := filepath.Join(dir, FileName)
+	b, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var run Run
+	if err := json.Unmarshal(b, &run); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return &run, nil
+}
+
+// Write puts the record in an output folder, atomically.
+func (r *Run) Write(dir string) error {
+	b, err := json.MarshalIndent(r, "", " ")
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(filepath.Join(dir, FileName), append(b, '\n'), 0o666)
+}

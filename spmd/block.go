@@ -1,0 +1,118 @@
+package spmd
+
+import (
+	"fmt"
+	"io"
+	"iter"
+
+	"allpairs/placement"
+)
+
+// A Block is the work of one call to Compare: some pairs among some items.
+type Block struct {
+	Items []Item
+	Tiles []*Tile // over positions in Items; no pair is in two of them
+
+	// Memory is about how many bytes the call may use, on all its threads.
+	Memory int64
+
+	// Threads is how many parts Split runs at once.
+	Threads int
+
+	split func(parts int, do func(thread, part int) error) error
+}
+
+// Split calls do once for each part from 0 up to parts, starting them in order
+// on the threads that the block has, and returns the first error. Calls that
+// overlap have different thread numbers, all below b.Threads.
+func (b *Block) Split(parts int, do func(thread, part int) error) error {
+	return b.split(parts, do)
+}
+
+// A Span is the half-open range of positions from Lo up to Hi.
+type Span = placement.Span
+
+// A Tile is the pairs of each row with each column. Either the two spans are
+// apart, or they are equal and the tile is a Triangle: only row < column.
+type Tile struct {
+	Rows, Cols Span
+	Triangle   bool
+
+	values   []float64 // in the order of Pairs
+	failures failures
+}
+
+// Pairs yields the row and column of each pair, row by row.
+func (t *Tile) Pairs() iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for row := t.Rows.Lo; row < t.Rows.Hi; row++ {
+			for col := t.firstCol(row); col < t.Cols.Hi; col++ {
+				if !yield(row, col) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Set records a pair's value. NaN is "no value", which is a result too.
+// Threads may set different pairs at once.
+func (t *Tile) Set(row, col int, value float64) {
+	t.values[t.index(row, col)] = value
+}
+
+// Fail records why a pair has no result. The job goes on, ends with status 1,
+// and tries the pair again when it is run again.
+func (t *Tile) Fail(row, col int, cause error) {
+	t.failures.add(t.index(row, col), cause)
+}
+
+func (t *Tile) firstCol(row int) int {
+	if t.Triangle {
+		return row + 1
+	}
+	return t.Cols.Lo
+}
+
+func (t *Tile) index(row, col int) int {
+	if row < t.Rows.Lo || row >= t.Rows.Hi || col < t.firstCol(row) || col >= t.Cols.Hi {
+		panic(fmt.Sprintf("spmd: pair %d, %d is not in the tile", row, col))
+	}
+	r, width := row-t.Rows.Lo, t.Cols.Hi-t.Cols.Lo
+	at := r*width + col - t.Cols.Lo
+	if t.Triangle {
+		at -= (r + 1) * (r + 2) / 2
+	}
+	return at
+}
+
+// An Item is what Prepare wrote for one file, in memory or on scratch.
+type Item struct {
+	Label string
+
+	size int64
+	data []byte      // starts on a 64-byte boundary
+	disk io.ReaderAt // when there is no data
+}
+
+// Size is the item's length in bytes.
+func (it Item) Size() int64 { return it.size }
+
+// Bytes returns the whole item. The caller must not change it.
+func (it Item) Bytes() ([]byte, error) { return it.Slice(0, int(it.size), new([]byte)) }
+
+// Slice returns n bytes from offset off. An item in memory is not copied; one
+// on scratch is read into *buf, which grows to fit.
+func (it Item) Slice(off int64, n int, buf *[]byte) ([]byte, error) {
+	if it.disk == nil {
+		return it.data[off : off+int64(n) : it.size], nil
+	}
+	if cap(*buf) < n {
+		*buf = make([]byte, n)
+	}
+	b := (*buf)[:n]
+	if _, err := io.ReadFull(io.NewSectionReader(it.disk, off, int64(n)), b); err != nil {
+		return nil, fmt.Errorf("reading %s from scratch: %w", it.Label, err)
+	}
+	return b, nil
+}
