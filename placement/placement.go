@@ -16,3 +16,19 @@ const (
 	Product
 	Constant
 )
+
+// A Tile is the pairs of each row with each column. Either the two spans are
+// apart, or they are equal and the tile is a Triangle: only row < column.
+type Tile struct {
+	Rows, Cols Span
+	Triangle   bool
+}
+
+// Pairs is the number of pairs in t.
+func (t Tile) Pairs() int64 {
+	rows, cols := int64(t.Rows.Len()), int64(t.Cols.Len())
+	if t.Triangle {
+		return rows * (rows - 1) / 2
+	}
+	return rows * cols
+}
