@@ -2,12 +2,19 @@
 // implementation of it.
 package comm
 
+import "errors"
+
+// ErrOutOfStep is what every rank gets when the ranks meet in different
+// collective calls, as they do after one has failed alone. Nothing was
+// exchanged, and the Comm still works.
+var ErrOutOfStep = errors.New("the ranks are out of step")
+
 // Comm joins the ranks of a job.
 //
 // Each rank makes one call at a time, from any goroutine. Bcast, Gather and
 // Alltoall are collective: all ranks call them in the same order. Waiting does
-// not spin, messages may have any length, and an error means that the job is
-// broken: the caller must Abort.
+// not spin, and messages may have any length. Any error but ErrOutOfStep means
+// that the job is broken: the caller must Abort.
 type Comm interface {
 	Rank() int
 	Size() int

@@ -1,0 +1,60 @@
+package world
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"allpairs/spmd/comm"
+)
+
+// heartbeat is how often ranks that are at work in a Phase get in touch.
+const heartbeat = 200 * time.Millisecond
+
+// A pulse is what a rank tells the others at each heartbeat.
+type pulse struct{ Done, Failed bool }
+
+// Phase runs work, which must not use the Comm, on every rank, and keeps the
+// ranks in touch meanwhile. If work fails or ctx is cancelled on any rank, it
+// is cancelled on all, and all return the same error once it has returned.
+func (w *World) Phase(ctx context.Context, work func(context.Context) error) error {
+	workCtx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	var result error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		result = catchPanic(func() error { return work(workCtx) })
+	}()
+	abandon := func(err error) error {
+		cancel(err)
+		<-done
+		return err
+	}
+
+	var verdict error
+	for {
+		var mine pulse
+		local := context.Cause(ctx)
+		select {
+		case <-done:
+			mine.Done = true
+			if result != nil {
+				local = causeOf(ctx, result)
+			}
+		case <-time.After(heartbeat):
+		}
+		mine.Failed = local != nil
+		pulses, err := comm.Pool(w, mine)
+		if err != nil {
+			return abandon(err)
+		}
+		if verdict == nil && slices.ContainsFunc(pulses, func(p pulse) bool { return p.Failed }) {
+			verdict = comm.Agree(w, local)
+			cancel(verdict)
+		}
+		if !slices.ContainsFunc(pulses, func(p pulse) bool { return !p.Done }) {
+			return verdict
+		}
+	}
+}

@@ -1,0 +1,157 @@
+// Package world starts the ranks of a job, under MPI or in this process, gives
+// each its share of its machine, and ends them together.
+//
+// Every rank ends with the same error, which is printed once. No rank waits
+// for ever on one that has failed, and scratch is removed on every exit that
+// the program controls.
+package world
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"sync"
+
+	"allpairs/internal/exit"
+	"allpairs/spmd/comm"
+)
+
+// Options are the user's choices. A zero value asks for the default.
+type Options struct {
+	Ranks, Threads   int
+	Memory           int64
+	Scratch, Library string
+	SeparateHosts    bool
+	Log              io.Writer
+}
+
+// A Member is one rank's place and means.
+type Member struct {
+	Host    string // unique to its host
+	Threads int
+	Memory  int64 // the rank's whole budget
+}
+
+// A World is one rank's view of the job.
+type World struct {
+	comm.Comm
+	Members   []Member // by rank
+	Hosts     [][]int  // the ranks of each host, ascending; hosts are in order of first rank
+	Launched  bool     // under mpirun or srun
+	Transport string   // the MPI library's version, or "in-process"
+
+	// Scratch is this rank's own fresh local folder. The ranks of its host can
+	// read it, and it lasts until the bodies of all ranks have returned.
+	Scratch string
+
+	Log io.Writer // Options.Log on rank 0, and io.Discard elsewhere
+
+	// Warnings say what will slow the job down, and how to mend it. Run has logged them.
+	Warnings []string
+
+	process *process
+}
+
+// A Body is the program of one rank.
+type Body = func(ctx context.Context, w *World) error
+
+// Run calls body once on each rank. Its ctx is cancelled by SIGUSR1, SIGTERM,
+// SIGINT or SIGHUP, with an exit.Stopped error as the cause.
+//
+// Bodies normally return together. When one returns or panics alone, the
+// others' collective calls fail with comm.ErrOutOfStep. Either way, rank 0
+// prints the gravest error, and all ranks return it marked as reported.
+func Run(ctx context.Context, o Options, body Body) error {
+	o.Log = cmp.Or(o.Log, io.Discard)
+	p := &process{Options: o, body: body}
+	ctx, release := stopOnSignal(ctx, p.removeScratch)
+	defer release()
+	defer p.heap.restore()
+	return p.runInProcess(ctx)
+}
+
+// A process is what the ranks in one program share.
+type process struct {
+	Options
+	body      Body
+	launched  bool
+	transport string
+	heap      heapLimit
+
+	mu      sync.Mutex
+	scratch []*scratch
+}
+
+// A transport is a Comm with a call that no body can make.
+type transport interface {
+	comm.Comm
+	Barrier() error
+}
+
+func (p *process) runInProcess(ctx context.Context) error {
+	p.transport = "in-process"
+	ranks := comm.InProcess(max(p.Ranks, 1))
+	errs := make([]error, len(ranks))
+	var running sync.WaitGroup
+	for rank, c := range ranks {
+		running.Go(func() { errs[rank] = p.runRank(ctx, c) })
+	}
+	running.Wait()
+	return errs[0]
+}
+
+// runRank takes one rank from its first collective call to its last.
+func (p *process) runRank(ctx context.Context, c transport) error {
+	w := &World{Comm: c, Launched: p.launched, Transport: p.transport, Log: io.Discard, process: p}
+	if c.Rank() == 0 {
+		w.Log = p.Log
+	}
+	err := catchPanic(func() error {
+		if err := w.settle(); err != nil {
+			return err
+		}
+		return causeOf(ctx, p.body(ctx, w))
+	})
+
+	lost := awaitAll(c)
+	p.removeScratch()
+	if lost != nil {
+		err = exit.Report(p.Log, fmt.Errorf("rank %d: %w", c.Rank(), cmp.Or(err, lost)))
+		c.Abort(exit.Status(err))
+		return err
+	}
+	err = exit.Report(w.Log, comm.Agree(c, err))
+	// A launcher may kill every rank once one has exited, so none leaves
+	// before the message is out.
+	return cmp.Or(err, c.Barrier())
+}
+
+// awaitAll returns when every rank's body has returned. Until then it answers
+// each of the others' collective calls with comm.ErrOutOfStep.
+func awaitAll(c transport) error {
+	for {
+		if err := c.Barrier(); !errors.Is(err, comm.ErrOutOfStep) {
+			return err
+		}
+	}
+}
+
+func catchPanic(f func() error) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("panic: %v\n%s", r, debug.Stack())
+		}
+	}()
+	return f()
+}
+
+// causeOf replaces a bare cancellation with the reason for it.
+func causeOf(ctx context.Context, err error) error {
+	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		return context.Cause(ctx)
+	}
+	return err
+}

@@ -1,0 +1,60 @@
+package comm
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"allpairs/internal/exit"
+)
+
+// Agree gives every rank the error of the lowest rank that has one, or nil. A
+// failure comes before a request to stop. Only the message and the exit status
+// travel, so ranks that must act alike look at nothing else.
+func Agree(c Comm, local error) error {
+	outcomes, err := Pool(c, outcomeOf(local))
+	if err != nil {
+		return err
+	}
+	worst := slices.MaxFunc(outcomes, func(a, b outcome) int { return int(a.Gravity - b.Gravity) })
+	if worst.Gravity == fine {
+		return nil
+	}
+	rank := slices.Index(outcomes, worst)
+	if rank != c.Rank() {
+		local = exit.With(worst.Status, errors.New(worst.Message))
+	}
+	// Whoever has to mend a machine needs to know which.
+	if worst.Status == exit.Failed && rank != 0 {
+		return fmt.Errorf("rank %d: %w", rank, local)
+	}
+	return local
+}
+
+type outcome struct {
+	Gravity gravity
+	Status  int
+	Message string
+}
+
+type gravity int
+
+const (
+	fine      gravity = iota
+	outOfStep         // only ever the effect of another rank's error
+	stopped
+	failed
+)
+
+func outcomeOf(err error) outcome {
+	if err == nil {
+		return outcome{}
+	}
+	o := outcome{failed, exit.Status(err), err.Error()}
+	if errors.Is(err, ErrOutOfStep) {
+		o.Gravity = outOfStep
+	} else if o.Status == exit.Stopped {
+		o.Gravity = stopped
+	}
+	return o
+}
