@@ -1,10 +1,122 @@
-// Package input finds, labels and opens the files of a job.
 package input
 
 import (
+	"bufio"
+	"compress/bzip2"
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 )
 
-// Open returns a file's contents.
-func Open(path string) (io.ReadCloser, error) { return os.Open(path) }
+const (
+	maxUnpacked = 64 << 30  // bytes that one file may decompress to
+	maxWindow   = 256 << 20 // bytes of history that a decoder may hold
+	maxBuffer   = 256 << 10
+)
+
+// Open returns a file's contents. It tells gzip, zstd, xz and bzip2 by their
+// first bytes, and decompresses them on the caller's thread. Reading fails if
+// compressed data is cut short or damaged, or comes to more than 64 GiB.
+func Open(path string) (io.ReadCloser, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	r, err := unpack(bufio.NewReaderSize(file, bufferSize(file)), maxUnpacked)
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{r, file}, nil
+}
+
+// bufferSize keeps tiny files cheap to open, and reads of large ones large.
+func bufferSize(file *os.File) int {
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		return int(min(max(info.Size(), 512), maxBuffer))
+	}
+	return maxBuffer
+}
+
+func unpack(stored *bufio.Reader, limit int64) (io.Reader, error) {
+	head, err := stored.Peek(10)
+	if err != nil && err != io.EOF {
+		return nil, err
+	}
+	u := &unpacker{left: limit}
+	switch magic := string(head); {
+	case strings.HasPrefix(magic, "\x1f\x8b"):
+		u.format = "gzip"
+		u.decoder, err = gzip.NewReader(stored)
+	case isZstd(magic):
+		u.format = "zstd"
+		// With a concurrency of 1 the decoder starts no goroutine, so needs no Close.
+		u.decoder, err = zstd.NewReader(stored, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+	case strings.HasPrefix(magic, "\xfd7zXZ\x00"):
+		u.format = "xz"
+		u.decoder, err = xz.NewReader(stored)
+	case isBzip2(magic):
+		u.format = "bzip2"
+		u.decoder, err = bzip2.NewReader(stored), nil
+	default:
+		return stored, nil
+	}
+	if err != nil {
+		return nil, u.explain(err)
+	}
+	return u, nil
+}
+
+// isZstd also knows the skippable frame with which pzstd starts a file.
+func isZstd(magic string) bool {
+	return strings.HasPrefix(magic, "\x28\xb5\x2f\xfd") ||
+		len(magic) >= 4 && magic[0]&0xf0 == 0x50 && magic[1:4] == "\x2a\x4d\x18"
+}
+
+// isBzip2 looks as far as the first block, since text too may start with "BZh".
+func isBzip2(magic string) bool {
+	return len(magic) == 10 && magic[:3] == "BZh" && (magic[4:] == "1AY&SY" || magic[4:] == "\x17\x72\x45\x38\x50\x90")
+}
+
+// An unpacker limits what a decoder gives, and puts its errors in plain words.
+type unpacker struct {
+	format  string
+	decoder io.Reader
+	left    int64
+}
+
+func (u *unpacker) Read(p []byte) (int, error) {
+	n, err := u.decoder.Read(p)
+	if u.left -= int64(n); u.left < 0 {
+		return 0, fmt.Errorf("it decompresses to more than the limit of %d GiB; split it", maxUnpacked>>30)
+	}
+	if err != nil && err != io.EOF {
+		err = u.explain(err)
+	}
+	return n, err
+}
+
+// explain never wraps the decoder's error, or a caller could take
+// io.ErrUnexpectedEOF for a short last read.
+func (u *unpacker) explain(err error) error {
+	if _, ok := errors.AsType[*fs.PathError](err); ok {
+		return err
+	}
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+		return fmt.Errorf("the %s data is truncated; download or copy the file again", u.format)
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return fmt.Errorf("the %s data needs a window of over %d MiB; compress it again with the default settings", u.format, maxWindow>>20)
+	}
+	return fmt.Errorf("the %s data is damaged or truncated (%v); download or copy the file again", u.format, err)
+}

@@ -1,0 +1,49 @@
+// Package input finds, labels and opens the files of a job.
+//
+// Finding reads no file's contents, holds one descriptor at a time, and gives
+// the same order for the same request. Each label is one line of valid text,
+// and differs from all others in its listing.
+package input
+
+import (
+	"io"
+	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"allpairs/io/internal/suffix"
+)
+
+// A File is an input, as it was when it was found.
+type File struct {
+	Path  string // absolute; a symbolic link keeps its own name
+	Label string
+	Size  int64
+
+	ModTime, ChangeTime int64 // nanoseconds since 1970
+}
+
+// Weight estimates the file's size when decompressed, from its name and size.
+func (f File) Weight() int64 {
+	if _, packed := suffix.Cut(f.Path, suffix.Compression()); !packed {
+		return f.Size
+	}
+	// Protein packs to about half, and DNA to under a third.
+	if _, protein := suffix.Cut(UnpackedName(f.Path), []string{".faa", ".fsa_aa", ".pep"}); protein {
+		return f.Size * 2
+	}
+	return f.Size * 7 / 2
+}
+
+// UnpackedName returns the base name of path without its compression suffix.
+func UnpackedName(path string) string {
+	name, _ := suffix.Cut(filepath.Base(path), suffix.Compression())
+	return name
+}
+
+// Text drops a byte-order mark from the start of r, and turns UTF-16 that has
+// one into UTF-8.
+func Text(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}

@@ -1,0 +1,119 @@
+package input
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"allpairs/io/internal/suffix"
+)
+
+// label completes the labels. One given in a list stands; the others are made
+// from as little of the path as tells them apart.
+func (f *finder) label() error {
+	taken := map[string]string{} // the path that has each label
+	var drafts []draft
+	for i := range f.Files {
+		file := &f.Files[i]
+		if file.Label == "" {
+			drafts = append(drafts, draft{file, f.stem(file.Path), filepath.Dir(file.Path)})
+			continue
+		}
+		file.Label = f.plainLabel(file.Label)
+		if other, clash := taken[file.Label]; clash {
+			return fmt.Errorf("list %s: %s and %s both have the label %q; give each its own", f.List, other, file.Path, file.Label)
+		}
+		taken[file.Label] = file.Path
+	}
+	f.keepExtensions(drafts)
+	for i := range drafts {
+		drafts[i].text = f.plainLabel(drafts[i].text)
+	}
+	for len(drafts) > 0 {
+		drafts = settle(drafts, taken)
+	}
+	return nil
+}
+
+// A draft is a label that may have to grow.
+type draft struct {
+	file *File
+	text string
+	dir  string // the folders that text does not yet name
+}
+
+// stem returns a file's name without its extensions.
+func (f *finder) stem(path string) string {
+	stem, _ := suffix.Cut(UnpackedName(path), f.endings)
+	return stem
+}
+
+// keepExtensions tells apart the files that no folder can, as a.faa and a.faa.gz.
+func (f *finder) keepExtensions(drafts []draft) {
+	first := map[[2]string]*draft{}
+	for i := range drafts {
+		d := &drafts[i]
+		key := [2]string{d.dir, d.text}
+		other, clash := first[key]
+		if !clash {
+			first[key] = d
+			continue
+		}
+		other.text, d.text = filepath.Base(other.file.Path), filepath.Base(d.file.Path)
+		f.warn("%s and %s differ only in their extensions; both are used", other.file.Path, d.text)
+	}
+}
+
+// settle gives out the labels that are unique, and returns the other drafts,
+// each longer by one folder.
+func settle(drafts []draft, taken map[string]string) []draft {
+	claims := map[string]int{}
+	for _, d := range drafts {
+		claims[d.text]++
+	}
+	numbers := map[string]int{}
+	var rest []draft
+	for _, d := range drafts {
+		_, clash := taken[d.text]
+		switch {
+		case !clash && claims[d.text] == 1:
+			d.file.Label, taken[d.text] = d.text, d.file.Path
+			continue
+		case d.dir != "/":
+			d.text, d.dir = plainText(filepath.Base(d.dir))+"/"+d.text, filepath.Dir(d.dir)
+		default:
+			numbers[d.text]++
+			d.text = fmt.Sprintf("%s_%d", d.text, numbers[d.text])
+		}
+		rest = append(rest, d)
+	}
+	return rest
+}
+
+func (f *finder) plainLabel(text string) string {
+	plain := plainText(text)
+	if plain != text {
+		f.warn("%q is not one line of UTF-8 text, so its label is %s", text, plain)
+	}
+	return plain
+}
+
+// plainText writes control characters, line breaks and bytes that are not
+// UTF-8 as in a URL, so that names which differ only in those still differ.
+func plainText(text string) string {
+	var b strings.Builder
+	for i, r := range text {
+		switch {
+		case r == unicode.ReplacementChar && !strings.HasPrefix(text[i:], string(r)):
+			fmt.Fprintf(&b, "%%%02X", text[i])
+		case unicode.IsControl(r) || r == '\u2028' || r == '\u2029':
+			for _, c := range []byte(string(r)) {
+				fmt.Fprintf(&b, "%%%02X", c)
+			}
+		default:
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}

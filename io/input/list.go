@@ -1,0 +1,166 @@
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const maxListLine = 64 << 10
+
+// A row is a line of a list that names something.
+type row struct {
+	line        int
+	path, label string
+}
+
+func (f *finder) addList() error {
+	rows, err := f.readList()
+	if err != nil {
+		return err
+	}
+	if len(rows) == 0 {
+		return errors.New("it names no files")
+	}
+	if f.ListDir != "" {
+		return f.addNames(rows)
+	}
+	base := f.listBase(rows)
+	for i, r := range rows {
+		path := under(base, r.path)
+		if !exists(path) {
+			if i > 0 || !isHeading(r) {
+				f.problem(f.absolute(path), fmt.Sprintf("no such file or directory (line %d of the list)%s", r.line, listHint(base, r.path)))
+			}
+		} else if err := f.add(path, r.label); err != nil {
+			return fmt.Errorf("line %d: %w", r.line, err)
+		}
+	}
+	return nil
+}
+
+// listBase returns the folder that relative paths start from: the current one,
+// unless they make sense only from the list's own. One choice holds for the
+// whole list, so that a missing file is never replaced by its namesake.
+func (f *finder) listBase(rows []row) string {
+	for _, dir := range []string{f.workDir, filepath.Dir(f.absolute(f.List))} {
+		if slices.ContainsFunc(rows, func(r row) bool { return !filepath.IsAbs(r.path) && exists(under(dir, r.path)) }) {
+			return dir
+		}
+	}
+	return f.workDir
+}
+
+// under is filepath.Join without the cleaning, which is for finder.absolute.
+func under(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return dir + "/" + path
+}
+
+// exists is true for whatever has a more telling fault than being absent.
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, os.ErrNotExist)
+}
+
+func isHeading(r row) bool {
+	return slices.Contains([]string{"path", "file", "filename", "name"}, strings.ToLower(r.path))
+}
+
+// listHint guesses why a listed path does not exist.
+func listHint(base, path string) string {
+	switch i := strings.IndexAny(path, ",; "); {
+	case i > 0 && exists(under(base, path[:i])):
+		return "; put a tab between a path and its label"
+	case strings.Contains(path, `\`):
+		return `; separate folders with /, not \`
+	case strings.ContainsAny(path, "*?$") || path[0] == '~':
+		return "; a list does not expand *, ?, ~ or variables"
+	case filepath.Ext(path) == "":
+		return "; for a CVTree 3 list, add --list-dir"
+	}
+	return ""
+}
+
+func (f *finder) readList() ([]row, error) {
+	if f.List == "-" {
+		return parseList(os.Stdin, f.ListDir != "")
+	}
+	r, err := Open(f.List)
+	if err != nil {
+		return nil, errors.New(cause(f.List, err))
+	}
+	defer r.Close()
+	return parseList(r, f.ListDir != "")
+}
+
+func parseList(r io.Reader, cvtree bool) ([]row, error) {
+	lines := bufio.NewScanner(Text(r))
+	lines.Buffer(nil, maxListLine)
+	lines.Split(scanLines)
+	var rows []row
+	line := 1
+	for ; lines.Scan(); line++ {
+		cells, err := parseLine(lines.Text(), cvtree)
+		if err != nil {
+			return nil, fmt.Errorf("line %d %w", line, err)
+		}
+		if len(cells) > 0 {
+			rows = append(rows, row{line, cells[0], strings.Join(cells[1:], "")})
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return nil, fmt.Errorf("line %d is longer than the limit of %d KiB; put one path on each line", line, maxListLine>>10)
+	}
+	return rows, lines.Err()
+}
+
+// parseLine returns nothing, a path, or a path and a label.
+func parseLine(line string, cvtree bool) ([]string, error) {
+	line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")) // lists get joined with cat
+	switch {
+	case line == "" || line[0] == '#':
+		return nil, nil
+	case strings.Contains(line, "\x00"):
+		return nil, errors.New("has NUL bytes; save the list as UTF-8 text, with one path on each line")
+	case line[0] == '>':
+		return nil, errors.New("is a FASTA header; give sequence files without --list")
+	}
+	cells := strings.Split(line, "\t")
+	if cvtree && len(cells) == 1 {
+		cells = strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == ',' })
+	}
+	for i, cell := range cells {
+		cells[i] = unquote(strings.TrimSpace(cell))
+	}
+	cells = slices.DeleteFunc(cells, func(cell string) bool { return cell == "" })
+	if len(cells) > 2 && !cvtree {
+		return nil, fmt.Errorf("has %d columns; keep only the path and the label", len(cells))
+	}
+	return cells[:min(len(cells), 2)], nil
+}
+
+// unquote undoes what a spreadsheet does to a cell.
+func unquote(cell string) string {
+	if len(cell) < 2 || cell[0] != '"' || cell[len(cell)-1] != '"' {
+		return cell
+	}
+	return strings.TrimSpace(strings.ReplaceAll(cell[1:len(cell)-1], `""`, `"`))
+}
+
+// scanLines splits at LF, CRLF or CR.
+func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	i := bytes.IndexAny(data, "\r\n")
+	if i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
+		return i + 1, data[:i], nil
+	}
+	return bufio.ScanLines(data, atEOF)
+}
