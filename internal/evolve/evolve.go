@@ -1,7 +1,7 @@
 // Package evolve writes FASTA files that descend from an ancestor along a
 // known tree, for benchmarks and tests.
 //
-// The same Set gives the same bytes on any machine. A file is made as a
+// The same Set gives the same bytes on any number of threads. A file is a
 // stream, by passing the ancestor through each branch above it, so memory
 // does not grow with the size of a file and files are made side by side.
 package evolve

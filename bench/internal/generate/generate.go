@@ -1,0 +1,116 @@
+// Package generate writes the test data of bench generate. It reads given
+// ancestors, which the generator leaves to it so that any test may use that.
+package generate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"unicode"
+
+	"allpairs/internal/evolve"
+	"allpairs/internal/exit"
+	"allpairs/io/fasta"
+	"allpairs/io/input"
+)
+
+// Options describe a set of related sequence files.
+type Options struct {
+	Count      int
+	Size       int64   // the mean number of letters in a file
+	Spread     float64 // the standard deviation of the sizes' logarithms
+	Divergence float64 // the share of letters drawn afresh on each branch
+	Seed       uint64
+	DNA        bool
+
+	// Ancestors are FASTA files or folders. If there are any, they take the
+	// place of a random ancestor, and settle Size, Spread and DNA.
+	Ancestors []string
+}
+
+// Write makes the files and their true tree in dir, which must be empty or absent.
+func (g Options) Write(ctx context.Context, dir string, log io.Writer) error {
+	set := evolve.Set{Count: g.Count, Size: g.Size, Spread: g.Spread, Divergence: g.Divergence, Seed: g.Seed, DNA: g.DNA}
+	if len(g.Ancestors) > 0 {
+		var err error
+		if set.Ancestors, set.DNA, err = readAncestors(g.Ancestors); err != nil {
+			return exit.Refuse(err)
+		}
+	}
+	if err := set.Write(ctx, dir); err != nil {
+		return err
+	}
+	fmt.Fprintf(log, "wrote %d files, with %d letters in all, and %s in %s\n", set.Count, set.Letters(), evolve.TreeFile, dir)
+	return nil
+}
+
+func readAncestors(paths []string) (ancestors []evolve.Ancestor, dna bool, err error) {
+	listing, err := input.Find(input.Request{Paths: paths, Extensions: fasta.Extensions()})
+	if err != nil {
+		return nil, false, err
+	}
+	if len(listing.Problems) > 0 {
+		return nil, false, fmt.Errorf("%s: %s", listing.Problems[0].Path, listing.Problems[0].Cause)
+	}
+	if len(listing.Files) == 0 {
+		return nil, false, errors.New("there are no FASTA files among the ancestors")
+	}
+	for i, file := range listing.Files {
+		records, err := readRecords(file.Path)
+		if err != nil {
+			return nil, false, fmt.Errorf("%s: %w", file.Path, err)
+		}
+		if i == 0 {
+			dna = isDNA(records)
+		} else if dna != isDNA(records) {
+			return nil, false, fmt.Errorf("%s and %s: the ancestors must be all protein or all DNA", listing.Files[0].Path, file.Path)
+		}
+		ancestors = append(ancestors, evolve.Ancestor{Label: file.Label, Records: records})
+	}
+	return ancestors, dna, nil
+}
+
+func readRecords(path string) ([][]byte, error) {
+	file, err := input.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var records [][]byte
+	var record []byte
+	for reader := fasta.NewReader(file); ; {
+		letters, more, err := reader.Next()
+		switch {
+		case err == io.EOF && len(records) == 0:
+			return nil, errors.New("it holds no sequence")
+		case err == io.EOF:
+			return records, nil
+		case err != nil:
+			return nil, err
+		}
+		for _, letter := range letters {
+			if letter != '*' && letter != '-' {
+				record = append(record, byte(unicode.ToUpper(rune(letter))))
+			}
+		}
+		if !more && len(record) > 0 {
+			records, record = append(records, record), nil
+		}
+	}
+}
+
+// isDNA says whether nine letters in ten are those of nucleotides.
+func isDNA(records [][]byte) bool {
+	bases, all := 0, 0
+	for _, record := range records {
+		all += len(record)
+		for _, letter := range record {
+			switch letter {
+			case 'A', 'C', 'G', 'T', 'U', 'N':
+				bases++
+			}
+		}
+	}
+	return bases*10 >= all*9
+}

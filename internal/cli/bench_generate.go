@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/urfave/cli/v2"
+
+	"allpairs/bench"
+	"allpairs/internal/exit"
+)
+
+func benchGenerateCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "generate",
+		Usage:     "write proteomes or genomes that have evolved down a known tree",
+		ArgsUsage: "[ANCESTOR...]",
+		Description: `The ancestor is random, unless FASTA files or folders are given. It splits in
+two, again and again, and each branch draws some of its letters afresh. The
+tree is written beside the files, as true-tree.nwk.
+
+Examples:
+   allpairs bench generate -o proteomes --count 1024
+   allpairs bench generate -o genomes --alphabet dna --count 8 --size 5M --spread 0.3
+   allpairs bench generate bacteria/ -o diverse --count 256`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `DIR`, which must be new or empty"},
+			&cli.IntFlag{Name: "count", Value: 16, Usage: "make `N` files"},
+			&cli.StringFlag{Name: "size", Value: "1M", Usage: "the mean number of `LETTERS` in a file, such as 300, 20k or 150M"},
+			&cli.Float64Flag{Name: "spread", Usage: "make the sizes log-normal with this `SIGMA`"},
+			&cli.Float64Flag{Name: "divergence", Value: 0.06, Usage: "the `SHARE` of letters drawn afresh on each branch"},
+			&cli.StringFlag{Name: "alphabet", Value: "protein", Usage: "`KIND` of sequence: protein or dna"},
+			&cli.Uint64Flag{Name: "seed", Value: 1, Usage: "the same `NUMBER` gives the same files"},
+		},
+		Action: benchAction(benchGenerate),
+	}
+}
+
+func benchGenerate(ctx context.Context, c *cli.Context, dir string) error {
+	if c.NArg() > 0 && (c.IsSet("size") || c.IsSet("spread") || c.IsSet("alphabet")) {
+		return exit.Refuse(errors.New("given ancestors settle the size and the alphabet; leave out --size, --spread and --alphabet"))
+	}
+	alphabet := strings.ToLower(c.String("alphabet"))
+	if alphabet != "protein" && alphabet != "dna" {
+		return exit.Refuse(fmt.Errorf("--alphabet must be protein or dna, not %q", c.String("alphabet")))
+	}
+	// Letters are counted in powers of ten, unlike memory.
+	size, err := humanize.ParseBytes(c.String("size"))
+	if err != nil || strings.Contains(c.String("size"), ",") {
+		return exit.Refuse(fmt.Errorf("--size: %q is not a number of letters; write it like 300, 20k or 1.5M", c.String("size")))
+	}
+	return bench.Generation{
+		Count:      c.Int("count"),
+		Size:       int64(size),
+		Spread:     c.Float64("spread"),
+		Divergence: c.Float64("divergence"),
+		Seed:       c.Uint64("seed"),
+		DNA:        alphabet == "dna",
+		Ancestors:  c.Args().Slice(),
+	}.Write(ctx, dir, c.App.ErrWriter)
+}
