@@ -1,0 +1,91 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"allpairs/internal/exit"
+	"allpairs/internal/shell"
+	"allpairs/spmd"
+)
+
+// Prepare gives the file a home on scratch, with its unpacked copy in home/in
+// and whatever --prepare makes of it in home/out. The item is the path for {a} and {b}.
+func (k *Kernel) Prepare(ctx context.Context, in *spmd.Input, w io.Writer) error {
+	home, err := os.MkdirTemp(in.Scratch, "file")
+	if err == nil {
+		err = os.Mkdir(filepath.Join(home, "in"), 0o777)
+	}
+	if err != nil {
+		return exit.With(exit.Failed, err)
+	}
+	path, err := shell.Offer(ctx, in.Path, filepath.Join(home, "in"))
+	if err != nil {
+		return err
+	}
+	if k.prepare != nil {
+		path, err = k.derive(ctx, home, path)
+		if failure, ok := errors.AsType[*shell.Failure](err); ok {
+			return fmt.Errorf("--prepare failed: %w", failure)
+		} else if ctx.Err() != nil {
+			return context.Cause(ctx)
+		} else if err != nil {
+			return exit.With(exit.Failed, err)
+		}
+	}
+	_, err = io.WriteString(w, path)
+	return err
+}
+
+// derive runs --prepare on the copy at in, and returns the path of the result.
+func (k *Kernel) derive(ctx context.Context, home, in string) (result string, err error) {
+	out := filepath.Join(home, "out", filepath.Base(in))
+	err = k.attempt(home, func(tmp string) error {
+		if err := shell.RemoveAll(filepath.Dir(out)); err != nil {
+			return err
+		}
+		if err := os.Mkdir(filepath.Dir(out), 0o777); err != nil {
+			return err
+		}
+		call := shell.Call{Template: k.prepare, Values: shell.Values{"in": in, "out": out, "tmp": tmp}}
+		if err := k.runner.Run(ctx, call); err != nil {
+			return err
+		}
+		if !k.prepare.Uses("out") {
+			result = in // indexed where it lies, as by samtools faidx
+			return nil
+		}
+		result, err = product(out)
+		return err
+	})
+	return result, err
+}
+
+// product returns the path by which to name what a command made of {out}. Many
+// programs take that for a prefix, and add one suffix or several.
+func product(out string) (string, error) {
+	entries, err := os.ReadDir(filepath.Dir(out))
+	if err != nil {
+		return "", err
+	}
+	var suffixes []string
+	for _, entry := range entries {
+		if suffix, ok := strings.CutPrefix(entry.Name(), filepath.Base(out)); ok {
+			suffixes = append(suffixes, suffix)
+		}
+	}
+	switch {
+	case len(suffixes) == 0:
+		return "", &shell.Failure{Cause: "it wrote nothing at {out}"}
+	case len(suffixes) > 1 || suffixes[0] == "":
+		return out, nil
+	}
+	// The link lets both {a} and {a}.msh name the sketch.
+	file := out + suffixes[0]
+	return file, os.Symlink(filepath.Base(file), file+suffixes[0])
+}

@@ -1,0 +1,184 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"allpairs/internal/world"
+)
+
+const (
+	// lingering is how long the output may stay open once the shell has ended.
+	lingering = 2 * time.Second
+
+	// stopGrace is how long the signal that stops a job may take to reach this
+	// process after it has reached a command.
+	stopGrace = 2 * time.Second
+)
+
+// epilogue follows every command. Like any shell, it gives a pipeline the status
+// of its last program, so that `diff | wc` succeeds; but not when another was
+// missing or killed, other than by a closed pipe. It also keeps the shell alive,
+// to die of a signal that the program itself might answer with status 0.
+const epilogue = `
+
+set -- $? "${PIPESTATUS[@]}"; for s; do if ((s >= 126 && s != 141)); then exit $s; fi; done; exit $1`
+
+// A Runner runs commands, any number at once.
+type Runner struct {
+	bash    string
+	env     []string
+	timeout time.Duration
+	guard   func() (*guard, error)
+}
+
+// NewRunner returns a runner for commands that may each use so many threads,
+// and take so long. A timeout of zero is none.
+func NewRunner(threads int, timeout time.Duration) (*Runner, error) {
+	bash, err := exec.LookPath("bash")
+	if err != nil {
+		return nil, fmt.Errorf("commands are run by bash: %w", err)
+	}
+	// Of two settings the later counts, so the user's own stands.
+	env := append([]string{"OMP_NUM_THREADS=" + strconv.Itoa(threads)}, world.ChildEnv()...)
+	return &Runner{bash, env, timeout, sync.OnceValues(func() (*guard, error) { return startGuard(bash) })}, nil
+}
+
+// A Call is one use of a template.
+type Call struct {
+	Template *Template
+	Values   Values    // "tmp" is also the command's TMPDIR
+	Dir      string    // "" is this process's working folder
+	Stdout   io.Writer // nil discards
+}
+
+// Run runs a command to its end. The error is a *Failure if the command is at
+// fault, and ctx's cause if the job is being stopped.
+func (r *Runner) Run(ctx context.Context, call Call) error {
+	cmd, err := r.command(call)
+	if err != nil {
+		return err
+	}
+	var stderr tail
+	stdout := watchedWriter{w: call.Stdout}
+	cmd.Stderr = &stderr
+	if call.Stdout != nil {
+		cmd.Stdout = &stdout
+	}
+	timedOut, err := r.supervise(ctx, cmd)
+	if err != nil {
+		return err
+	}
+
+	status := cmd.ProcessState.Sys().(syscall.WaitStatus)
+	if isStopSignal(signalOf(status)) {
+		select {
+		case <-ctx.Done():
+		case <-time.After(stopGrace):
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case stdout.err != nil:
+		return fmt.Errorf("saving the command's output: %w", stdout.err)
+	case cmd.ProcessState.Success():
+		return nil
+	case timedOut:
+		return &Failure{Cause: fmt.Sprintf("timed out after %v", r.timeout), TimedOut: true, Stderr: stderr.String()}
+	}
+	return &Failure{Cause: describe(status), Stderr: stderr.String()}
+}
+
+func (r *Runner) command(call Call) (*exec.Cmd, error) {
+	script, err := call.Template.script(call.Values)
+	if err != nil {
+		return nil, err
+	}
+	// Without --norc, bash reads ~/.bashrc on hosts that were reached by ssh.
+	cmd := exec.Command(r.bash, "--norc", "-c", script+epilogue, "bash")
+	cmd.Dir, cmd.Env, cmd.WaitDelay = call.Dir, slices.Clone(r.env), lingering
+	for name, value := range call.Values {
+		cmd.Env = append(cmd.Env, variable(name)+"="+value)
+	}
+	if tmp, ok := call.Values["tmp"]; ok {
+		cmd.Env = append(cmd.Env, "TMPDIR="+tmp)
+	}
+	// Pdeathsig covers the moment before the guard has heard of the group.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	return cmd, nil
+}
+
+// supervise runs cmd, and ends its process group when it is over, late or unwanted.
+func (r *Runner) supervise(ctx context.Context, cmd *exec.Cmd) (timedOut bool, err error) {
+	if ctx.Err() != nil {
+		return false, context.Cause(ctx)
+	}
+	guard, err := r.guard()
+	if err != nil {
+		return false, err
+	}
+	// Pdeathsig fires when the starting thread ends, so keep that thread.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := start(cmd); err != nil {
+		return false, err
+	}
+	group := cmd.Process.Pid
+	guard.watch(group)
+	defer guard.forget(group)
+	kill := func() { unix.Kill(-group, unix.SIGKILL) }
+	defer kill()
+
+	if r.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, r.timeout)
+		defer cancel()
+	}
+	spare := context.AfterFunc(ctx, kill)
+	err = cmd.Wait()
+	killed := !spare()
+	if cmd.ProcessState == nil {
+		return false, err
+	}
+	return killed && errors.Is(ctx.Err(), context.DeadlineExceeded), nil
+}
+
+// start starts cmd with no open files but its own three. Launchers and MPI
+// libraries open theirs to be inherited, and do so at any time.
+func start(cmd *exec.Cmd) error {
+	open, err := os.ReadDir("/proc/self/fd")
+	if err != nil {
+		return err
+	}
+	for _, entry := range open {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > 2 {
+			unix.CloseOnExec(fd)
+		}
+	}
+	return cmd.Start()
+}
+
+// A watchedWriter remembers its error, which os/exec would hide behind the
+// status of the command that it broke.
+type watchedWriter struct {
+	w   io.Writer
+	err error
+}
+
+func (w *watchedWriter) Write(p []byte) (n int, err error) {
+	n, w.err = w.w.Write(p)
+	return n, w.err
+}
