@@ -28,6 +28,11 @@ type Hints struct {
 	// Expansion is about how many bytes of item one byte of decompressed input gives.
 	Expansion float64
 
+	// Speed is a low guess at the bytes that one thread compares in a second,
+	// counting both items of each pair. It sizes the first block; later ones
+	// go by the measured speed.
+	Speed float64
+
 	// PairMemory and ItemMemory are the bytes that Compare needs for each pair
 	// and each item of a block, all threads together, however little it is
 	// offered. Blocks are cut so that these fill at most half of Block.Memory.

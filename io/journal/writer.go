@@ -1,0 +1,191 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+)
+
+const (
+	// edge bounds a record's rows and columns, and so what one damaged byte
+	// costs and what a reader must hold.
+	edge = 256
+
+	filesPerRecord = 512
+	writeSize      = 4 << 20
+)
+
+// A Writer appends to one journal, which it creates on its first write. It is
+// safe for concurrent use. After an error it writes nothing more.
+type Writer struct {
+	mu      sync.Mutex
+	path    string
+	file    *os.File
+	err     error
+	buf     []byte
+	written int64
+	synced  int64
+	entries []Entry
+	rows    map[rowKey]*looseRow
+}
+
+// Pairs that come one by one wait here, to share a record with others of their row.
+type (
+	rowKey struct {
+		series Series
+		row    ID
+	}
+	looseRow struct {
+		cols   []ID
+		values []float64
+	}
+)
+
+// NewWriter returns a writer for one rank of a run. Runs are named so that
+// later ones sort after earlier ones.
+func NewWriter(dir, run string, rank int) *Writer {
+	name := fmt.Sprintf("%s-%d%s", run, rank, extension)
+	return &Writer{path: filepath.Join(dir, subfolder, name), rows: map[rowKey]*looseRow{}}
+}
+
+// AddFiles records files of one series.
+func (w *Writer) AddFiles(files []File) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for some := range slices.Chunk(files, filesPerRecord) {
+		var err error
+		if w.buf, err = appendFiles(w.buf, some); err != nil {
+			return err
+		}
+		w.writeIfFull()
+	}
+	return w.err
+}
+
+// AddTile records a tile's values. The writer keeps the tile's IDs.
+func (w *Writer) AddTile(t Tile, values []float64) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(t.Rows) == 1 && len(t.Cols) < edge {
+		w.addLoose(t, values)
+	} else {
+		w.addPieces(t, values)
+	}
+	return w.err
+}
+
+func (w *Writer) addLoose(t Tile, values []float64) {
+	key := rowKey{t.Series, t.Rows[0]}
+	row := w.rows[key]
+	if row == nil {
+		row = new(looseRow)
+		w.rows[key] = row
+	}
+	row.cols, row.values = append(row.cols, t.Cols...), append(row.values, values...)
+}
+
+func (w *Writer) addPieces(t Tile, values []float64) {
+	for top := 0; top < len(t.Rows); top += edge {
+		rows := t.Rows[top:min(top+edge, len(t.Rows))]
+		cols, first := t.Cols, 0
+		if cols == nil {
+			cols, first = t.Rows, top+len(rows)
+			w.addPiece(Tile{t.Series, rows, nil}, func(r int) []float64 {
+				return values[t.Index(top+r, top+r+1):][:len(rows)-r-1]
+			})
+		}
+		for left := first; left < len(cols); left += edge {
+			some := cols[left:min(left+edge, len(cols))]
+			w.addPiece(Tile{t.Series, rows, some}, func(r int) []float64 {
+				return values[t.Index(top+r, left):][:len(some)]
+			})
+		}
+	}
+}
+
+func (w *Writer) addPiece(t Tile, row func(int) []float64) {
+	if t.Pairs() == 0 {
+		return
+	}
+	start := len(w.buf)
+	w.buf = appendTile(w.buf, t, row)
+	w.entries = append(w.entries, Entry{t, w.path, w.written + int64(start), len(w.buf) - start})
+	w.writeIfFull()
+}
+
+func (w *Writer) writeIfFull() {
+	if len(w.buf) >= writeSize {
+		w.write()
+	}
+}
+
+func (w *Writer) write() {
+	if w.err == nil && len(w.buf) > 0 {
+		w.fail(w.append(w.buf))
+	}
+	w.written += int64(len(w.buf))
+	w.buf = w.buf[:0]
+}
+
+func (w *Writer) append(b []byte) (err error) {
+	if w.file == nil {
+		if err := os.MkdirAll(filepath.Dir(w.path), 0o777); err != nil {
+			return err
+		}
+		if w.file, err = os.OpenFile(w.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+			return err
+		}
+	}
+	_, err = w.file.Write(b)
+	return err
+}
+
+func (w *Writer) fail(err error) {
+	if err != nil && w.err == nil {
+		w.err = fmt.Errorf("saving results: %w; put that right and run the same command again", err)
+	}
+}
+
+// Flush writes all that has been added, so that it outlives this process, and
+// returns where the tiles are.
+func (w *Writer) Flush() ([]Entry, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for key, row := range w.rows {
+		if len(row.cols) > 0 {
+			w.addPieces(Tile{key.series, []ID{key.row}, row.cols}, row.values)
+		}
+	}
+	clear(w.rows)
+	w.write()
+	return slices.Clip(w.entries), w.err
+}
+
+// Sync flushes, and has the results outlive this machine too.
+func (w *Writer) Sync() error {
+	_, err := w.Flush()
+	w.mu.Lock()
+	file, fresh := w.file, w.written > w.synced
+	w.synced = w.written
+	w.mu.Unlock()
+	if err != nil || !fresh {
+		return err
+	}
+	err = file.Sync() // unlocked: it is slow, and results keep coming
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.fail(err)
+	return w.err
+}
+
+// Close flushes and closes the journal.
+func (w *Writer) Close() error {
+	_, err := w.Flush()
+	if w.file == nil {
+		return err
+	}
+	return errors.Join(err, w.file.Close())
+}
