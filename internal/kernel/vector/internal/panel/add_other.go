@@ -1,0 +1,9 @@
+//go:build !amd64 || noasm
+
+package panel
+
+import "allpairs/internal/isa"
+
+func add(_ isa.Set, term Term, s *Sums, left *Left, right *Right, depth int) {
+	addPortable(term, s, left, right, depth)
+}

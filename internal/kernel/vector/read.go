@@ -1,0 +1,38 @@
+package vector
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+
+	"github.com/dustin/go-humanize"
+
+	"allpairs/internal/exit"
+)
+
+// read returns the vector in a text or .npy file: at least one number, all finite.
+func read(r io.Reader, memory int64) ([]float64, error) {
+	// A file and its numbers are held at once, and growing one doubles it for a moment.
+	room := allowance(max(memory, 32<<20) / 4)
+	buffered := bufio.NewReader(r)
+	magic, err := buffered.Peek(len(npyMagic))
+	if err != nil && err != io.EOF {
+		return nil, err
+	}
+	if string(magic) == npyMagic {
+		return readNpy(buffered, room)
+	}
+	return readText(buffered, room)
+}
+
+// An allowance is the most bytes that a text, or its numbers, may take.
+type allowance int64
+
+// check returns an error that --skip-bad does not pass over, as the file is not at fault.
+func (a allowance) check(count, size int64) error {
+	if count <= int64(a)/size {
+		return nil
+	}
+	return exit.With(exit.Failed, fmt.Errorf("the vector is larger than the %s that a thread has to read it in; raise --memory or lower --threads",
+		humanize.IBytes(uint64(a))))
+}
