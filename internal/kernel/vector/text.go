@@ -143,22 +143,21 @@ func isMissing(cell string) bool {
 }
 
 func (p *textParser) parseCells(line string, bracketed bool) error {
+	separator := separatorOf(line)
 	// Empty cells after a row, or before a column, are a spreadsheet's margin.
-	line = strings.TrimRight(line, ",; \t")
-	if cell := strings.TrimLeft(line, ",; \t"); !strings.ContainsAny(cell, ",; \t") {
+	margin := string(separator) + " "
+	line = strings.TrimRight(line, margin)
+	if cell := strings.TrimLeft(line, margin); strings.IndexByte(cell, separator) < 0 {
 		line = cell
 	}
-	if line == "" {
+	switch {
+	case line == "":
 		return nil
-	}
-	if !bracketed && strings.IndexByte(line, ',') > 0 && thousands.MatchString(line) {
+	case separator == ',' && !bracketed && thousands.MatchString(line):
 		return fmt.Errorf("%s may be one number or two; %s, and put a space after a comma between numbers", quote(line), usePoint)
-	}
-	separator := separatorOf(line)
-	if separator == ',' && strings.Contains(line, ", ") && innerComma.MatchString(line) {
+	case separator == ',' && strings.Contains(line, ", ") && innerComma.MatchString(line):
 		return fmt.Errorf("commas seem to be both inside and between its numbers; %s", usePoint)
-	}
-	if separator == ' ' {
+	case separator == ' ':
 		line = strings.Join(strings.Fields(line), " ")
 	}
 	quoted, start := false, 0

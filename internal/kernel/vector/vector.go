@@ -44,6 +44,7 @@ func (k *Kernel) Hints() kernel.Hints {
 	return kernel.Hints{
 		Extensions:     []string{".npy", ".txt", ".csv", ".tsv", ".dat", ".vec"},
 		Expansion:      1,
+		Speed:          [...]float64{isa.Portable: 1e10, isa.AVX2: 1e11, isa.AVX512: 2e11}[k.set],
 		Similarity:     k.metric.similarity(),
 		InstructionSet: k.set.String(),
 	}
