@@ -3,6 +3,7 @@ package testbed
 import (
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,9 @@ const (
 	MPICH   MPI = "mpich"
 )
 
+// MPIFamilies lists them.
+func MPIFamilies() []MPI { return []MPI{OpenMPI, MPICH} }
+
 // MPIRun prepares a run of a program on ranks of this machine, however few
 // cores it has. The ranks talk through shared memory and loopback only.
 func MPIRun(t testing.TB, family MPI, ranks int, program string, args ...string) *exec.Cmd {
@@ -29,6 +33,13 @@ func MPIRun(t testing.TB, family MPI, ranks int, program string, args ...string)
 	cmd := Command(t, Launcher(t, family), slices.Concat(options, []string{program}, args)...)
 	cmd.Env = append(os.Environ(), MPIEnv()...)
 	return cmd
+}
+
+// MPIRerun prepares a run of the calling test itself on ranks.
+func MPIRerun(t testing.TB, family MPI, ranks int) *exec.Cmd {
+	t.Helper()
+	only := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
+	return MPIRun(t, family, ranks, os.Args[0], "-test.v", "-test.run", only)
 }
 
 // MPIEnv returns the variables that make either launcher behave as MPIRun's does.

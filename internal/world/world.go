@@ -12,11 +12,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 
 	"allpairs/internal/exit"
 	"allpairs/spmd/comm"
+	"allpairs/spmd/mpi"
 )
 
 // Options are the user's choices. A zero value asks for the default.
@@ -70,6 +73,9 @@ func Run(ctx context.Context, o Options, body Body) error {
 	ctx, release := stopOnSignal(ctx, p.removeScratch)
 	defer release()
 	defer p.heap.restore()
+	if launch, ok := mpi.Detect(); ok && o.MPILibrary() != NoLibrary {
+		return p.runLaunched(ctx, launch)
+	}
 	return p.runInProcess(ctx)
 }
 
@@ -80,6 +86,7 @@ type process struct {
 	launched  bool
 	transport string
 	heap      heapLimit
+	aborted   atomic.Bool
 
 	mu      sync.Mutex
 	scratch []*scratch
@@ -113,6 +120,11 @@ func (p *process) runRank(ctx context.Context, c transport) error {
 		if err := w.settle(); err != nil {
 			return err
 		}
+		if w.Launched {
+			// With no spare, each MPI call would queue behind the workers for
+			// milliseconds. With many, the collector would take other ranks' CPUs.
+			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(w.Members[w.Rank()].Threads + 1))
+		}
 		return causeOf(ctx, p.body(ctx, w))
 	})
 
@@ -120,13 +132,11 @@ func (p *process) runRank(ctx context.Context, c transport) error {
 	p.removeScratch()
 	if lost != nil {
 		err = exit.Report(p.Log, fmt.Errorf("rank %d: %w", c.Rank(), cmp.Or(err, lost)))
+		p.aborted.Store(true)
 		c.Abort(exit.Status(err))
 		return err
 	}
-	err = exit.Report(w.Log, comm.Agree(c, err))
-	// A launcher may kill every rank once one has exited, so none leaves
-	// before the message is out.
-	return cmp.Or(err, c.Barrier())
+	return exit.Report(w.Log, comm.Agree(c, err))
 }
 
 // awaitAll returns when every rank's body has returned. Until then it answers

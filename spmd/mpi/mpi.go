@@ -1,0 +1,177 @@
+// Package mpi is a comm.Comm on the site's MPI library, which it loads at run
+// time: one binary serves Open MPI and the MPICH family, with no C compiler.
+//
+// Every foreign call is made on one OS thread. Between MPI_Init and
+// MPI_Finalize none of them blocks, so that waiting can sleep and give up. No
+// message is longer than 256 MiB, because counts have 32 bits and overflow
+// silently.
+package mpi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+	"unsafe"
+
+	"allpairs/internal/exit"
+	"allpairs/spmd/comm"
+)
+
+// Options adjust Open. A zero value asks for the default.
+type Options struct {
+	// Library is the file to load, in place of the launcher's usual one.
+	Library string
+
+	// Patience is how long a call waits for the other ranks before it takes
+	// one for lost. The default is ten minutes.
+	Patience time.Duration
+}
+
+const (
+	maxMessage = 256 << 20
+
+	// farewell bounds MPI_Finalize and MPI_Abort, which are known to hang.
+	farewell = 10 * time.Second
+)
+
+// Comm is this process's place in MPI_COMM_WORLD.
+type Comm struct {
+	lib        *library
+	rank, size int
+	patience   time.Duration
+	maxMessage int
+
+	work   chan func() // for the MPI thread, which alone touches what follows
+	broken error
+	outbox []*request
+}
+
+// Open joins the job that launch describes. A process can do so only once.
+func Open(launch Launch, o Options) (*Comm, error) {
+	c := &Comm{patience: cmp.Or(o.Patience, 10*time.Minute), maxMessage: maxMessage, work: make(chan func())}
+	go c.serve()
+	err := c.within(c.patience, func() error { return c.start(launch, o.Library) })
+	if errors.Is(err, errLate) {
+		err = fmt.Errorf("MPI did not start within %v: another rank has probably failed", c.patience)
+	}
+	if err != nil {
+		close(c.work)
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Comm) start(launch Launch, path string) (err error) {
+	defer saveSignalHandlers()()
+	defer setLibraryDefaults()()
+	defer hideDescriptors()
+	refuse := func(err error) error { return exit.Refuse(fmt.Errorf("%w; %s", err, launch.remedy())) }
+
+	if c.lib, err = findLibrary(launch, path); err != nil {
+		return refuse(err)
+	}
+	if err := c.lib.checkBefore(launch); err != nil {
+		return refuse(err)
+	}
+	var started, threading, rank, size int32
+	if err := c.lib.call("Initialized", uintptr(unsafe.Pointer(&started))); err != nil || started != 0 {
+		return cmp.Or(err, errors.New("MPI starts only once in a process, so a launched program can run only one job"))
+	}
+	const threadFunneled = 1
+	if err := c.lib.call("Init_thread", 0, 0, threadFunneled, uintptr(unsafe.Pointer(&threading))); err != nil {
+		return refuse(err)
+	}
+	if err := errors.Join(
+		c.lib.call("Comm_set_errhandler", c.lib.world, c.lib.errorsReturn),
+		c.lib.call("Comm_rank", c.lib.world, uintptr(unsafe.Pointer(&rank))),
+		c.lib.call("Comm_size", c.lib.world, uintptr(unsafe.Pointer(&size))),
+	); err != nil {
+		return err
+	}
+	if c.rank, c.size = int(rank), int(size); !launch.fits(c.size) {
+		c.lib.call("Finalize")
+		return refuse(fmt.Errorf("%s (%s) cannot join the ranks that %s started, and would run them as separate copies",
+			c.lib.version, c.lib.path, launch.Name))
+	}
+	return nil
+}
+
+// serve is the MPI thread.
+func (c *Comm) serve() {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread() // or the thread would end, with the library's state on it
+	for {
+		// A message leaves only while the library is being called.
+		var nudge <-chan time.Time
+		if len(c.outbox) > 0 && c.broken == nil {
+			nudge = time.After(longestNap)
+		}
+		select {
+		case f, open := <-c.work:
+			if !open {
+				return
+			}
+			f()
+		case <-nudge:
+			c.broken = c.reap()
+		}
+	}
+}
+
+// do runs f on the MPI thread, unless an earlier call has failed.
+func (c *Comm) do(f func() error) error {
+	result := make(chan error)
+	c.work <- func() {
+		if c.broken == nil {
+			c.broken = f()
+		}
+		err := c.broken
+		if errors.Is(err, comm.ErrOutOfStep) {
+			c.broken = nil
+		}
+		result <- err
+	}
+	return <-result
+}
+
+var errLate = errors.New("the MPI library did not return")
+
+// within runs a blocking call on the MPI thread, and gives up on it after limit.
+func (c *Comm) within(limit time.Duration, f func() error) error {
+	result := make(chan error, 1)
+	c.work <- func() { result <- f() }
+	select {
+	case err := <-result:
+		return err
+	case <-time.After(limit):
+		return errLate
+	}
+}
+
+func (c *Comm) Rank() int { return c.rank }
+func (c *Comm) Size() int { return c.size }
+
+// Version names the library, as in "Open MPI v4.1.4".
+func (c *Comm) Version() string { return c.lib.version }
+
+// Close leaves the job. It is collective, and drops messages that were not taken.
+// A launcher may kill all ranks once one exits, so finish all output first.
+func (c *Comm) Close() error {
+	if err := c.do(c.drain); err != nil {
+		return err
+	}
+	defer close(c.work)
+	defer saveSignalHandlers()()
+	// All ranks have finished, so a Finalize that hangs loses nothing.
+	if err := c.within(farewell, func() error { return c.lib.call("Finalize") }); !errors.Is(err, errLate) {
+		return err
+	}
+	return nil
+}
+
+// Abort asks the launcher to end every rank. It returns only if that fails.
+func (c *Comm) Abort(status int) {
+	c.within(farewell, func() error { return c.lib.call("Abort", c.lib.world, uintptr(status)) })
+}

@@ -1,0 +1,100 @@
+package mpi
+
+import (
+	"fmt"
+	"runtime"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// A request is an operation that the library has begun. It keeps the Go memory
+// that the library uses pinned until it is released.
+type request struct {
+	handle uintptr // MPICH uses the low half
+	done   int32
+	status status
+	pins   runtime.Pinner
+	types  []uintptr // to free on release
+}
+
+// A status has room for the MPI_Status of either family.
+type status [8]int32
+
+// pin returns the address of s, which stays valid as long as the request.
+func pin[T any](r *request, s []T) uintptr {
+	if len(s) == 0 {
+		s = make([]T, 1) // libraries reject a null buffer, and two at one address
+	}
+	r.pins.Pin(&s[0])
+	return uintptr(unsafe.Pointer(&s[0]))
+}
+
+// begin calls a non-blocking function, which takes the request as its last argument.
+func (c *Comm) begin(r *request, name string, args ...uintptr) error {
+	r.pins.Pin(r)
+	return c.lib.call(name, append(args, uintptr(unsafe.Pointer(&r.handle)))...)
+}
+
+// complete begins an operation, waits for it and releases it.
+func (c *Comm) complete(r *request, nap time.Duration, name string, args ...uintptr) error {
+	defer c.release(r)
+	if err := c.begin(r, name, args...); err != nil {
+		return err
+	}
+	return c.await(nap, func() (bool, error) { return c.test(r) })
+}
+
+// test lets the library work, and says whether r has finished.
+func (c *Comm) test(r *request) (bool, error) {
+	if r.done != 0 {
+		return true, nil
+	}
+	err := c.lib.call("Test", uintptr(unsafe.Pointer(&r.handle)), uintptr(unsafe.Pointer(&r.done)), uintptr(unsafe.Pointer(&r.status)))
+	return r.done != 0, err
+}
+
+func (c *Comm) release(r *request) {
+	for i := range r.types {
+		c.lib.call("Type_free", uintptr(unsafe.Pointer(&r.types[i])))
+	}
+	r.pins.Unpin()
+}
+
+// MPI's own waits burn a core. Ours look a few times, and then sleep for a
+// quarter of the time waited so far: quick answers come quickly, and long waits
+// cost next to nothing.
+const (
+	looks       = 4 // an operation may need several calls to get through its steps
+	shortestNap = 20 * time.Microsecond
+	transferNap = 500 * time.Microsecond // the longest while data flow, so that buffers do not stay full
+	longestNap  = 10 * time.Millisecond  // the longest while other ranks are at work
+
+	// A look that takes this long has moved data, and there may be more.
+	busyLook = 15 * time.Microsecond
+)
+
+// await calls finished until it says yes, with sleeps no longer than nap.
+func (c *Comm) await(nap time.Duration, finished func() (bool, error)) error {
+	var waited, idle time.Duration
+	for waited < c.patience {
+		start := time.Now()
+		for look := 0; look < looks; look++ {
+			before := time.Now()
+			if done, err := finished(); done || err != nil {
+				return err
+			}
+			if nap == transferNap && time.Since(before) > busyLook && time.Since(start) < time.Second {
+				look, idle = -1, 0
+			}
+		}
+		// Go's own timers would round this up to a millisecond.
+		pause := unix.NsecToTimespec(int64(min(max(idle/4, shortestNap), nap)))
+		asleep := time.Now()
+		unix.Nanosleep(&pause, nil)
+		idle += time.Since(asleep)
+		waited += min(time.Since(start), time.Second) // a job that was suspended has not been waiting
+	}
+	return fmt.Errorf("no answer from the other ranks for %v: one has probably died, or its node has", c.patience)
+}
