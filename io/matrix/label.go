@@ -45,6 +45,13 @@ func guard(label string) string {
 	return label
 }
 
+func unguard(cell string) string {
+	if isFormula(cell) {
+		return strings.TrimPrefix(cell, "'")
+	}
+	return cell
+}
+
 func isFormula(label string) bool {
 	return strings.IndexAny(strings.TrimLeft(label, "' \t\r\n"), "=+-@") == 0
 }

@@ -118,7 +118,7 @@ func (f Format) Size(l Layout) int64 {
 	rowLabels, colLabels := labelBytes(l.Rows), labelBytes(l.Columns())
 	switch {
 	case f == Pairs:
-		return l.pairs() * (rowLabels/max(rows, 1) + colLabels/max(cols, 1) + plainWidth + 2)
+		return l.pairs() * (rowLabels/max(rows, 1) + colLabels/max(cols, 1) + plainWidth + 3)
 	case f == NPY && l.Symmetric:
 		return (l.pairs()+rows)*8 + rowLabels + 2*npyHeaderSize
 	case f == NPY:
@@ -145,3 +145,12 @@ func Failed() float64 { return math.Float64frombits(failedBits) }
 
 // IsFailed tells Failed from every other value, NaN included.
 func IsFailed(v float64) bool { return math.Float64bits(v) == failedBits }
+
+// checkLabels refuses a label that does not tell its row or column from the rest.
+func (l Layout) checkLabels() error {
+	if _, err := positions(l.Rows, "rows"); err != nil {
+		return err
+	}
+	_, err := positions(l.Cols, "columns")
+	return err
+}

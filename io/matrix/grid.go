@@ -1,0 +1,191 @@
+package matrix
+
+import (
+	"encoding/binary"
+	"io"
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// A shape says which cells of a matrix are stored, row by row.
+type shape int
+
+const (
+	full  shape = iota
+	lower       // left of the diagonal
+	upper
+	lowerAndDiagonal
+	upperAndDiagonal
+	transposed // full, but column by column
+)
+
+// span returns the columns that row i stores, out of n.
+func (s shape) span(i, n int) (lo, hi int) {
+	switch s {
+	case lower:
+		return 0, i
+	case upper:
+		return i + 1, n
+	case lowerAndDiagonal:
+		return 0, i + 1
+	case upperAndDiagonal:
+		return i, n
+	}
+	return 0, n
+}
+
+// start counts the values that are stored before row i.
+func (s shape) start(i, n int) int64 {
+	lo, hi := s.span(0, n)
+	lastLo, lastHi := s.span(i-1, n)
+	return int64(i) * int64(hi-lo+lastHi-lastLo) / 2
+}
+
+// A numberType is how a file stores one value.
+type numberType struct {
+	size   int
+	decode func(values []float64, b []byte)
+}
+
+func float64s() numberType {
+	return numberType{8, func(values []float64, b []byte) {
+		for i := range values {
+			values[i] = math.Float64frombits(binary.LittleEndian.Uint64(b[8*i:]))
+		}
+	}}
+}
+
+// A grid gives the rows of a binary matrix. What a row does not store it takes
+// from the same column, and that is read for a band of rows at once.
+type grid struct {
+	file       io.ReaderAt
+	offset     int64
+	number     numberType
+	shape      shape
+	rows, cols int
+	diagonal   []float64 // for a shape with none; nil is zeros
+
+	band           []float64
+	bandLo, bandHi int
+	values         []float64
+	bytes          []byte
+}
+
+func spooledGrid(s *spool, stored shape, rows, cols int) *grid {
+	return &grid{file: s, number: float64s(), shape: stored, rows: rows, cols: cols}
+}
+
+// bandRows aims at reads of 2 KiB, within 16 to 256 MiB for the band.
+func bandRows(cols int) int { return max(1, min(max(256, 2<<20/cols), 32<<20/cols)) }
+
+func (g *grid) row(i int, skipLower bool) ([]float64, error) {
+	var row []float64
+	if g.shape == full || skipLower && (g.shape == upper || g.shape == upperAndDiagonal) {
+		g.values = slices.Grow(g.values[:0], g.cols)[:g.cols]
+		row = g.values
+	} else {
+		if i < g.bandLo || i >= g.bandHi {
+			if err := g.readBand(i); err != nil {
+				return nil, err
+			}
+		}
+		row = g.band[(i-g.bandLo)*g.cols:][:g.cols]
+	}
+	switch g.shape {
+	case transposed:
+		return row, nil
+	case lower, upper:
+		if row[i] = 0; g.diagonal != nil {
+			row[i] = g.diagonal[i]
+		}
+	}
+	lo, hi := g.shape.span(i, g.cols)
+	return row, g.read(row[lo:hi], g.shape.start(i, g.cols))
+}
+
+// readBand fills a band of rows with what is stored in those columns.
+func (g *grid) readBand(first int) error {
+	height := min(bandRows(g.cols), g.rows-first)
+	g.bandLo, g.bandHi = first, first+height
+	g.band = slices.Grow(g.band[:0], height*g.cols)[:height*g.cols]
+	g.values = slices.Grow(g.values[:0], height)
+	for j := range g.cols {
+		stored, end := g.shape.span(j, g.rows)
+		lo, hi := max(stored, g.bandLo), min(end, g.bandHi)
+		if lo >= hi {
+			continue
+		}
+		column := g.values[:hi-lo]
+		if err := g.read(column, g.shape.start(j, g.rows)+int64(lo-stored)); err != nil {
+			return err
+		}
+		for k, v := range column {
+			g.band[(lo-first+k)*g.cols+j] = v
+		}
+	}
+	return nil
+}
+
+func (g *grid) read(values []float64, at int64) error {
+	size := len(values) * g.number.size
+	g.bytes = slices.Grow(g.bytes[:0], size)[:size]
+	if n, err := g.file.ReadAt(g.bytes, g.offset+at*int64(g.number.size)); n < size {
+		if err == io.EOF {
+			return errChanged()
+		}
+		return err
+	}
+	g.number.decode(values, g.bytes)
+	return nil
+}
+
+// useGrid takes the rows from g, and finds out whether they are symmetric.
+func (r *Reader) useGrid(g *grid) error {
+	r.rows = g
+	if r.Layout.Cols != nil || g.shape != full && g.shape != transposed {
+		r.Layout.Symmetric = r.Layout.Cols == nil
+		return nil
+	}
+	return r.checkSymmetry()
+}
+
+// checkSymmetry makes a pass over the rows.
+func (r *Reader) checkSymmetry() error {
+	var b balance
+	for i := range r.Layout.Rows {
+		row, err := r.Next()
+		if err != nil {
+			return err
+		}
+		b.add(i, row)
+	}
+	r.Layout.Symmetric, r.next = b == 0, 0
+	return nil
+}
+
+// A balance tests for symmetry with no memory of the values: it adds a 64-bit
+// hash of each cell above the diagonal, and takes away that of each one below.
+type balance uint64
+
+func (b *balance) add(i int, row []float64) {
+	var sum uint64
+	for j, v := range row {
+		switch {
+		case j < i:
+			sum -= hashCell(j, i, v)
+		case j > i:
+			sum += hashCell(i, j, v)
+		}
+	}
+	*b += balance(sum)
+}
+
+func hashCell(i, j int, v float64) uint64 {
+	if math.IsNaN(v) {
+		v = math.NaN()
+	}
+	fold := func(a, b uint64) uint64 { hi, lo := bits.Mul64(a, b); return hi ^ lo }
+	place := fold(uint64(i)<<32|uint64(j), 0x9e3779b97f4a7c15)
+	return fold(place^math.Float64bits(v+0), 0xd6e8feb86659fd93) // +0 drops the sign of a zero
+}

@@ -1,0 +1,173 @@
+package matrix
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// pairsStart says whether the lines are a list of pairs, and after which line
+// it begins. Labels that are numbers make that doubtful, unless the file has
+// the name that we give such lists.
+func (s sample) pairsStart(named bool) (after int, ok bool) {
+	headed := len(s) > 1 && len(s[0].cells) == 3 && s[0].cells[0] != "" && !isValue(s[0].cells[2])
+	if headed {
+		after, s = s[0].number, s[1:]
+	}
+	worded, decimal := true, !headed
+	for _, line := range s {
+		if !line.isPair() {
+			return 0, false
+		}
+		cells := line.cells
+		worded = worded && cells[1] != "" && !isValue(cells[1])
+		decimal = decimal && len(cells) == 3 && strings.Contains(cells[2], ".") && !(isValue(cells[1]) && strings.Contains(cells[1], "."))
+	}
+	return after, named || worded || decimal
+}
+
+// eachPair makes a pass over a list. It ignores columns after the third, as mash and fastANI have.
+func eachPair(s *scanner, after int, do func(a, b string, v float64)) error {
+	for s.nextLine() {
+		if s.line <= after {
+			continue
+		}
+		a, b := s.label(), s.label()
+		if a == "" || b == "" || !s.hasCell() {
+			if !strings.HasPrefix(a, "#") {
+				s.fail("a pair needs two labels and a value")
+			}
+		} else if v, ok := s.value(); ok {
+			if isBlank(v) {
+				v = math.NaN()
+			}
+			do(a, b, v)
+		}
+	}
+	return s.finish()
+}
+
+// A labelSet numbers labels in the order in which they come.
+type labelSet struct {
+	list []string
+	at   map[string]int
+}
+
+func (s *labelSet) add(label string) {
+	if _, known := s.at[label]; !known {
+		if s.at == nil {
+			s.at = map[string]int{}
+		}
+		s.at[label], s.list = len(s.list), append(s.list, label)
+	}
+}
+
+func (r *Reader) openPairs(text *textFile, separator byte, after int) error {
+	var rows, cols, all labelSet
+	count := 0
+	err := eachPair(text.scan(separator), after, func(a, b string, _ float64) {
+		rows.add(a)
+		cols.add(b)
+		all.add(a)
+		all.add(b)
+		count++
+	})
+	if err != nil {
+		return err
+	}
+	// Every first label with every second one is one set against another.
+	if count > 1 && count == len(rows.list)*len(cols.list) && sameFiles(rows.list, cols.list) == nil {
+		r.Layout = Layout{Rows: rows.list, Cols: cols.list}
+	} else {
+		r.Layout, rows, cols = Layout{Rows: all.list}, all, all
+	}
+
+	s, cells, err := r.mapBlanks(len(rows.list), len(cols.list))
+	if err != nil {
+		return err
+	}
+	defer unix.Munmap(cells.bytes)
+	scan := text.scan(separator)
+	err = eachPair(scan, after, func(a, b string, v float64) {
+		i, j := rows.at[a], cols.at[b]
+		if old := cells.get(i, j); !isBlank(old) && math.Float64bits(old) != math.Float64bits(v) {
+			scan.fail("%q and %q have had another value already", a, b)
+		}
+		cells.set(i, j, v)
+	})
+	if err != nil {
+		return err
+	}
+	if r.Layout.Cols == nil {
+		if missing := cells.complete(); missing > 0 {
+			r.Notes = append(r.Notes, fmt.Sprintf("the list lacks %d pairs, which are read as NA", missing))
+		}
+	}
+	return r.useGrid(spooledGrid(s, full, len(rows.list), len(cols.list)))
+}
+
+// mappedCells is a spool that can be filled in any order.
+type mappedCells struct {
+	bytes []byte
+	cols  int
+}
+
+func (r *Reader) mapBlanks(rows, cols int) (*spool, mappedCells, error) {
+	const most = 1 << 32
+	if rows*cols > most {
+		return nil, mappedCells{}, fmt.Errorf("a list of pairs may make a matrix of at most %d cells, not %d by %d; use a table or npy", most, rows, cols)
+	}
+	s, err := r.newSpool()
+	if err != nil {
+		return nil, mappedCells{}, err
+	}
+	// Writing every cell now makes a full disk an error, where the mapping would crash.
+	blanks := slices.Repeat([]float64{blank()}, cols)
+	for i := 0; i < rows && s.add(blanks) == nil; {
+		i++
+	}
+	if err := s.finish(); err != nil {
+		return nil, mappedCells{}, err
+	}
+	b, err := unix.Mmap(int(s.Fd()), 0, 8*rows*cols, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	return s, mappedCells{b, cols}, spoolError(err)
+}
+
+func (m mappedCells) get(i, j int) float64 {
+	return math.Float64frombits(binary.LittleEndian.Uint64(m.bytes[8*(i*m.cols+j):]))
+}
+
+func (m mappedCells) set(i, j int, v float64) {
+	binary.LittleEndian.PutUint64(m.bytes[8*(i*m.cols+j):], math.Float64bits(v))
+}
+
+// complete gives a square its diagonal and, unless some pair has a different
+// value each way, its other half. It counts the pairs that still have no value.
+func (m mappedCells) complete() (missing int64) {
+	ordered := false
+	for i := range m.cols {
+		if isBlank(m.get(i, i)) {
+			m.set(i, i, 0)
+		}
+		for j := i + 1; j < m.cols && !ordered; j++ {
+			there, back := m.get(i, j), m.get(j, i)
+			ordered = !isBlank(there) && !isBlank(back) && math.Float64bits(there) != math.Float64bits(back)
+		}
+	}
+	for i := range m.cols {
+		for j := range m.cols {
+			switch {
+			case !isBlank(m.get(i, j)):
+			case !ordered && !isBlank(m.get(j, i)):
+				m.set(i, j, m.get(j, i))
+			case ordered || i < j:
+				missing++
+			}
+		}
+	}
+	return missing
+}

@@ -1,0 +1,209 @@
+package matrix
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"allpairs/io/input"
+)
+
+const (
+	maxLine = 256 << 20 // a row of 20 million values
+	maxCell = 64 << 10  // between quotes
+)
+
+// A scanner reads text by lines and cells. encoding/csv would do, but for
+// cells parted by spaces, and speed: values are parsed where they lie.
+//
+// After an error, which it keeps, it finds no more lines or cells.
+type scanner struct {
+	lines     *bufio.Scanner
+	separator byte // a space stands for any run of spaces and tabs
+	line      int
+	rest      []byte // of the line
+	more      bool   // whether rest has a cell, if only an empty one
+	err       error
+	marks     decimalMarks
+}
+
+func newScanner(r io.Reader, separator byte) *scanner {
+	const window = 1 << 20
+	text := bufio.NewReaderSize(input.Text(r), window)
+	start, failure := text.Peek(window)
+	end := byte('\n')
+	if bytes.IndexByte(start, '\n') < 0 && bytes.IndexByte(start, '\r') >= 0 {
+		end = '\r'
+	}
+	s := &scanner{lines: bufio.NewScanner(text), separator: separator}
+	if failure != io.EOF {
+		s.err = failure
+	}
+	s.lines.Buffer(make([]byte, 2*len(start)+1), maxLine)
+	s.lines.Split(func(data []byte, last bool) (int, []byte, error) {
+		if i := bytes.IndexByte(data, end); i >= 0 {
+			return i + 1, data[:i+1], nil
+		}
+		if last && len(data) > 0 {
+			return len(data), data, nil
+		}
+		return 0, nil, nil
+	})
+	return s
+}
+
+func (s *scanner) fail(format string, args ...any) {
+	if s.err == nil {
+		s.err = fmt.Errorf("line %d: %s", s.line, fmt.Sprintf(format, args...))
+	}
+	s.rest, s.more = nil, false
+}
+
+// rawLine moves on by one line, and leaves its line end in rest.
+func (s *scanner) rawLine() bool {
+	if s.err != nil {
+		return false
+	}
+	more := s.lines.Scan()
+	if s.err = s.lines.Err(); errors.Is(s.err, bufio.ErrTooLong) {
+		s.err = fmt.Errorf("line %d is longer than %d MiB", s.line+1, maxLine>>20)
+	}
+	if !more || s.err != nil {
+		return false
+	}
+	s.line++
+	s.rest, s.more = s.lines.Bytes(), true
+	return true
+}
+
+// nextLine moves to the next line that has more than white space and separators.
+func (s *scanner) nextLine() bool {
+	for s.rawLine() {
+		if slices.ContainsFunc(s.rest, func(c byte) bool { return c != s.separator && !isSpace(c) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// isSpace takes in the mark that ends a DOS file.
+func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' || c == 0x1a }
+
+// skipSpace passes over white space that does not end a cell.
+func (s *scanner) skipSpace() {
+	for len(s.rest) > 0 && isSpace(s.rest[0]) && (s.rest[0] != '\t' || s.separator != '\t') {
+		s.rest = s.rest[1:]
+	}
+}
+
+// hasCell says whether the line goes on.
+func (s *scanner) hasCell() bool {
+	if s.separator == ' ' {
+		s.skipSpace()
+		return len(s.rest) > 0
+	}
+	return s.more
+}
+
+// cell returns the next cell, without its quotes or outer white space. It is valid until the next line.
+func (s *scanner) cell() []byte {
+	if s.skipSpace(); len(s.rest) == 0 || s.rest[0] != '"' {
+		return s.bare()
+	}
+	text := s.quoted()
+	if s.separator != ' ' {
+		if after := s.bare(); len(after) > 0 {
+			s.fail("%.40q follows the quote that ends %.40q", after, text)
+		}
+	}
+	return text
+}
+
+func (s *scanner) bare() []byte {
+	end := 0
+	for end < len(s.rest) && s.rest[end] != s.separator && (s.rest[end] != '\t' || s.separator != ' ') {
+		end++
+	}
+	text := s.rest[:end]
+	s.more = end < len(s.rest)
+	s.rest = s.rest[min(end+1, len(s.rest)):]
+	return bytes.TrimSpace(text)
+}
+
+func (s *scanner) quoted() (text []byte) {
+	first := s.line
+	for s.rest = s.rest[1:]; len(text) < maxCell; {
+		part, rest, closed := bytes.Cut(s.rest, []byte(`"`))
+		text, s.rest = append(text, part...), rest
+		switch {
+		case !closed && s.rawLine():
+		case !closed:
+			s.line = first
+			s.fail("a quote is never closed")
+			return nil
+		case bytes.HasPrefix(rest, []byte(`"`)):
+			text, s.rest = append(text, '"'), rest[1:]
+		default:
+			return text
+		}
+	}
+	s.line = first
+	s.fail("a quote is not closed within %d KiB", maxCell>>10)
+	return nil
+}
+
+func (s *scanner) label() string { return unguard(string(s.cell())) }
+
+// cells returns the rest of the line, less any empty cells at its end.
+func (s *scanner) cells() (cells []string) {
+	for s.hasCell() {
+		cells = append(cells, string(s.cell()))
+	}
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
+}
+
+// values appends the rest of the line. An empty cell is blank.
+func (s *scanner) values(values []float64) []float64 {
+	for {
+		before := len(values)
+		if values, s.rest = appendPlain(values, s.rest, s.separator); len(values) > before {
+			s.marks.note(&s.marks.point, s.line, nil)
+		}
+		if !s.hasCell() {
+			return values
+		}
+		v, ok := s.value()
+		if !ok {
+			return values
+		}
+		values = append(values, v)
+	}
+}
+
+func (s *scanner) value() (float64, bool) {
+	text := s.cell()
+	v, ok := parseValue(text)
+	switch {
+	case ok:
+		s.marks.see(s.line, text)
+	case string(text) == failedText:
+		s.fail("a pair is marked %s; run the job again to finish it", failedText)
+	default:
+		s.fail("%.40q is not a number", text)
+	}
+	return v, s.err == nil
+}
+
+// finish returns the first error of a pass.
+func (s *scanner) finish() error {
+	if s.err != nil {
+		return s.err
+	}
+	return s.marks.check()
+}

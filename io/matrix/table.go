@@ -1,0 +1,206 @@
+package matrix
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A table is a matrix as we, spreadsheets, R, pandas or numpy.savetxt write one.
+type table struct {
+	first    int // the line after which the rows begin
+	cols     []string
+	corner   string
+	labelled bool
+}
+
+// readHeader finds the line of column labels, past any title.
+func readHeader(lines sample) table {
+	for len(lines) > 1 && !lines[1].endsInValue() && len(lines[0].cells) <= len(lines[1].cells) && lines[0].cells[0] != "" {
+		lines = lines[1:]
+	}
+	header, widest := lines[0].cells, 0
+	for _, line := range lines[1:] {
+		widest = max(widest, len(line.cells))
+	}
+	if widest <= len(header) && !slices.ContainsFunc(header, func(cell string) bool { return !isValue(cell) }) {
+		return table{first: lines[0].number - 1, cols: numbered(len(header))}
+	}
+	t := table{first: lines[0].number, labelled: true}
+	if header[0] == "" || len(lines) == 1 || len(lines[1].cells) <= len(header) { // R writes no corner cell
+		t.corner, header = header[0], header[1:]
+	}
+	for _, cell := range header {
+		t.cols = append(t.cols, unguard(cell))
+	}
+	return t
+}
+
+type tableRows struct {
+	*scanner
+	table
+	count  int
+	given  int // how many cells the latest row had, empty ones included
+	buffer []float64
+}
+
+func (t table) rows(s *scanner) *tableRows {
+	for s.line < t.first && s.nextLine() {
+		if s.line == t.first {
+			s.cells() // which may run over several lines
+		}
+	}
+	return &tableRows{scanner: s, table: t}
+}
+
+// nextRow pads a short row with blanks.
+func (t *tableRows) nextRow() (label string, values []float64, ok bool) {
+	if !t.nextData() {
+		return "", nil, false
+	}
+	if label = strconv.Itoa(t.count); t.labelled {
+		label = t.label()
+	}
+	values = t.values(t.buffer[:0])
+	t.count, t.given = t.count+1, len(values)
+	for len(values) > len(t.cols) && isBlank(values[len(values)-1]) {
+		values = values[:len(values)-1]
+	}
+	switch {
+	case label == "":
+		t.fail("the row has no label")
+	case len(values) > len(t.cols):
+		t.fail("the row has %d values, for %d columns", len(values), len(t.cols))
+	}
+	for len(values) < len(t.cols) {
+		values = append(values, blank())
+	}
+	t.buffer = values
+	return label, values, t.err == nil
+}
+
+// nextData passes over comments. A label may begin with # too, but values follow it.
+func (t *tableRows) nextData() bool {
+	for t.nextLine() {
+		if t.rest[0] != '#' {
+			return true
+		}
+		cells := (&scanner{rest: t.rest, more: true, separator: t.separator, err: errChanged()}).cells()
+		if len(cells) > 1 && isValue(cells[1]) || slices.Contains(t.cols, cells[0]) {
+			return true
+		}
+	}
+	return false
+}
+
+// A survey is what a pass over a table finds.
+type survey struct {
+	labels  []string
+	balance balance
+
+	// Whether any cell left of, on and right of the diagonal is filled, and any on it is not.
+	left, diagonal, right, gap bool
+
+	short error // about the first row with too few cells, which only a triangle may have
+}
+
+func (t *tableRows) survey() (s survey, err error) {
+	filled := func(values []float64) bool {
+		return slices.ContainsFunc(values, func(v float64) bool { return !isBlank(v) })
+	}
+	for {
+		label, values, ok := t.nextRow()
+		if !ok {
+			return s, t.finish()
+		}
+		i := len(s.labels)
+		s.labels = append(s.labels, label)
+		if t.given < len(values) && s.short == nil {
+			s.short = fmt.Errorf("line %d: the row has %d values, for %d columns; if the file is whole, write NA where there is no value", t.line, t.given, len(values))
+		}
+		if i < len(values) {
+			s.balance.add(i, values)
+			s.left, s.right = s.left || filled(values[:i]), s.right || filled(values[i+1:])
+			s.diagonal, s.gap = s.diagonal || !isBlank(values[i]), s.gap || isBlank(values[i])
+		}
+	}
+}
+
+// shape says which half of a square table is filled in.
+func (s survey) shape() shape {
+	switch withDiagonal := s.diagonal && !s.gap; {
+	case s.left == s.right || s.diagonal && s.gap:
+		return full
+	case s.left && withDiagonal:
+		return lowerAndDiagonal
+	case s.left:
+		return lower
+	case withDiagonal:
+		return upperAndDiagonal
+	}
+	return upper
+}
+
+func (r *Reader) openTable(text *textFile, separator byte, lines sample) error {
+	t := readHeader(lines)
+	if i := slices.Index(t.cols, ""); i >= 0 {
+		return fmt.Errorf("line %d: column %d has no label", t.first, i+1)
+	}
+	found, err := t.rows(text.scan(separator)).survey()
+	if err != nil {
+		return err
+	}
+	r.Layout = Layout{Rows: found.labels, Cols: t.cols}
+	if err := t.checkLayout(r.Layout); err != nil {
+		return err
+	}
+	if !t.labelled {
+		r.Notes = append(r.Notes, numberedNote)
+	}
+	rows := &streamedRows{labels: found.labels, start: func() rowText { return t.rows(text.scan(separator)) }}
+	r.rows = rows
+	if slices.Equal(found.labels, t.cols) {
+		r.Layout.Cols, r.Layout.Symmetric = nil, found.balance == 0
+		if found.shape() != full {
+			return r.useTriangle(rows, found.shape())
+		}
+	} else if rows.order = sameFiles(found.labels, t.cols); rows.order != nil && found.short == nil {
+		r.Layout.Cols = nil
+		return r.checkSymmetry()
+	}
+	return found.short
+}
+
+// checkLayout refuses what would otherwise pass for one set of files against another.
+func (t table) checkLayout(l Layout) error {
+	if err := l.checkLabels(); err != nil {
+		return err
+	}
+	isDecimal := func(cell string) bool { return isValue(cell) && strings.ContainsAny(cell, ".,") }
+	switch {
+	case len(l.Rows) == 0:
+		return errors.New("the table has no rows")
+	case t.corner != "" && slices.ContainsFunc(t.cols, isDecimal) && sameFiles(l.Rows, t.cols) == nil:
+		return fmt.Errorf("line %d has values where the labels of the columns should be; add a line of labels above it", t.first)
+	}
+	return nil
+}
+
+// sameFiles returns the column of each row's file, if they are the same files
+// in another order, as when the rows were sorted in a spreadsheet.
+func sameFiles(rows, cols []string) (order []int) {
+	column, _ := positions(cols, "")
+	if len(rows) != len(cols) {
+		return nil
+	}
+	for _, label := range rows {
+		j, ok := column[label]
+		if !ok {
+			return nil
+		}
+		order = append(order, j)
+	}
+	return order
+}
