@@ -45,6 +45,12 @@ func Status(err error) int {
 	return Failed
 }
 
+// HasStatus reports whether err was given a status.
+func HasStatus(err error) bool {
+	_, ok := errors.AsType[statusError](err)
+	return ok
+}
+
 // Report prints err unless it has been reported, and returns it marked as such.
 func Report(w io.Writer, err error) error {
 	if e, ok := errors.AsType[statusError](err); err == nil || ok && e.reported {

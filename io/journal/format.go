@@ -30,11 +30,12 @@ type File struct {
 	ChangeTime int64  `json:"ctime"` // 0 if the times cannot vouch for the contents
 	Hash       string `json:"xxh3"`
 
-	Kind      string   `json:"kind,omitempty"`
-	Records   int64    `json:"records,omitempty"`
-	Letters   int64    `json:"letters,omitempty"`
-	Ambiguous int64    `json:"ambiguous,omitempty"`
-	Self      *float64 `json:"self,omitempty"`
+	Kind      string  `json:"kind,omitempty"`
+	Records   int64   `json:"records,omitempty"`
+	Letters   int64   `json:"letters,omitempty"`
+	Ambiguous int64   `json:"ambiguous,omitempty"`
+	Self      float64 `json:"self,omitempty"` // its value against itself, if HasSelf
+	HasSelf   bool    `json:"has_self,omitempty"`
 
 	Series Series `json:"-"` // kept in the record's header
 }

@@ -1,0 +1,104 @@
+package route
+
+import "slices"
+
+// A Move is part or all of a prepared file, on its way in one round.
+type Move struct {
+	File     int
+	From     int
+	To       []int32
+	Off, Len int64
+	Size     int64 // of the whole
+}
+
+// A Queue holds the prepared files that wait to travel. Every rank keeps one,
+// and makes the same calls on it.
+type Queue struct {
+	routes  *Routes
+	quota   []int64  // by rank: the most bytes that it sends and takes in a round
+	waiting [][]Move // by sender
+	length  int
+	rounds  int
+	across  bool
+	crossed []bool // by file: whether it has set out for every host
+}
+
+// NewQueue returns an empty queue. Files go between hosts only if across is set.
+func (r *Routes) NewQueue(quota []int64, across bool) *Queue {
+	return &Queue{routes: r, quota: quota, waiting: make([][]Move, len(quota)), across: across, crossed: make([]bool, len(r.holders))}
+}
+
+// Add queues a file that a rank has prepared.
+func (q *Queue) Add(from, file int, size int64) {
+	q.waiting[from] = append(q.waiting[from], Move{File: file, From: from, Size: size})
+	q.length++
+}
+
+// Empty reports whether nothing waits.
+func (q *Queue) Empty() bool { return q.length == 0 }
+
+// Across reports whether files still go between hosts.
+func (q *Queue) Across() bool { return q.across }
+
+// StayOnHosts ends the traffic between hosts, but for files that have set out.
+func (q *Queue) StayOnHosts() { q.across = false }
+
+// Crossed reports whether a file has set out for every host that needs it.
+func (q *Queue) Crossed(file int) bool { return q.crossed[file] }
+
+// Next returns the moves of one round, which are within every rank's quota.
+func (q *Queue) Next() (moves []Move) {
+	room := slices.Clone(q.quota)
+	q.rounds++
+	for progress := true; progress; {
+		progress = false
+		for i := range q.waiting {
+			from := (q.rounds + i) % len(q.waiting) // senders take turns to go first
+			m, ok := q.take(from, room)
+			if len(m.To) > 0 {
+				moves = append(moves, m)
+			}
+			progress = progress || ok
+		}
+	}
+	return moves
+}
+
+// take returns as much of a sender's first file as there is room for.
+func (q *Queue) take(from int, room []int64) (Move, bool) {
+	if len(q.waiting[from]) == 0 {
+		return Move{}, false
+	}
+	head := &q.waiting[from][0]
+	if head.Off == 0 {
+		head.To = q.receivers(from, head.File)
+	}
+	m := *head
+	m.Len = m.Size - m.Off
+	if len(m.To) > 0 {
+		m.Len = min(m.Len, room[from])
+		for _, rank := range m.To {
+			m.Len = min(m.Len, room[rank])
+		}
+		if m.Len == 0 && m.Size > 0 {
+			return Move{}, false
+		}
+		room[from] -= m.Len
+		for _, rank := range m.To {
+			room[rank] -= m.Len
+		}
+	}
+	q.crossed[m.File] = q.crossed[m.File] || q.across
+	if head.Off += m.Len; head.Off == m.Size {
+		q.waiting[from] = q.waiting[from][1:]
+		q.length--
+	}
+	return m, true
+}
+
+func (q *Queue) receivers(from, file int) []int32 {
+	ranks := slices.Clone(q.routes.holders[file])
+	return slices.DeleteFunc(ranks, func(rank int32) bool {
+		return int(rank) == from || !q.across && q.routes.Host[rank] != q.routes.Host[from]
+	})
+}
