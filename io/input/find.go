@@ -188,12 +188,30 @@ func (f *finder) search(dir string, info fs.FileInfo) {
 			f.problem(path, cause(path, err))
 		case err != nil: // perhaps a link to a folder of inputs that is not mounted
 			f.warn("%s was passed over: %s", path, cause(path, err))
-		case info.IsDir() && !os.SameFile(info, f.output):
+		case os.SameFile(info, f.output):
+		case info.IsDir() && !entry.IsDir() && leadsUp(path):
+			f.warn("%s was passed over, as a link to a folder that holds it", path)
+		case info.IsDir() && isOutput(path):
+			f.warn("%s was passed over, as the output of another job; name it to use its files", path)
+		case info.IsDir():
 			f.search(path, info)
-		case !info.IsDir() && wanted:
+		case wanted:
 			f.addFile(path, "", info)
 		}
 	}
+}
+
+// leadsUp finds a link that would widen the search to the folders around it.
+func leadsUp(link string) bool {
+	target, err := filepath.EvalSymlinks(link)
+	dir, _ := filepath.EvalSymlinks(filepath.Dir(link))
+	return err == nil && (target == "/" || strings.HasPrefix(dir+"/", target+"/"))
+}
+
+// isOutput knows the folder of a finished job by its two records.
+func isOutput(dir string) bool {
+	_, noRecord := os.Lstat(dir + "/run.json")
+	return noRecord == nil && exists(dir+"/settings.json")
 }
 
 // hidden includes what macOS and Windows leave in folders and archives.

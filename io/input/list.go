@@ -18,6 +18,7 @@ const maxListLine = 64 << 10
 type row struct {
 	line        int
 	path, label string
+	rest        string // any further columns
 }
 
 func (f *finder) addList() error {
@@ -25,14 +26,24 @@ func (f *finder) addList() error {
 	if err != nil {
 		return err
 	}
-	if len(rows) == 0 {
+	before := f.matches
+	if f.ListDir != "" {
+		err = f.addNames(rows)
+	} else {
+		err = f.addPaths(rows)
+	}
+	if err == nil && f.matches == before {
 		return errors.New("it names no files")
 	}
-	if f.ListDir != "" {
-		return f.addNames(rows)
-	}
+	return err
+}
+
+func (f *finder) addPaths(rows []row) error {
 	base := f.listBase(rows)
 	for i, r := range rows {
+		if r.rest != "" {
+			return fmt.Errorf("line %d has more than two columns; keep only the path and the label", r.line)
+		}
 		path := under(base, r.path)
 		if !exists(path) {
 			if i > 0 || !isHeading(r) {
@@ -49,10 +60,16 @@ func (f *finder) addList() error {
 // unless they make sense only from the list's own. One choice holds for the
 // whole list, so that a missing file is never replaced by its namesake.
 func (f *finder) listBase(rows []row) string {
-	for _, dir := range []string{f.workDir, filepath.Dir(f.absolute(f.List))} {
-		if slices.ContainsFunc(rows, func(r row) bool { return !filepath.IsAbs(r.path) && exists(under(dir, r.path)) }) {
-			return dir
-		}
+	fits := func(dir string) bool {
+		return slices.ContainsFunc(rows, func(r row) bool { return !filepath.IsAbs(r.path) && exists(under(dir, r.path)) })
+	}
+	own := filepath.Dir(f.absolute(f.List))
+	switch {
+	case own == f.workDir || !fits(own):
+	case !fits(f.workDir):
+		return own
+	default:
+		f.warn("the paths in %s start from the current folder, though some also fit the list's own folder", f.List)
 	}
 	return f.workDir
 }
@@ -114,7 +131,8 @@ func parseList(r io.Reader, cvtree bool) ([]row, error) {
 			return nil, fmt.Errorf("line %d %w", line, err)
 		}
 		if len(cells) > 0 {
-			rows = append(rows, row{line, cells[0], strings.Join(cells[1:], "")})
+			cells = append(cells, "")
+			rows = append(rows, row{line, cells[0], cells[1], strings.TrimSpace(strings.Join(cells[2:], " "))})
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
@@ -123,7 +141,7 @@ func parseList(r io.Reader, cvtree bool) ([]row, error) {
 	return rows, lines.Err()
 }
 
-// parseLine returns nothing, a path, or a path and a label.
+// parseLine returns the cells of a line that are not empty.
 func parseLine(line string, cvtree bool) ([]string, error) {
 	line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")) // lists get joined with cat
 	switch {
@@ -141,11 +159,7 @@ func parseLine(line string, cvtree bool) ([]string, error) {
 	for i, cell := range cells {
 		cells[i] = unquote(strings.TrimSpace(cell))
 	}
-	cells = slices.DeleteFunc(cells, func(cell string) bool { return cell == "" })
-	if len(cells) > 2 && !cvtree {
-		return nil, fmt.Errorf("has %d columns; keep only the path and the label", len(cells))
-	}
-	return cells[:min(len(cells), 2)], nil
+	return slices.DeleteFunc(cells, func(cell string) bool { return cell == "" }), nil
 }
 
 // unquote undoes what a spreadsheet does to a cell.

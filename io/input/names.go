@@ -14,6 +14,9 @@ func (f *finder) addNames(rows []row) error {
 	}
 	folders := map[string]map[string][]string{}
 	for i, r := range rows {
+		if r.rest != "" {
+			f.warn("line %d of the list has more than a name and a label, so %q is left out", r.line, r.rest)
+		}
 		path := f.absolute(under(f.ListDir, r.path))
 		dir, name := filepath.Dir(path), filepath.Base(path)
 		if folders[dir] == nil {

@@ -10,9 +10,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
+	"github.com/mikelolasagasti/xz"
 )
 
 const (
@@ -57,14 +56,13 @@ func unpack(stored *bufio.Reader, limit int64) (io.Reader, error) {
 	switch magic := string(head); {
 	case strings.HasPrefix(magic, "\x1f\x8b"):
 		u.format = "gzip"
-		u.decoder, err = gzip.NewReader(stored)
+		u.decoder, err = newGzipReader(stored)
 	case isZstd(magic):
 		u.format = "zstd"
-		// With a concurrency of 1 the decoder starts no goroutine, so needs no Close.
-		u.decoder, err = zstd.NewReader(stored, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+		u.decoder, err = newZstdReader(stored)
 	case strings.HasPrefix(magic, "\xfd7zXZ\x00"):
 		u.format = "xz"
-		u.decoder, err = xz.NewReader(stored)
+		u.decoder, err = newXZReader(stored)
 	case isBzip2(magic):
 		u.format = "bzip2"
 		u.decoder, err = bzip2.NewReader(stored), nil
@@ -93,16 +91,21 @@ type unpacker struct {
 	format  string
 	decoder io.Reader
 	left    int64
+	err     error // final: a decoder is not asked again after it
 }
 
 func (u *unpacker) Read(p []byte) (int, error) {
-	n, err := u.decoder.Read(p)
-	if u.left -= int64(n); u.left < 0 {
-		return 0, fmt.Errorf("it decompresses to more than the limit of %d GiB; split it", maxUnpacked>>30)
+	if u.err != nil {
+		return 0, u.err
 	}
-	if err != nil && err != io.EOF {
+	n, err := u.decoder.Read(p)
+	switch u.left -= int64(n); {
+	case u.left < 0:
+		n, err = 0, fmt.Errorf("it decompresses to more than the limit of %d GiB; split it", maxUnpacked>>30)
+	case err != nil && err != io.EOF:
 		err = u.explain(err)
 	}
+	u.err = err
 	return n, err
 }
 
@@ -113,9 +116,9 @@ func (u *unpacker) explain(err error) error {
 		return err
 	}
 	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF), errors.Is(err, xz.ErrBuf):
 		return fmt.Errorf("the %s data is truncated; download or copy the file again", u.format)
-	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded), errors.Is(err, xz.ErrMemlimit):
 		return fmt.Errorf("the %s data needs a window of over %d MiB; compress it again with the default settings", u.format, maxWindow>>20)
 	}
 	return fmt.Errorf("the %s data is damaged or truncated (%v); download or copy the file again", u.format, err)
