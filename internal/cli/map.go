@@ -1,5 +1,87 @@
 package cli
 
-import "github.com/urfave/cli/v2"
+import (
+	"slices"
 
-func mapCommand() *cli.Command { return &cli.Command{Name: "map"} }
+	"github.com/urfave/cli/v2"
+
+	"allpairs/internal/tasks"
+)
+
+func mapCommand() *cli.Command {
+	const category = "Tasks:"
+	return &cli.Command{
+		Name:      "map",
+		Usage:     "run a program once for each file",
+		ArgsUsage: "INPUT...",
+		Description: `Runs COMMAND in bash for each file, in an empty scratch folder. If it succeeds,
+its standard output becomes DIR/LABEL.out, and what it wrote under {out} becomes
+DIR/LABEL/. Running the same command again does only what is missing.
+
+COMMAND may use:
+   {in}       a local, unpacked copy of the file
+   {out}      an empty folder for results
+   {preload}  the node's copy of --preload
+   {label}    the file's label, in plain characters
+   {threads}  --threads-per-task
+   {tmp}      the task's scratch folder
+   {cwd}      the folder in which allpairs was started
+
+DIR/tasks.tsv has a line for each task:
+   label, input  which file
+   status        done, failed, or pending if the job was stopped first
+   attempts      how often it was tried, in the run that last tried it
+   host, rank    where the last attempt ran
+   seconds       how long that took, with copying in and out
+   output        its standard output's path in DIR
+   message       why it failed, with the end of its standard error
+
+Examples:
+   allpairs map reads/ -o counts --exec 'grep -c "^>" {in}'
+   srun allpairs map queries/ -o hits --preload db/ --exec 'blastp -query {in} -db {preload}/nr -outfmt 6'`,
+		Flags: slices.Concat([]cli.Flag{
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "write the results in `DIR`"},
+			&cli.BoolFlag{Name: "overwrite", DisableDefaultText: true, Usage: "remove the results of earlier runs, and start again"},
+			&cli.BoolFlag{Name: "skip-bad", DisableDefaultText: true, Usage: "go on without inputs that are missing, or are not files"},
+			&cli.BoolFlag{Name: "quiet", DisableDefaultText: true, Usage: "print only warnings and errors"},
+			&cli.StringFlag{Name: "exec", Category: category, Usage: "the shell `COMMAND` to run"},
+			&cli.StringFlag{Name: "preload", Category: category, TakesFile: true, Usage: "copy or unpack the file, folder, tar or zip at `PATH` once on each node"},
+			&cli.StringFlag{Name: "schedule", Category: category, Value: string(tasks.Queue), Usage: "`HOW` to share the tasks: queue, as ranks become free, or static, by size beforehand"},
+			&cli.IntFlag{Name: "threads-per-task", Category: category, Value: 1, Usage: "a node runs one task for every `N` of its threads"},
+		}, attemptFlags(category), inputFlags(), worldFlags()),
+		Action: func(c *cli.Context) error {
+			o, err := mapRequest(c)
+			if err != nil {
+				return err
+			}
+			return tasks.Run(c.Context, o)
+		},
+	}
+}
+
+// mapRequest reads and checks the command line. It looks at no file.
+func mapRequest(c *cli.Context) (tasks.Options, error) {
+	o := tasks.Options{
+		Output:    c.String("output"),
+		Command:   c.String("exec"),
+		Preload:   c.String("preload"),
+		Schedule:  tasks.Schedule(c.String("schedule")),
+		SkipBad:   c.Bool("skip-bad"),
+		Overwrite: c.Bool("overwrite"),
+		Quiet:     c.Bool("quiet"),
+	}
+	var err error
+	if o.Inputs, err = inputRequest(c); err != nil {
+		return o, err
+	}
+	if o.World, err = worldOptions(c); err != nil {
+		return o, err
+	}
+	if o.ThreadsPerTask, err = boundedFlag(c, "threads-per-task", maxThreads); err != nil {
+		return o, err
+	}
+	if o.Timeout, o.Retries, err = attemptLimits(c); err != nil {
+		return o, err
+	}
+	return o, o.Check()
+}

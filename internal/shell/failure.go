@@ -10,9 +10,8 @@ import (
 
 // A Failure says how a command went wrong.
 type Failure struct {
-	Cause    string // "exit status 3"
-	TimedOut bool
-	Stderr   string // its end
+	Cause  string // "exit status 3"
+	Stderr string // its end
 }
 
 func (f *Failure) Error() string {

@@ -41,16 +41,18 @@ func PlainName(name string) string {
 // decides, because formats such as BAM are gzip inside and are wanted as they are.
 func Compressed(path string) bool { return input.UnpackedName(path) != filepath.Base(path) }
 
+// Open returns a file's contents, unpacked if it is Compressed.
+func Open(path string) (io.ReadCloser, error) {
+	if Compressed(path) {
+		return input.Open(path)
+	}
+	return os.Open(path)
+}
+
 // Offer puts an unpacked copy of a file in dir, under a plain name, and returns
 // its path. An error that is not the file's fault has the status exit.Failed.
 func Offer(ctx context.Context, path, dir string) (string, error) {
-	var src io.ReadCloser
-	var err error
-	if Compressed(path) {
-		src, err = input.Open(path)
-	} else {
-		src, err = os.Open(path)
-	}
+	src, err := Open(path)
 	if err != nil {
 		return "", exit.Refuse(err)
 	}
@@ -61,7 +63,7 @@ func Offer(ctx context.Context, path, dir string) (string, error) {
 	if err != nil {
 		return "", exit.With(exit.Failed, err)
 	}
-	err = Copy(ctx, dst, src)
+	_, err = Copy(ctx, dst, src)
 	if closeErr := dst.Close(); err == nil {
 		err = closeErr
 	}
@@ -75,14 +77,15 @@ func Offer(ctx context.Context, path, dir string) (string, error) {
 }
 
 // Copy is io.Copy, but gives up soon after ctx ends.
-func Copy(ctx context.Context, dst io.Writer, src io.Reader) error {
+func Copy(ctx context.Context, dst io.Writer, src io.Reader) (written int64, err error) {
+	const piece = 4 << 20
 	for ctx.Err() == nil {
-		const piece = 4 << 20
-		if n, err := io.Copy(dst, io.LimitReader(src, piece)); err != nil || n < piece {
-			return err
+		n, err := io.Copy(dst, io.LimitReader(src, piece))
+		if written += n; err != nil || n < piece {
+			return written, err
 		}
 	}
-	return context.Cause(ctx)
+	return written, context.Cause(ctx)
 }
 
 // RemoveAll removes a folder in which a command has worked, even if it left

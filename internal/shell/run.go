@@ -62,6 +62,8 @@ type Call struct {
 	Values   Values    // "tmp" is also the command's TMPDIR
 	Dir      string    // "" is this process's working folder
 	Stdout   io.Writer // nil discards
+
+	CPU *time.Duration // if not nil, receives the processor time that the command used
 }
 
 // Run runs a command to its end. The error is a *Failure if the command is at
@@ -82,6 +84,9 @@ func (r *Runner) Run(ctx context.Context, call Call) error {
 		return err
 	}
 
+	if call.CPU != nil {
+		*call.CPU = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	}
 	status := cmd.ProcessState.Sys().(syscall.WaitStatus)
 	if isStopSignal(signalOf(status)) {
 		select {
@@ -97,7 +102,7 @@ func (r *Runner) Run(ctx context.Context, call Call) error {
 	case cmd.ProcessState.Success():
 		return nil
 	case timedOut:
-		return &Failure{Cause: fmt.Sprintf("timed out after %v", r.timeout), TimedOut: true, Stderr: stderr.String()}
+		return &Failure{Cause: fmt.Sprintf("timed out after %v", r.timeout), Stderr: stderr.String()}
 	}
 	return &Failure{Cause: describe(status), Stderr: stderr.String()}
 }

@@ -91,7 +91,7 @@ func TestOnlyTheEndOfStderrIsKept(t *testing.T) {
 func TestTimeoutEndsTheWholeGroup(t *testing.T) {
 	dir := t.TempDir()
 	_, err := printed(t, newRunner(t, time.Second), dir, "trap '' TERM; sleep 600 & echo $! > pid; echo slow >&2; wait", nil)
-	if failure := failureOf(t, err); !failure.TimedOut || failure.Error() != "timed out after 1s: slow" {
+	if failure := failureOf(t, err); failure.Error() != "timed out after 1s: slow" {
 		t.Errorf("got %+v", *failure)
 	}
 	awaitDeath(t, pidIn(t, filepath.Join(dir, "pid")))

@@ -48,7 +48,7 @@ const (
 
 // placeholder also matches what makes braces the shell's own, ${a} and \{a},
 // so that those are passed over whole.
-var placeholder = regexp.MustCompile(`\\[\\{]|\$\{|\{(a|b|in|out|tmp|cwd|preload|threads)\}`)
+var placeholder = regexp.MustCompile(`\\[\\{]|\$\{|\{(a|b|in|out|tmp|cwd|label|preload|threads)\}`)
 
 // Parse reads a command line that may use the named placeholders.
 func Parse(source string, names ...string) (*Template, error) {

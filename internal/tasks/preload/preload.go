@@ -1,0 +1,228 @@
+// Package preload puts the data that tasks share on a node's own disk.
+//
+// Nothing is written outside the folder given, and no link is left that leads
+// out of it. The hash depends on names and contents alone, not on times or on
+// how the data was packed.
+package preload
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/zeebo/xxh3"
+
+	"allpairs/internal/exit"
+	"allpairs/internal/shell"
+	"allpairs/io/input"
+	"allpairs/io/stage"
+)
+
+// A Copy is preloaded data.
+type Copy struct {
+	Dir   string
+	File  string // the name in Dir, if the source was one file and no archive
+	Hash  stage.Hash
+	Bytes int64
+}
+
+// Load copies or unpacks a file, folder or archive into the new folder dir. It
+// passes over the folders in exclude.
+func Load(ctx context.Context, source, dir string, exclude ...string) (Copy, error) {
+	if err := os.Mkdir(dir, 0o777); err != nil {
+		return Copy{}, err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return Copy{}, err
+	}
+	defer root.Close()
+	l := &loader{ctx: ctx, root: root, Copy: Copy{Dir: dir}, sums: map[string]xxh3.Uint128{}}
+	for _, path := range exclude {
+		if info, err := os.Stat(path); err == nil {
+			l.exclude = append(l.exclude, info)
+		}
+	}
+
+	switch err := l.load(source); {
+	case ctx.Err() != nil:
+		return Copy{}, context.Cause(ctx)
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EIO):
+		return Copy{}, fmt.Errorf("--preload %s: %w", source, err)
+	case err != nil:
+		return Copy{}, exit.Refuse(fmt.Errorf("--preload %s: %w", source, err))
+	}
+	// Adding the sums makes the hash blind to the order of an archive.
+	var total xxh3.Uint128
+	for _, sum := range l.sums {
+		total.Hi, total.Lo = total.Hi+sum.Hi, total.Lo+sum.Lo
+	}
+	l.Hash = total.Bytes()
+	return l.Copy, nil
+}
+
+type loader struct {
+	Copy
+	ctx     context.Context
+	root    *os.Root
+	exclude []fs.FileInfo
+	sums    map[string]xxh3.Uint128 // by name, of that name and what it holds
+}
+
+func (l *loader) load(source string) error {
+	info, err := os.Stat(source)
+	switch {
+	case err != nil:
+		return errors.Unwrap(err)
+	case info.IsDir():
+		err = l.folder(source, info)
+	case !info.Mode().IsRegular():
+		return errors.New("it is a pipe or device; save its contents to a file")
+	case isTar(source):
+		err = l.tar(source)
+	case isZip(source):
+		err = l.zip(source)
+	default:
+		l.File = input.UnpackedName(source)
+		err = l.file(source, info)
+	}
+	if err == nil && len(l.sums) == 0 {
+		return errors.New("it holds no files")
+	}
+	return err
+}
+
+func (l *loader) file(source string, info fs.FileInfo) error {
+	if err := l.needRoom(info.Size()); err != nil {
+		return err
+	}
+	r, err := shell.Open(source)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	return l.put(l.File, info, r)
+}
+
+// An entry is a file or folder, by its name under the source.
+type entry struct {
+	name string
+	info fs.FileInfo
+}
+
+// folder copies a folder as it is, compressed files and all, but follows links:
+// a database is often a folder of links into shared storage.
+func (l *loader) folder(source string, info fs.FileInfo) error {
+	entries, err := l.list(source, ".", []fs.FileInfo{info})
+	if err != nil {
+		return err
+	}
+	var size int64
+	for _, e := range entries {
+		size += e.info.Size()
+	}
+	if err := l.needRoom(size); err != nil {
+		return err
+	}
+	for _, e := range entries {
+		err := l.add(e.name, e.info, func() (io.ReadCloser, error) { return os.Open(source + "/" + e.name) })
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) list(source, dir string, ancestors []fs.FileInfo) ([]entry, error) {
+	children, err := os.ReadDir(source + "/" + dir)
+	if err != nil {
+		return nil, err
+	}
+	var entries []entry
+	for _, child := range children {
+		name := path.Join(dir, child.Name())
+		info, err := os.Stat(source + "/" + name)
+		if err != nil {
+			return nil, err
+		}
+		same := func(other fs.FileInfo) bool { return os.SameFile(info, other) }
+		if slices.ContainsFunc(l.exclude, same) {
+			continue
+		}
+		if slices.ContainsFunc(ancestors, same) {
+			return nil, fmt.Errorf("%q is a link to a folder that holds it", name)
+		}
+		entries = append(entries, entry{name, info})
+		if info.IsDir() {
+			below, err := l.list(source, name, append(ancestors, info))
+			if err != nil {
+				return nil, err
+			}
+			entries = append(entries, below...)
+		}
+	}
+	return entries, l.ctx.Err()
+}
+
+// add makes a folder or a regular file.
+func (l *loader) add(name string, info fs.FileInfo, open func() (io.ReadCloser, error)) error {
+	if info.IsDir() {
+		return l.root.MkdirAll(name, 0o777)
+	}
+	if !info.Mode().IsRegular() {
+		return fmt.Errorf("%q is a pipe or device, which cannot be copied", name)
+	}
+	r, err := open()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	return l.put(name, info, r)
+}
+
+// put keeps a file's permission to be run, and its time, by which programs
+// judge whether an index is up to date.
+func (l *loader) put(name string, info fs.FileInfo, r io.Reader) error {
+	if err := l.clear(name); err != nil {
+		return err
+	}
+	f, err := l.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o600)
+	if err != nil {
+		return err
+	}
+	hash := xxh3.New()
+	hash.WriteString(name + "\x00")
+	n, err := shell.Copy(l.ctx, io.MultiWriter(f, hash), r)
+	if err := errors.Join(err, f.Close()); err != nil {
+		return fmt.Errorf("%q: %w", name, err)
+	}
+	l.Bytes += n
+	l.sums[name] = hash.Sum128()
+	return l.root.Chtimes(name, time.Time{}, info.ModTime())
+}
+
+// clear makes way for name. Of two members with one name, the later counts.
+func (l *loader) clear(name string) error {
+	if _, again := l.sums[name]; again {
+		return l.root.Remove(name)
+	}
+	return l.root.MkdirAll(path.Dir(name), 0o777)
+}
+
+func (l *loader) needRoom(size int64) error {
+	free, _, err := stage.Free(l.Dir)
+	if err == nil && uint64(size) > uint64(free) {
+		err = fmt.Errorf("it needs at least %s, and %s has %s free; name a larger folder with --scratch",
+			humanize.IBytes(uint64(l.Bytes)+uint64(size)), filepath.Dir(l.Dir), humanize.IBytes(uint64(l.Bytes+free)))
+	}
+	return err
+}
