@@ -10,6 +10,7 @@ import (
 // An Allocation is what Slurm gave the job on this node, for all of its ranks
 // there. Zero means that Slurm does not say.
 type Allocation struct {
+	Node   string
 	CPUs   int
 	Memory int64
 }
@@ -21,7 +22,7 @@ func NodeAllocation() Allocation {
 	if mebibytes == 0 {
 		mebibytes = number("SLURM_MEM_PER_CPU") * cpus
 	}
-	return Allocation{CPUs: cpus, Memory: int64(mebibytes) << 20}
+	return Allocation{Node: os.Getenv("SLURMD_NODENAME"), CPUs: cpus, Memory: int64(mebibytes) << 20}
 }
 
 // ScratchFolders lists where sites put node-local storage, best first. Any of

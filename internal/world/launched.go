@@ -23,7 +23,7 @@ func (p *process) runLaunched(ctx context.Context, launch mpi.Launch) error {
 	if err != nil {
 		return p.reportOncePerNode(launch, err)
 	}
-	p.launched, p.transport = true, c.Version()
+	p.mpi = c
 	err = p.runRank(ctx, c)
 	if p.aborted.Load() {
 		return err
@@ -36,7 +36,7 @@ func (p *process) join(launch mpi.Launch) (*mpi.Comm, error) {
 		return nil, exit.Refuse(fmt.Errorf("--ranks is for runs without a launcher, and %s started this one; "+
 			"leave it out, and give the launcher -n", launch.Name))
 	}
-	o := mpi.Options{Library: p.MPILibrary()}
+	o := mpi.Options{Library: p.MPILibrary(), Log: p.Log}
 	if text := os.Getenv("ALLPAIRS_RANK_TIMEOUT"); text != "" {
 		var err error
 		if o.Patience, err = time.ParseDuration(text); err != nil || o.Patience < time.Second {

@@ -16,15 +16,13 @@ import (
 
 // A seat is what one rank finds out about the place where it runs.
 type seat struct {
-	Host   host
-	CPUs   []int // those that it may run on
-	Online int   // how many the machine has
+	Host host
+	CPUs []int // those that it may run on
 
-	// Limits that it shares with the other ranks of its host. Zero is none.
-	HostCPUs   int
-	HostMemory int64
+	// Reach is how many CPUs it could run on if it were not bound.
+	Reach int
 
-	FreeMemory int64 // of the machine, which containers and virtual nodes share
+	CPULimits, MemoryLimits []limit
 
 	// The user's choices for this rank.
 	Threads int
@@ -34,9 +32,16 @@ type seat struct {
 // A host is a set of ranks that can read each other's scratch. A name alone
 // does not tell: machines may share one, and so may containers on one kernel.
 type host struct {
-	Name, Kernel  string
-	Scratch       string // the folder that holds the ranks' own
-	Device, Inode uint64 // of that folder
+	Name, SlurmNode, Kernel string
+
+	Scratch  string // the folder that holds the ranks' own
+	FolderID string
+}
+
+// A limit is an amount for all the ranks that name the same scope to share.
+type limit struct {
+	Scope  string
+	Amount int64
 }
 
 // kernelID tells running kernels apart.
@@ -45,43 +50,50 @@ func kernelID() string {
 	return fmt.Sprintf("%012x", xxh3.Hash(boot)>>16)
 }
 
-func findSeat(o Options, kernel, scratch string) (seat, error) {
-	name, err := os.Hostname()
-	if err != nil {
-		return seat{}, err
-	}
-	var folder unix.Stat_t
-	if err := unix.Stat(filepath.Dir(scratch), &folder); err != nil {
-		return seat{}, err
-	}
-	s := seat{
-		Host:       host{name, kernel, filepath.Dir(scratch), folder.Dev, folder.Ino},
-		CPUs:       allowedCPUs(),
-		Online:     onlineCPUs(),
-		FreeMemory: freeMemory(),
-		Threads:    o.Threads,
-		Memory:     o.Memory,
-	}
-	job := slurm.NodeAllocation()
-	if len(s.CPUs) >= s.Online { // where Slurm binds ranks, the binding is the better guide
-		s.HostCPUs = job.CPUs
-	}
-	if quota := runtime.GOMAXPROCS(0); quota < len(s.CPUs) { // Go has read the cgroup's quota
-		s.HostCPUs = tighter(s.HostCPUs, quota)
-	}
-	s.HostMemory = job.Memory
-	if limit, err := memlimit.FromCgroup(); err == nil {
-		s.HostMemory = tighter(s.HostMemory, int64(limit))
-	}
-	return s, nil
+// folderID tells the folders of one kernel apart, whatever they are called.
+func folderID(path string) string {
+	var stat unix.Stat_t
+	unix.Stat(path, &stat)
+	return fmt.Sprintf("%d:%d", stat.Dev, stat.Ino)
 }
 
-// tighter returns the lower of two limits, where zero is no limit.
-func tighter[T int | int64](a, b T) T {
-	if a <= 0 || b <= 0 {
-		return max(a, b, 0)
+func findSeat(o Options, kernel, scratch string) (seat, error) {
+	name, err := os.Hostname()
+	job, place := slurm.NodeAllocation(), filepath.Dir(scratch)
+	s := seat{
+		Host:    host{name, job.Node, kernel, place, folderID(place)},
+		CPUs:    allowedCPUs(),
+		Reach:   reachableCPUs(),
+		Threads: o.Threads,
+		Memory:  o.Memory,
 	}
-	return min(a, b)
+	node := fmt.Sprint("node ", kernel, name, job.Node)
+	// A cgroup's limit may be set on any of its ancestors. Ranks that see one
+	// amount from one container are taken to share it, which errs on the safe side.
+	cgroup := func(amount int64) limit {
+		return limit{fmt.Sprint("cgroup ", kernel, folderID("/sys/fs/cgroup"), " ", amount), amount}
+	}
+
+	if job.CPUs > 0 && len(s.CPUs) >= s.Reach { // where ranks are bound, that is the better guide
+		s.CPULimits = append(s.CPULimits, limit{node, int64(job.CPUs)})
+	}
+	if job.CPUs > 0 {
+		s.Reach = min(s.Reach, job.CPUs)
+	}
+	if procs := int64(runtime.GOMAXPROCS(0)); os.Getenv("GOMAXPROCS") != "" {
+		s.CPULimits = append(s.CPULimits, limit{fmt.Sprint(node, " process ", os.Getpid()), procs})
+	} else if procs < int64(len(s.CPUs)) { // Go has read the cgroup's quota
+		s.CPULimits = append(s.CPULimits, cgroup(procs))
+	}
+
+	s.MemoryLimits = []limit{{"machine " + kernel, freeMemory()}}
+	if job.Memory > 0 {
+		s.MemoryLimits = append(s.MemoryLimits, limit{node, job.Memory})
+	}
+	if bytes, err := memlimit.FromCgroup(); err == nil && int64(bytes) > 0 {
+		s.MemoryLimits = append(s.MemoryLimits, cgroup(int64(bytes)))
+	}
+	return s, err
 }
 
 func allowedCPUs() []int {
@@ -100,9 +112,18 @@ func allowedCPUs() []int {
 	return cpus
 }
 
-func onlineCPUs() int {
-	stat, _ := os.ReadFile("/proc/stat")
-	return strings.Count(string(stat), "\ncpu") // the first line is their sum
+// reachableCPUs unbinds this thread for a moment, to see what its cpuset allows.
+func reachableCPUs() int {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var bound, all unix.CPUSet
+	if unix.SchedGetaffinity(0, &bound) != nil {
+		return runtime.NumCPU()
+	}
+	defer unix.SchedSetaffinity(0, &bound)
+	all.Fill()
+	unix.SchedSetaffinity(0, &all)
+	return len(allowedCPUs())
 }
 
 // freeMemory is what the machine can give without swapping.

@@ -26,28 +26,25 @@ func (w *World) Phase(ctx context.Context, work func(context.Context) error) err
 		defer close(done)
 		result = catchPanic(func() error { return work(workCtx) })
 	}()
-	abandon := func(err error) error {
-		cancel(err)
-		<-done
-		return err
-	}
 
 	var verdict error
 	for {
 		var mine pulse
-		local := context.Cause(ctx)
 		select {
 		case <-done:
 			mine.Done = true
-			if result != nil {
-				local = causeOf(ctx, result)
-			}
 		case <-time.After(heartbeat):
+		}
+		local := context.Cause(ctx)
+		if mine.Done && result != nil {
+			local = causeOf(ctx, result)
 		}
 		mine.Failed = local != nil
 		pulses, err := comm.Pool(w, mine)
 		if err != nil {
-			return abandon(err)
+			cancel(err)
+			<-done
+			return err
 		}
 		if verdict == nil && slices.ContainsFunc(pulses, func(p pulse) bool { return p.Failed }) {
 			verdict = comm.Agree(w, local)

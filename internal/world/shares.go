@@ -3,6 +3,7 @@ package world
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"allpairs/spmd/comm"
 )
@@ -30,7 +31,10 @@ func (w *World) settle() error {
 	if err != nil {
 		return err
 	}
-	w.Members, w.Hosts, w.Warnings = l.Members, l.Hosts, l.Warnings
+	w.Members, w.Hosts = l.Members, l.Hosts
+	if w.Launched { // otherwise the binding is the user's own doing
+		w.Warnings = l.Warnings
+	}
 	for _, warning := range w.Warnings {
 		fmt.Fprintln(w.Log, "warning:", warning)
 	}
@@ -46,47 +50,65 @@ type layout struct {
 
 // A crowd counts the ranks that draw on each thing.
 type crowd struct {
-	host   map[host]int
-	kernel map[string]int
-	cpu    map[cpu]int
-}
-
-type cpu struct {
-	kernel string
-	number int
+	cpus                    map[string]map[int]int // by kernel and number
+	cpuScopes, memoryScopes map[string]int64
 }
 
 func countCrowd(seats []seat) crowd {
-	c := crowd{map[host]int{}, map[string]int{}, map[cpu]int{}}
+	c := crowd{map[string]map[int]int{}, map[string]int64{}, map[string]int64{}}
 	for _, s := range seats {
-		c.host[s.Host]++
-		c.kernel[s.Host.Kernel]++
+		if c.cpus[s.Host.Kernel] == nil {
+			c.cpus[s.Host.Kernel] = map[int]int{}
+		}
 		for _, number := range s.CPUs {
-			c.cpu[cpu{s.Host.Kernel, number}]++
+			c.cpus[s.Host.Kernel][number]++
+		}
+		for _, l := range s.CPULimits {
+			c.cpuScopes[l.Scope]++
+		}
+		for _, l := range s.MemoryLimits {
+			c.memoryScopes[l.Scope]++
 		}
 	}
 	return c
 }
 
 func (c crowd) threads(s seat) int {
-	share := 1e-9 // so that three thirds make one
+	cpus := 1e-9 // so that three thirds make one
 	for _, number := range s.CPUs {
-		share += 1 / float64(c.cpu[cpu{s.Host.Kernel, number}])
+		cpus += 1 / float64(c.cpus[s.Host.Kernel][number])
 	}
-	if s.HostCPUs > 0 {
-		share = min(share, float64(s.HostCPUs/c.host[s.Host]))
-	}
-	return max(int(share), 1)
+	return max(int(min(int64(cpus), leastShare(s.CPULimits, c.cpuScopes))), 1)
 }
 
 func (c crowd) memory(s seat) int64 {
-	share := tighter(s.FreeMemory/int64(c.kernel[s.Host.Kernel]), s.HostMemory/int64(c.host[s.Host]))
-	return share / 100 * memoryPercent
+	return leastShare(s.MemoryLimits, c.memoryScopes) / 100 * memoryPercent
+}
+
+func leastShare(limits []limit, ranks map[string]int64) int64 {
+	least := int64(math.MaxInt64)
+	for _, l := range limits {
+		least = min(least, l.Amount/ranks[l.Scope])
+	}
+	return least
+}
+
+// bindingWarning names the first rank that its binding holds back, as Open
+// MPI's does by default when there are only one or two ranks.
+func (c crowd) bindingWarning(seats []seat) []string {
+	for rank, s := range seats {
+		mostlyIdle := len(c.cpus[s.Host.Kernel]) <= s.Reach/2
+		if len(s.CPUs) < s.Reach && (s.Threads > len(s.CPUs) || s.Threads == 0 && mostlyIdle) {
+			return []string{fmt.Sprintf("rank %d is bound to %d of the %d CPUs on %s; "+
+				"to use the rest, give mpirun --bind-to none, or srun --cpus-per-task", rank, len(s.CPUs), s.Reach, s.Host.Name)}
+		}
+	}
+	return nil
 }
 
 func divide(seats []seat, separateHosts bool) layout {
 	c := countCrowd(seats)
-	l := layout{Warnings: c.warnings(seats)}
+	l := layout{Warnings: c.bindingWarning(seats)}
 	index, names, taken := map[host]int{}, []string{}, map[string]int{}
 	for rank, s := range seats {
 		h, known := index[s.Host]
@@ -103,5 +125,3 @@ func divide(seats []seat, separateHosts bool) layout {
 	}
 	return l
 }
-
-func (c crowd) warnings(seats []seat) []string { return nil }

@@ -16,6 +16,7 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"allpairs/internal/exit"
 	"allpairs/spmd/comm"
@@ -58,6 +59,14 @@ type World struct {
 	process *process
 }
 
+// CommCPU returns the processor time that MPI has taken on this rank so far.
+func (w *World) CommCPU() time.Duration {
+	if !w.Launched {
+		return 0
+	}
+	return w.process.mpi.CPU()
+}
+
 // A Body is the program of one rank.
 type Body = func(ctx context.Context, w *World) error
 
@@ -82,11 +91,10 @@ func Run(ctx context.Context, o Options, body Body) error {
 // A process is what the ranks in one program share.
 type process struct {
 	Options
-	body      Body
-	launched  bool
-	transport string
-	heap      heapLimit
-	aborted   atomic.Bool
+	body    Body
+	mpi     *mpi.Comm // nil without a launcher
+	heap    heapLimit
+	aborted atomic.Bool
 
 	mu      sync.Mutex
 	scratch []*scratch
@@ -99,7 +107,6 @@ type transport interface {
 }
 
 func (p *process) runInProcess(ctx context.Context) error {
-	p.transport = "in-process"
 	ranks := comm.InProcess(max(p.Ranks, 1))
 	errs := make([]error, len(ranks))
 	var running sync.WaitGroup
@@ -112,7 +119,10 @@ func (p *process) runInProcess(ctx context.Context) error {
 
 // runRank takes one rank from its first collective call to its last.
 func (p *process) runRank(ctx context.Context, c transport) error {
-	w := &World{Comm: c, Launched: p.launched, Transport: p.transport, Log: io.Discard, process: p}
+	w := &World{Comm: c, Transport: "in-process", Log: io.Discard, process: p}
+	if p.mpi != nil {
+		w.Launched, w.Transport = true, p.mpi.Version()
+	}
 	if c.Rank() == 0 {
 		w.Log = p.Log
 	}
@@ -131,12 +141,20 @@ func (p *process) runRank(ctx context.Context, c transport) error {
 	lost := awaitAll(c)
 	p.removeScratch()
 	if lost != nil {
-		err = exit.Report(p.Log, fmt.Errorf("rank %d: %w", c.Rank(), cmp.Or(err, lost)))
-		p.aborted.Store(true)
-		c.Abort(exit.Status(err))
-		return err
+		return p.abort(c, cmp.Or(err, lost))
 	}
 	return exit.Report(w.Log, comm.Agree(c, err))
+}
+
+// abort ends a job whose ranks can no longer talk.
+func (p *process) abort(c transport, err error) error {
+	log := p.Log
+	if p.aborted.Swap(true) {
+		log = io.Discard
+	}
+	err = exit.Report(log, fmt.Errorf("rank %d: %w", c.Rank(), err))
+	c.Abort(exit.Status(err))
+	return err
 }
 
 // awaitAll returns when every rank's body has returned. Until then it answers

@@ -53,22 +53,6 @@ func measure(b testing.TB, c *Comm) {
 		}
 	}
 
-	const volume = 128 << 20
-	parcels := func(length int) (parcels []comm.Parcel) {
-		for data := range slices.Chunk(bytes.Repeat([]byte{1}, volume), length) {
-			parcels = append(parcels, comm.Parcel{Peer: 1 - c.rank, Data: data})
-		}
-		return parcels
-	}
-	for name, length := range [...]int{8 << 20, 8 << 10} {
-		name, send, recv := []string{"8M", "8K"}[name], parcels(length), parcels(length)
-		wall, cpu := timed(5, func() error { return c.Alltoall(send, recv) })
-		_, plainCPU := timed(5, func() error { return c.sendPlainly(send, recv) })
-		report(volume/1e9/wall, "GB/s-"+name)
-		report(cpu/(volume/1e9), "cpu-s/GB-"+name)
-		report(cpu/plainCPU, "cpu/plain-"+name)
-	}
-
 	pool := func() error { _, err := comm.Pool(c, c.rank); return err }
 	wall, _ := timed(500, pool)
 	report(wall*1e6, "µs/Pool")
@@ -78,6 +62,23 @@ func measure(b testing.TB, c *Comm) {
 			return pool()
 		})
 		report(100*cpu/wall, fmt.Sprintf("%%cpu-waiting-%v", delay))
+	}
+
+	const volume = 128 << 20
+	parcels := func(length int) (parcels []comm.Parcel) {
+		for data := range slices.Chunk(bytes.Repeat([]byte{1}, volume), length) {
+			parcels = append(parcels, comm.Parcel{Peer: 1 - c.rank, Data: data})
+		}
+		return parcels
+	}
+	for _, length := range []int{8 << 20, 32 << 10} {
+		name, send, recv := fmt.Sprint(length>>10, "K"), parcels(length), parcels(length)
+		timed(2, func() error { return c.Alltoall(send, recv) }) // the first use of a page is slow
+		wall, cpu := timed(3, func() error { return c.Alltoall(send, recv) })
+		_, plainCPU := timed(3, func() error { return c.sendPlainly(send, recv) })
+		report(volume/1e9/wall, "GB/s-"+name)
+		report(cpu/(volume/1e9), "cpu-s/GB-"+name)
+		report(cpu/plainCPU, "cpu/plain-"+name)
 	}
 }
 

@@ -11,9 +11,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"runtime"
+	"slices"
 	"time"
 	"unsafe"
+
+	"golang.org/x/sys/unix"
 
 	"allpairs/internal/exit"
 	"allpairs/spmd/comm"
@@ -27,6 +31,9 @@ type Options struct {
 	// Patience is how long a call waits for the other ranks before it takes
 	// one for lost. The default is ten minutes.
 	Patience time.Duration
+
+	// Log takes advice that cannot wait for an error. Nil drops it.
+	Log io.Writer
 }
 
 const (
@@ -42,6 +49,7 @@ type Comm struct {
 	rank, size int
 	patience   time.Duration
 	maxMessage int
+	thread     int // the MPI thread's id
 
 	work   chan func() // for the MPI thread, which alone touches what follows
 	broken error
@@ -52,7 +60,7 @@ type Comm struct {
 func Open(launch Launch, o Options) (*Comm, error) {
 	c := &Comm{patience: cmp.Or(o.Patience, 10*time.Minute), maxMessage: maxMessage, work: make(chan func())}
 	go c.serve()
-	err := c.within(c.patience, func() error { return c.start(launch, o.Library) })
+	err := c.within(c.patience, func() error { return c.start(launch, o) })
 	if errors.Is(err, errLate) {
 		err = fmt.Errorf("MPI did not start within %v: another rank has probably failed", c.patience)
 	}
@@ -63,17 +71,22 @@ func Open(launch Launch, o Options) (*Comm, error) {
 	return c, nil
 }
 
-func (c *Comm) start(launch Launch, path string) (err error) {
+func (c *Comm) start(launch Launch, o Options) (err error) {
+	c.thread = unix.Gettid()
 	defer saveSignalHandlers()()
 	defer setLibraryDefaults()()
 	defer hideDescriptors()
 	refuse := func(err error) error { return exit.Refuse(fmt.Errorf("%w; %s", err, launch.remedy())) }
 
-	if c.lib, err = findLibrary(launch, path); err != nil {
+	if c.lib, err = findLibrary(launch, o.Library); err != nil {
 		return refuse(err)
 	}
 	if err := c.lib.checkBefore(launch); err != nil {
 		return refuse(err)
+	}
+	if launch.slurm && c.lib.family == openMPI && !slices.Contains(launch.families, openMPI) && launch.Rank == 0 && o.Log != nil {
+		// Few builds can do this, and the rest end the process inside MPI_Init.
+		fmt.Fprintln(o.Log, "warning: if Open MPI fails to start, use srun --mpi=pmix")
 	}
 	var started, threading, rank, size int32
 	if err := c.lib.call("Initialized", uintptr(unsafe.Pointer(&started))); err != nil || started != 0 {
@@ -155,6 +168,13 @@ func (c *Comm) Size() int { return c.size }
 
 // Version names the library, as in "Open MPI v4.1.4".
 func (c *Comm) Version() string { return c.lib.version }
+
+// CPU returns the processor time that communication has taken so far.
+func (c *Comm) CPU() time.Duration {
+	var used unix.Timespec
+	unix.ClockGettime(int32(^c.thread<<3|6), &used) // the kernel's number for that thread's clock
+	return time.Duration(used.Nano())
+}
 
 // Close leaves the job. It is collective, and drops messages that were not taken.
 // A launcher may kill all ranks once one exits, so finish all output first.

@@ -62,8 +62,8 @@ func (c *Comm) release(r *request) {
 	r.pins.Unpin()
 }
 
-// MPI's own waits burn a core. Ours look a few times, and then sleep for a
-// quarter of the time waited so far: quick answers come quickly, and long waits
+// MPI's own waits burn a core. Ours look a few times, and then sleep for
+// half of the time waited so far: quick answers come quickly, and long waits
 // cost next to nothing.
 const (
 	looks       = 4 // an operation may need several calls to get through its steps
@@ -90,11 +90,12 @@ func (c *Comm) await(nap time.Duration, finished func() (bool, error)) error {
 			}
 		}
 		// Go's own timers would round this up to a millisecond.
-		pause := unix.NsecToTimespec(int64(min(max(idle/4, shortestNap), nap)))
+		pause := unix.NsecToTimespec(int64(min(max(idle/2, shortestNap), nap)))
 		asleep := time.Now()
 		unix.Nanosleep(&pause, nil)
 		idle += time.Since(asleep)
 		waited += min(time.Since(start), time.Second) // a job that was suspended has not been waiting
 	}
-	return fmt.Errorf("no answer from the other ranks for %v: one has probably died, or its node has", c.patience)
+	return fmt.Errorf("no answer from the other ranks for %v: one has probably died, or its node has; "+
+		"run the same command again to go on", c.patience)
 }
