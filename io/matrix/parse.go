@@ -42,6 +42,9 @@ func parseValue(text []byte) (float64, bool) {
 		return v, true
 	}
 	word := string(text)
+	if word == failedText {
+		return Failed(), true
+	}
 	if len(word) <= len("-nan") {
 		switch strings.ToLower(word) {
 		case "", "-":

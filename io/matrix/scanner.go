@@ -189,14 +189,10 @@ func (s *scanner) values(values []float64) []float64 {
 func (s *scanner) value() (float64, bool) {
 	text := s.cell()
 	v, ok := parseValue(text)
-	switch {
-	case ok:
-		s.marks.see(s.line, text)
-	case string(text) == failedText:
-		s.fail("a pair is marked %s; run the job again to finish it", failedText)
-	default:
+	if !ok {
 		s.fail("%.40q is not a number", text)
 	}
+	s.marks.see(s.line, text)
 	return v, s.err == nil
 }
 
