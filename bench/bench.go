@@ -6,7 +6,36 @@
 // projected wherever it appears.
 package bench
 
-import "allpairs/bench/internal/generate"
+import (
+	"allpairs/bench/internal/generate"
+	"allpairs/bench/internal/job"
+	"allpairs/bench/internal/peers"
+	"allpairs/bench/internal/placements"
+	"allpairs/bench/internal/results"
+	"allpairs/bench/internal/scaling"
+)
 
 // Generation describes a set of related sequence files. Its Write method makes them.
 type Generation = generate.Options
+
+// The experiments. Each has the method Run(context.Context, Setup) error, which
+// saves a table, JSON and charts.
+type (
+	// Scaling times a Job on each of several Layouts.
+	Scaling = scaling.Options
+
+	// Placement times one job under four ways of putting files on nodes.
+	Placement = placements.Options
+
+	// Peers times whole runs on one core, beside other programs.
+	Peers = peers.Options
+)
+
+// Setup names the program to measure and the folder for the results.
+type Setup = results.Setup
+
+// A Job is a command line of allpairs, without its output folder or layout.
+type Job = job.Job
+
+// A Layout is how many nodes, ranks and threads a job gets.
+type Layout = job.Layout

@@ -5,10 +5,15 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
+	"mvdan.cc/sh/v3/shell"
 
+	"allpairs/bench"
 	"allpairs/internal/exit"
 )
 
@@ -17,20 +22,78 @@ func benchCommand() *cli.Command {
 		Name:  "bench",
 		Usage: "make test data, and measure a machine or a cluster",
 		Description: `Example:
-   allpairs bench generate -o data --count 256`,
-		Subcommands: []*cli.Command{benchGenerateCommand()},
+   allpairs bench generate -o data --count 256
+   allpairs bench scaling -o results --nodes 1,2,4,8 -- run data`,
+		Subcommands: []*cli.Command{benchGenerateCommand(), benchScalingCommand(), benchPlacementCommand(), benchPeersCommand()},
 	}
 }
 
 // benchAction checks for the output folder that every bench command needs, and
 // lets the command clean up when it is interrupted.
-func benchAction(do func(ctx context.Context, c *cli.Context, dir string) error) cli.ActionFunc {
+func benchAction(do func(ctx context.Context, c *cli.Context) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		if c.String("output") == "" {
 			return exit.Refuse(fmt.Errorf("name a folder with -o; see %s --help", c.Command.HelpName))
 		}
-		ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
+		ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
-		return do(ctx, c, c.String("output"))
+		return do(ctx, c)
 	}
+}
+
+type experiment interface {
+	Run(context.Context, bench.Setup) error
+}
+
+// experimentFlags adds to an experiment's own flags those that all have.
+func experimentFlags(own ...cli.Flag) []cli.Flag {
+	return append([]cli.Flag{
+		&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true,
+			Usage: "write the table, JSON and charts to `DIR`, which every node must see"},
+		&cli.BoolFlag{Name: "overwrite", DisableDefaultText: true, Usage: "replace this experiment's earlier results"},
+		&cli.IntFlag{Name: "repeats", Value: 3, Usage: "run everything `N` times, and report the median and the range"},
+	}, own...)
+}
+
+// experimentAction runs on this program the experiment that a command line describes.
+func experimentAction[E experiment](describe func(*cli.Context) (E, error)) cli.ActionFunc {
+	return benchAction(func(ctx context.Context, c *cli.Context) error {
+		e, err := describe(c)
+		if err != nil {
+			return exit.Refuse(err)
+		}
+		program, err := os.Executable()
+		if err != nil {
+			return err
+		}
+		return e.Run(ctx, bench.Setup{Program: program, Dir: c.String("output"), Overwrite: c.Bool("overwrite"),
+			Repeats: c.Int("repeats"), Out: c.App.Writer, Log: c.App.ErrWriter})
+	})
+}
+
+func benchLauncherFlag() cli.Flag {
+	return &cli.StringFlag{Name: "launcher", DefaultText: "ranks in one process",
+		Usage: "start the ranks with `COMMAND`: mpirun or srun, with any options but the counts"}
+}
+
+func benchLauncher(c *cli.Context) ([]string, error) {
+	words, err := shell.Fields(c.String("launcher"), nil)
+	if err != nil {
+		return nil, fmt.Errorf("--launcher: %w", err)
+	}
+	return words, nil
+}
+
+// benchCounts returns the numbers of a flag such as --nodes 1,2,4, in order, each once.
+func benchCounts(c *cli.Context, name string, least, most int) ([]int, error) {
+	var counts []int
+	for word := range strings.SplitSeq(c.String(name), ",") {
+		n, err := strconv.Atoi(strings.TrimSpace(word))
+		if err != nil || n < least || n > most {
+			return nil, fmt.Errorf("--%s takes numbers from %d to %d with commas between them, not %q", name, least, most, c.String(name))
+		}
+		counts = append(counts, n)
+	}
+	slices.Sort(counts)
+	return slices.Compact(counts), nil
 }

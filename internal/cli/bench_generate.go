@@ -27,7 +27,7 @@ Examples:
    allpairs bench generate -o genomes --alphabet dna --count 8 --size 5M --spread 0.3
    allpairs bench generate bacteria/ -o diverse --count 256`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `DIR`, which must be new or empty"},
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "write to `DIR`, which must be new or empty"},
 			&cli.IntFlag{Name: "count", Value: 16, Usage: "make `N` files"},
 			&cli.StringFlag{Name: "size", Value: "1M", Usage: "the mean number of `LETTERS` in a file, such as 300, 20k or 150M"},
 			&cli.Float64Flag{Name: "spread", Usage: "make the sizes log-normal with this `SIGMA`"},
@@ -39,7 +39,7 @@ Examples:
 	}
 }
 
-func benchGenerate(ctx context.Context, c *cli.Context, dir string) error {
+func benchGenerate(ctx context.Context, c *cli.Context) error {
 	if c.NArg() > 0 && (c.IsSet("size") || c.IsSet("spread") || c.IsSet("alphabet")) {
 		return exit.Refuse(errors.New("given ancestors settle the size and the alphabet; leave out --size, --spread and --alphabet"))
 	}
@@ -60,5 +60,5 @@ func benchGenerate(ctx context.Context, c *cli.Context, dir string) error {
 		Seed:       c.Uint64("seed"),
 		DNA:        alphabet == "dna",
 		Ancestors:  c.Args().Slice(),
-	}.Write(ctx, dir, c.App.ErrWriter)
+	}.Write(ctx, c.String("output"), c.App.ErrWriter)
 }

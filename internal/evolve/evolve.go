@@ -11,13 +11,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"syscall"
 
+	"github.com/dustin/go-humanize"
 	"golang.org/x/sync/errgroup"
 
 	"allpairs/internal/exit"
@@ -54,8 +55,8 @@ type Ancestor struct {
 	Records [][]byte
 }
 
-// Check refuses a set that cannot be made.
-func (s Set) Check() error {
+// check refuses a set that cannot be made.
+func (s Set) check() error {
 	var err error
 	switch {
 	case s.Count < max(1, len(s.Ancestors)) || s.Count > maxCount:
@@ -87,10 +88,10 @@ func (s Set) Letters() (total int64) {
 // Write makes the files in dir, which must be empty or absent. If it fails, it
 // removes what it made.
 func (s Set) Write(ctx context.Context, dir string) error {
-	if err := s.Check(); err != nil {
+	if err := s.check(); err != nil {
 		return err
 	}
-	if err := claim(dir); err != nil {
+	if err := s.claim(dir); err != nil {
 		return exit.Refuse(err)
 	}
 	// Files appear under their own names only when all of them are whole.
@@ -110,15 +111,26 @@ func (s Set) Write(ctx context.Context, dir string) error {
 	return os.Rename(filepath.Join(pending, TreeFile), filepath.Join(dir, TreeFile))
 }
 
-func claim(dir string) error {
+// claim makes sure that dir is an empty folder with room for the set.
+func (s Set) claim(dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
 	entries, err := os.ReadDir(dir)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return os.MkdirAll(dir, 0o777)
-	case len(entries) > 0:
+	if err != nil {
+		return err
+	}
+	if len(entries) > 0 {
 		return fmt.Errorf("%s is not empty (it holds %s); name a new folder", dir, entries[0].Name())
 	}
-	return err
+	var disk syscall.Statfs_t
+	if err := syscall.Statfs(dir, &disk); err != nil {
+		return err
+	}
+	if need, free := uint64(s.Letters()), disk.Bavail*uint64(disk.Bsize); disk.Blocks > 0 && need > free {
+		return fmt.Errorf("the files need over %s of space, and %s has %s", humanize.IBytes(need), dir, humanize.IBytes(free))
+	}
+	return nil
 }
 
 func (s Set) writeAll(ctx context.Context, dir string) error {

@@ -2,6 +2,7 @@ package job
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,13 +13,30 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"allpairs/internal/record"
+	"allpairs/internal/tasks"
+	"allpairs/io/input"
 )
 
 // A Job is a command line of allpairs, without its output folder or layout.
 type Job struct {
-	Command string   `json:"command"` // "run" or "map"
-	Flags   []string `json:"flags"`
-	Inputs  []string `json:"inputs"` // files and folders, and the flags that name lists of them
+	Command string // "run" or "map"
+	Flags   []string
+	Inputs  input.Request // its paths and list; the command chooses the extensions
+}
+
+// Words returns the job as it is typed, with some more flags.
+func (j Job) Words(flags ...string) []string {
+	words := slices.Concat([]string{j.Command}, flags, j.Flags)
+	if j.Inputs.List != "" {
+		words = append(words, "--list", j.Inputs.List)
+	}
+	if j.Inputs.ListDir != "" {
+		words = append(words, "--list-dir", j.Inputs.ListDir)
+	}
+	if slices.ContainsFunc(j.Inputs.Paths, func(path string) bool { return strings.HasPrefix(path, "-") }) {
+		words = append(words, "--")
+	}
+	return append(words, j.Inputs.Paths...)
 }
 
 // With returns the job with more flags.
@@ -28,21 +46,14 @@ func (j Job) With(flags ...string) Job {
 }
 
 // Only returns the job for just these files, which it lists in a file in dir.
-func (j Job) Only(files []record.Input, dir string) (Job, error) {
+func (j Job) Only(paths []string, dir string) (Job, error) {
 	list, err := os.CreateTemp(dir, "list-")
 	if err != nil {
 		return j, err
 	}
-	defer list.Close()
-	var lines strings.Builder
-	for _, file := range files {
-		lines.WriteString(file.Path + "\n")
-	}
-	if _, err := list.WriteString(lines.String()); err != nil {
-		return j, err
-	}
-	j.Inputs = []string{"--list", list.Name()}
-	return j, list.Close()
+	j.Inputs = input.Request{List: list.Name()}
+	_, err = list.WriteString(strings.Join(paths, "\n") + "\n")
+	return j, errors.Join(err, list.Close())
 }
 
 // A Runner runs jobs, one at a time.
@@ -58,6 +69,8 @@ type Outcome struct {
 	*record.Run
 	Elapsed float64 // by our clock, with the start-up of the launcher and MPI
 	Digest  string  // of the matrix, in every format written
+	Files   int
+	Work    int64 // pairs, or tasks
 }
 
 // Run runs a job that writes one record: it must have a single kernel.
@@ -69,9 +82,15 @@ func (r Runner) Run(ctx context.Context, j Job, layout Layout) (o Outcome, err e
 		if err := checkLayout(o.Run, layout); err != nil {
 			return err
 		}
-		if j.Command == "run" {
-			o.Digest, err = digest(dir, o.Outputs)
+		if j.Command == "map" {
+			done, err := tasks.ReadRecord(dir)
+			if err == nil {
+				o.Files, o.Work = done.TasksRun, int64(done.TasksRun)
+			}
+			return err
 		}
+		o.Files, o.Work = len(o.Inputs), o.PairsComputed
+		o.Digest, err = digest(dir, o.Outputs)
 		return err
 	})
 	return o, err
@@ -84,8 +103,8 @@ func (r Runner) Inspect(ctx context.Context, j Job, layout Layout, look func(dir
 		return 0, err
 	}
 	defer os.RemoveAll(dir)
-	cmd := Command(ctx, slices.Concat(r.Launcher.start(layout), []string{r.Program, j.Command, "--output", dir},
-		r.Launcher.flags(layout), j.Flags, j.Inputs)...)
+	words := j.Words(append(r.Launcher.flags(layout), "--output", dir)...)
+	cmd := Command(ctx, slices.Concat(r.Launcher.start(layout), []string{r.Program}, words)...)
 	cmd.Env = append(os.Environ(), r.Env...)
 	seconds, err := Time(ctx, cmd)
 	if err != nil {
@@ -142,10 +161,10 @@ type Matrices map[int]struct{ digest, source string }
 
 // Check compares an outcome with the first one that had as many inputs.
 func (m Matrices) Check(o Outcome, source string) error {
-	first, seen := m[len(o.Inputs)]
+	first, seen := m[o.Files]
 	if !seen {
 		first.digest, first.source = o.Digest, source
-		m[len(o.Inputs)] = first
+		m[o.Files] = first
 	}
 	if o.Digest != first.digest {
 		return fmt.Errorf("the matrix from %s differs from that of an earlier run, from %s", source, first.source)

@@ -1,0 +1,129 @@
+package peers
+
+import (
+	"archive/tar"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"allpairs/bench/internal/generate"
+	"allpairs/bench/internal/job"
+	"allpairs/internal/exit"
+	"allpairs/io/fasta"
+	"allpairs/io/input"
+)
+
+// A workload is some of the data, and the word lengths to use on it.
+type workload struct {
+	name   string // of what it holds, in the plural
+	source string // in the data folder: a folder, or that name with .tar.xz
+	first  int    // take only so many files; 0 takes all
+	evolve int    // take so many descendants in place of the files
+	dna    bool
+	k      string // as for -k
+}
+
+func (w workload) extension() string {
+	if w.dna {
+		return ".fna"
+	}
+	return ".faa"
+}
+
+// locate returns the workload's folder or archive.
+func (w workload) locate(data string) (string, error) {
+	dir := filepath.Join(data, w.source)
+	for _, path := range []string{dir, dir + ".tar.xz"} {
+		if _, err := os.Stat(path); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("there is no %s", dir)
+}
+
+// unpack puts the workload in dir as plain files with plain names, which every
+// program can read, so that all get the very same input.
+func (w workload) unpack(ctx context.Context, data, dir string) ([]string, error) {
+	source, err := w.locate(data)
+	if err != nil {
+		return nil, err
+	}
+	between := filepath.Join(dir, "source")
+	defer os.RemoveAll(between)
+	if strings.HasSuffix(source, ".tar.xz") {
+		if err := Untar(ctx, source, between); err != nil {
+			return nil, exit.Refuse(fmt.Errorf("%s: %w", source, err))
+		}
+		source = between
+	}
+	if w.evolve > 0 {
+		descendants := filepath.Join(between, ".descendants")
+		recipe := generate.Options{Ancestors: []string{source}, Count: w.evolve, Divergence: 0.06, Seed: 1}
+		if err := recipe.Write(ctx, descendants, io.Discard); err != nil {
+			return nil, err
+		}
+		source = descendants
+	}
+	files, err := job.Find(input.Request{Paths: []string{source}, Extensions: fasta.Extensions()})
+	if err != nil {
+		return nil, err
+	}
+	if w.first > 0 {
+		files = files[:min(w.first, len(files))]
+	}
+	for i, file := range files {
+		files[i] = filepath.Join(dir, fmt.Sprintf("f%06d%s", i, w.extension()))
+		if err := decompress(file, files[i]); err != nil {
+			return nil, exit.Refuse(fmt.Errorf("%s: %w", file, err))
+		}
+	}
+	return files, nil
+}
+
+func decompress(from, to string) error {
+	r, err := input.Open(from)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	return create(to, r)
+}
+
+// Untar puts the files of an archive side by side in dir, whatever their folders.
+func Untar(ctx context.Context, archive, dir string) error {
+	r, err := input.Open(archive)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	for members := tar.NewReader(r); ctx.Err() == nil; {
+		header, err := members.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil && header.Typeflag == tar.TypeReg {
+			err = create(filepath.Join(dir, path.Base(header.Name)), members)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return context.Cause(ctx)
+}
+
+func create(path string, content io.Reader) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"allpairs/bench"
+)
+
+func benchPeersCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "peers",
+		Usage: "time whole runs on one core, beside Mash and CVTree 3",
+		Description: `The data folder holds FASTA files in shigella/, bacteria/, viruses/ and
+klebsiella/. A row whose data or peer is missing is left out.
+
+Rows:
+   shigella, diverse                 beside mash triangle -a -k 9
+   shigella12, viruses, klebsiella   beside CVTree 3, whose matrices must match ours
+   avx2, portable                    beside the best instruction set
+   threads                           two threads beside one
+   vector                            bytes of vector per residue
+
+Columns:
+   time, range         seconds by the clock: the median, and the range of the repeats
+   memory              the subject's peak, resident
+   matrices differ by  the largest difference in any cell
+
+Examples:
+   allpairs bench peers -o results --data genomes/ --mash mash --cvtree CVTree/build/bin/cvtree
+   allpairs bench peers -o results --data genomes/ --rows avx2,threads`,
+		Flags: experimentFlags(
+			&cli.StringFlag{Name: "data", TakesFile: true, Usage: "the `DIR` of genomes"},
+			&cli.StringFlag{Name: "mash", TakesFile: true, Usage: "the mash `PROGRAM`"},
+			&cli.StringFlag{Name: "cvtree", TakesFile: true, Usage: "CVTree 3's cvtree `PROGRAM`"},
+			&cli.StringFlag{Name: "rows", DefaultText: "all that can run", Usage: "run only these `NAMES`, with commas between them"},
+		),
+		Action: experimentAction(benchPeers),
+	}
+}
+
+func benchPeers(c *cli.Context) (bench.Peers, error) {
+	p := bench.Peers{Data: c.String("data"), Mash: c.String("mash"), CVTree: c.String("cvtree"),
+		Rows: strings.Fields(strings.ReplaceAll(c.String("rows"), ",", " "))}
+	switch {
+	case c.NArg() > 0:
+		return p, fmt.Errorf("%q is not a flag; name the folder of genomes with --data", c.Args().First())
+	case p.Data == "":
+		return p, errors.New("name the folder of genomes with --data")
+	}
+	return p, nil
+}
