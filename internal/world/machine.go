@@ -1,10 +1,12 @@
 package world
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -94,6 +96,13 @@ func findSeat(o Options, kernel, scratch string) (seat, error) {
 		s.MemoryLimits = append(s.MemoryLimits, cgroup(int64(bytes)))
 	}
 	return s, err
+}
+
+// MachineMemory is the most that a process on its own can have: the least of
+// the machine's free memory, its cgroup's limit and Slurm's.
+func MachineMemory() int64 {
+	s, _ := findSeat(Options{}, kernelID(), "")
+	return slices.MinFunc(s.MemoryLimits, func(a, b limit) int { return cmp.Compare(a.Amount, b.Amount) }).Amount
 }
 
 func allowedCPUs() []int {

@@ -35,8 +35,10 @@ func (w *World) settle() error {
 	if w.Launched { // otherwise the binding is the user's own doing
 		w.Warnings = l.Warnings
 	}
-	for _, warning := range w.Warnings {
-		fmt.Fprintln(w.Log, "warning:", warning)
+	if !p.KeepWarnings {
+		for _, warning := range w.Warnings {
+			fmt.Fprintln(w.Log, "warning:", warning)
+		}
 	}
 	return nil
 }

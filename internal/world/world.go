@@ -30,6 +30,9 @@ type Options struct {
 	Scratch, Library string
 	SeparateHosts    bool
 	Log              io.Writer
+
+	// KeepWarnings leaves World.Warnings for the body to print.
+	KeepWarnings bool
 }
 
 // A Member is one rank's place and means.
@@ -53,7 +56,7 @@ type World struct {
 
 	Log io.Writer // Options.Log on rank 0, and io.Discard elsewhere
 
-	// Warnings say what will slow the job down, and how to mend it. Run has logged them.
+	// Warnings say what will slow the job down, and how to mend it. Run logs them.
 	Warnings []string
 
 	process *process

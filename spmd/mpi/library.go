@@ -48,7 +48,7 @@ type library struct {
 // findLibrary loads the named library, or else the first that suits the launcher.
 func findLibrary(l Launch, path string) (*library, error) {
 	if path != "" {
-		return load(path)
+		return load(path, purego.RTLD_GLOBAL)
 	}
 	if len(l.families) == 0 {
 		return nil, fmt.Errorf("srun started %d tasks with no MPI plugin, so they cannot work together", l.size)
@@ -56,16 +56,44 @@ func findLibrary(l Launch, path string) (*library, error) {
 	var names []string
 	for _, f := range l.families {
 		names = append(names, f.fileNames()...)
-		for _, path := range append(besideLauncher(f), f.fileNames()...) {
-			lib, err := load(path)
-			// Any other error is about a library that is there, and worth knowing.
-			if err == nil || !strings.Contains(err.Error(), path+": cannot open shared object file") {
-				return lib, err
-			}
+		// Open MPI's plug-ins look for its symbols in the global scope.
+		if lib, err := f.search(purego.RTLD_GLOBAL); lib != nil || err != nil {
+			return lib, err
 		}
 	}
 	host, _ := os.Hostname()
 	return nil, fmt.Errorf("%s started this job, but %s has no %s", l.Name, host, strings.Join(names, " or "))
+}
+
+// search loads a family's library from the usual places. It returns nil and no
+// error if there is none.
+func (f family) search(scope int) (*library, error) {
+	for _, path := range append(besideLauncher(f), f.fileNames()...) {
+		lib, err := load(path, scope)
+		// Any other error is about a library that is there, and worth knowing.
+		if err == nil || !strings.Contains(err.Error(), path+": cannot open shared object file") {
+			return lib, err
+		}
+	}
+	return nil, nil
+}
+
+// Installed describes the libraries that a launched job would choose from, or
+// just the one at path if that is given. It does not start MPI.
+func Installed(path string) (libraries []string, err error) {
+	defer saveSignalHandlers()()
+	note := func(lib *library, failure error) {
+		if err = errors.Join(err, failure); lib != nil {
+			libraries = append(libraries, fmt.Sprintf("%s (%s)", lib.version, lib.path))
+		}
+	}
+	if path != "" {
+		note(load(path, purego.RTLD_LOCAL))
+	} else {
+		note(openMPI.search(purego.RTLD_LOCAL))
+		note(mpich.search(purego.RTLD_LOCAL))
+	}
+	return libraries, err
 }
 
 // besideLauncher lists where the library of the mpirun on PATH would be. Conda
@@ -84,9 +112,8 @@ func besideLauncher(f family) []string {
 	return paths
 }
 
-func load(path string) (*library, error) {
-	// Open MPI's plug-ins look for its symbols in the global scope.
-	handle, err := purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_GLOBAL)
+func load(path string, scope int) (*library, error) {
+	handle, err := purego.Dlopen(path, purego.RTLD_NOW|scope)
 	if err != nil {
 		return nil, fmt.Errorf("cannot load the MPI library: %w", err)
 	}

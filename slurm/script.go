@@ -1,0 +1,132 @@
+package slurm
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"text/template"
+	"time"
+)
+
+// A Batch describes a job that runs one rank on each node, and requeues itself
+// until it is complete. Its command must stop on SIGUSR1 with status 75, and
+// go on from there when it is run again.
+type Batch struct {
+	Name, Partition, Account string
+
+	Nodes int
+	CPUs  int    // on each node; zero takes whole nodes
+	Time  string // the limit of one attempt, as Slurm writes it or like 90m; "" leaves it to the partition
+
+	// Memory is asked for on each node. Scratch is only noted, because few
+	// sites tell Slurm about their disks, and it would refuse the job.
+	Memory, Scratch int64
+
+	Options  []string // more options for sbatch, which override the others
+	Modules  []string
+	Plugin   string // for srun --mpi
+	Requeues int    // the most times that the job starts again
+
+	Dir     string
+	Command []string
+}
+
+// The script has srun wait for stragglers, and not kill them at once, because
+// that would replace the ranks' exit status with that of the kill. It does not
+// count on that status either: once warned, anything but success is requeued.
+// squeue is asked so that a job that was cancelled stays cancelled.
+const script = `#!/bin/bash
+{{range .Directives}}#SBATCH {{.}}
+{{end -}}
+# Each node needs about {{.Scratch}} of local scratch space.
+
+{{range .Modules}}module load {{.}} || exit
+{{end -}}
+cd {{.Dir}} || exit
+
+srun {{.Srun}} \
+    {{.Command}} &
+step=$!
+
+# Shortly before the time limit, have the ranks save their work and stop.
+warned=no
+trap 'warned=yes; kill -USR1 $step; (sleep {{.Grace}}; kill $step) &' USR1
+wait $step; status=$?
+if [ $warned = yes ]; then wait $step; status=$?; fi
+
+# If the work was cut short, queue again to do the rest, at most {{.Requeues}} times.
+if [[ $status != 0 && ($status = 75 || $warned = yes) && ${SLURM_RESTART_COUNT:-0} -lt {{.Requeues}} ]]; then
+    [ "$(squeue -h -j "$SLURM_JOB_ID" -o %T)" = RUNNING ] && scontrol requeue "$SLURM_JOB_ID"
+fi
+exit $status
+`
+
+// Script returns the text to give to sbatch.
+func (b Batch) Script() (string, error) {
+	if slices.Contains(b.Command, ":") {
+		return "", errors.New(`srun takes a lone ":" for the start of another command; write it as ./: or join it to its flag with =`)
+	}
+	limit, notice, err := readLimit(b.Time)
+	if err != nil {
+		return "", err
+	}
+	directives, err := b.directives(limit, notice)
+	if err != nil {
+		return "", err
+	}
+	// Since Slurm 22.05 a step does not inherit the job's --cpus-per-task.
+	cpus := fmt.Sprint("--cpus-per-task=", b.CPUs)
+	if b.CPUs == 0 {
+		cpus = "--cpu-bind=none"
+	}
+	var text strings.Builder
+	err = template.Must(template.New("").Parse(script)).Execute(&text, struct {
+		Directives, Modules         []string
+		Scratch, Dir, Srun, Command string
+		Grace, Requeues             int
+	}{
+		Directives: directives,
+		Modules:    shellWords(b.Modules...),
+		Scratch:    slurmSize(b.Scratch),
+		Dir:        shellWord(b.Dir),
+		Srun:       strings.Join(shellWords("--mpi="+b.Plugin, cpus, "--export=ALL", "--kill-on-bad-exit=0", "--wait=30"), " "),
+		Command:    strings.Join(shellWords(b.Command...), " "),
+		Grace:      int(notice.Seconds()) * 3 / 4,
+		Requeues:   b.Requeues,
+	})
+	return text.String(), err
+}
+
+func (b Batch) directives(limit string, notice time.Duration) ([]string, error) {
+	cpus := fmt.Sprint("--cpus-per-task=", b.CPUs)
+	if b.CPUs == 0 {
+		cpus = "--exclusive"
+	}
+	var options []string
+	for _, o := range [][2]string{{"job-name", b.Name}, {"partition", b.Partition}, {"account", b.Account}, {"time", limit}} {
+		if o[1] != "" {
+			options = append(options, "--"+o[0]+"="+o[1])
+		}
+	}
+	options = append(options,
+		fmt.Sprint("--nodes=", b.Nodes), "--ntasks-per-node=1", cpus, "--mem="+slurmSize(b.Memory),
+		fmt.Sprint("--signal=B:USR1@", int(notice.Seconds())), "--requeue", "--open-mode=append")
+	options = append(options, b.Options...)
+
+	for i, option := range options {
+		if !strings.HasPrefix(option, "-") || strings.ContainsAny(option, "\n\r") {
+			return nil, fmt.Errorf("%q cannot be an #SBATCH line; write one option on one line, like --qos=long", option)
+		}
+		options[i] = directive(option)
+	}
+	return options, nil
+}
+
+// slurmSize rounds up to whole mebibytes or, from 10 GiB on, gibibytes.
+func slurmSize(bytes int64) string {
+	if bytes >= 10<<30 || bytes%(1<<30) == 0 && bytes > 0 {
+		return fmt.Sprint((bytes-1)>>30+1, "G")
+	}
+	return fmt.Sprint(max(bytes-1, 0)>>20+1, "M")
+}
