@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const maxListLine = 64 << 10
@@ -47,7 +48,7 @@ func (f *finder) addPaths(rows []row) error {
 		path := under(base, r.path)
 		if !exists(path) {
 			if i > 0 || !isHeading(r) {
-				f.problem(f.absolute(path), fmt.Sprintf("no such file or directory (line %d of the list)%s", r.line, listHint(base, r.path)))
+				f.problem(f.absolute(path), fmt.Sprintf("no such file or directory (line %d of the list)%s", r.line, listHint(base, r)))
 			}
 		} else if err := f.add(path, r.label); err != nil {
 			return fmt.Errorf("line %d: %w", r.line, err)
@@ -93,16 +94,21 @@ func isHeading(r row) bool {
 }
 
 // listHint guesses why a listed path does not exist.
-func listHint(base, path string) string {
+func listHint(base string, r row) string {
+	path := r.path
 	switch i := strings.IndexAny(path, ",; "); {
+	case r.label != "" && exists(under(base, r.label)):
+		return "; put the path first and the label second"
 	case i > 0 && exists(under(base, path[:i])):
 		return "; put a tab between a path and its label"
 	case strings.Contains(path, `\`):
 		return `; separate folders with /, not \`
 	case strings.ContainsAny(path, "*?$") || path[0] == '~':
 		return "; a list does not expand *, ?, ~ or variables"
+	case strings.ContainsFunc(path, func(c rune) bool { return c > unicode.MaxASCII }):
+		return "; accents must be encoded as they are in the file's name"
 	case filepath.Ext(path) == "":
-		return "; for a CVTree 3 list, add --list-dir"
+		return "; start a title with #, or add --list-dir for a CVTree 3 list"
 	}
 	return ""
 }

@@ -75,6 +75,8 @@ func TestFaultyListsAreExplained(t *testing.T) {
 		"d/a.faa,label":              "problem: put a tab between",
 		"d/a.faa label":              "problem: put a tab between",
 		`d\a.faa`:                    `problem: not \`,
+		"label\td/a.faa":             "problem: put the path first",
+		"d/caf\xe9.faa":              "problem: accents must be encoded",
 		"d/*.faa":                    "problem: does not expand",
 		"d/a":                        "problem: add --list-dir",
 	} {
