@@ -1,0 +1,103 @@
+package testbed
+
+import (
+	"bufio"
+	"bytes"
+	_ "embed"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+//go:embed slurm.sh
+var startSlurm string
+
+// A Cluster is a real Slurm with eight virtual nodes, n1 to n8, each with four
+// CPUs and 4,000 MiB. It has a network of its own, with nothing but loopback.
+type Cluster struct {
+	// Scratch is every node's temporary folder.
+	Scratch string
+
+	dir, network string
+}
+
+// Slurm starts a cluster that ends with the test, even if the test is killed.
+func Slurm(t testing.TB) *Cluster {
+	t.Helper()
+	for _, program := range []string{"slurmctld", "slurmd", "sbatch", "munged", "mungekey", "unshare", "nsenter", "ip"} {
+		Need(t, program)
+	}
+	if exec.Command("unshare", "--net", "--pid", "--mount-proc", "--fork", "true").Run() != nil {
+		Lacks(t, "root, to make namespaces")
+	}
+	// Sockets go in here, and t.TempDir is too long a path for them.
+	dir, err := os.MkdirTemp("", "slurm")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { os.RemoveAll(dir) })
+
+	// The script is process 1 of its namespace, so all daemons and jobs end when
+	// it does, which is when its input is closed.
+	cmd := exec.Command("unshare", "--net", "--pid", "--mount-proc", "--fork", "bash", "-ec", startSlurm)
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Stderr = dir, &stderr
+	input, _ := cmd.StdinPipe()
+	output, _ := cmd.StdoutPipe()
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		input.Close()
+		cmd.Wait()
+		if t.Failed() {
+			logs, _ := exec.Command("grep", "-rhE", "error|fatal", "--include=*.log", dir).Output()
+			t.Logf("Slurm said:\n%s%s", &stderr, logs)
+		}
+	})
+	if line, _ := bufio.NewReader(output).ReadString('\n'); line != "ready\n" {
+		t.Fatal("Slurm did not start")
+	}
+	return &Cluster{filepath.Join(dir, "scratch"), dir, fmt.Sprintf("/proc/%d/ns/net", cmd.Process.Pid)}
+}
+
+// Command prepares a program on the cluster's login node.
+func (c *Cluster) Command(t testing.TB, program string, args ...string) *exec.Cmd {
+	cmd := Command(t, "nsenter", append([]string{"--net=" + c.network, program}, args...)...)
+	cmd.Env = append(append(os.Environ(), MPIEnv()...),
+		"SLURM_CONF="+filepath.Join(c.dir, "slurm.conf"), "TMPDIR="+c.Scratch,
+		"OMPI_MCA_btl=self,tcp", "OMPI_MCA_btl_tcp_if_include=lo")
+	return cmd
+}
+
+// Job returns one of the fields that scontrol shows for a job, such as JobState.
+func (c *Cluster) Job(t testing.TB, id, field string) string {
+	t.Helper()
+	_, rest, _ := strings.Cut(Succeed(t, c.Command(t, "scontrol", "-o", "show", "job", id)).Stdout, " "+field+"=")
+	value, _, _ := strings.Cut(rest, " ")
+	return value
+}
+
+// Wait returns a job's state once it has ended for good.
+func (c *Cluster) Wait(t testing.TB, id string) (state string) {
+	t.Helper()
+	Await(t, "the end of job "+id, func() bool {
+		state = c.Job(t, id, "JobState")
+		return state == "COMPLETED" || state == "FAILED" || state == "CANCELLED" || state == "TIMEOUT"
+	})
+	return state
+}
+
+// Await returns when something has happened, however slow the machine.
+func Await(t testing.TB, what string, happened func() bool) {
+	t.Helper()
+	for start := time.Now(); !happened(); time.Sleep(min(time.Since(start)/4+10*time.Millisecond, time.Second)) {
+		if time.Since(start) > 3*time.Minute {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}

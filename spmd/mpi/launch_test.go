@@ -1,0 +1,33 @@
+package mpi
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+	"testing"
+)
+
+func TestDetect(t *testing.T) {
+	for env, want := range map[string]string{
+		"":                                   "",
+		"SLURM_NTASKS=8 SLURM_PROCID=0":      "", // a batch script
+		"SLURM_STEP_NUM_TASKS=1 PMIX_RANK=0": "", // an interactive shell
+		"SLURM_STEP_NUM_TASKS=1 PMI_SIZE=1":  "",
+		"OMPI_COMM_WORLD_SIZE=4 OMPI_COMM_WORLD_RANK=3 PMIX_RANK=3 SLURM_STEP_NUM_TASKS=1": "Open MPI's mpirun, 3 of 4, [Open MPI]",
+		"PMI_SIZE=4 PMI_RANK=1 MPI_LOCALNRANKS=1 SLURM_STEP_NUM_TASKS=4":                   "MPICH's mpiexec, 1 of 4, [MPICH]",
+		"PMI_SIZE=4 PMI_RANK=1":                             "MPICH's mpiexec, 1 of 4, [MPICH]",
+		"PMI_SIZE=4 SLURM_PROCID=2 SLURM_STEP_NUM_TASKS=4":  "srun --mpi=pmi2, 2 of 4, [MPICH]",
+		"PMIX_RANK=2 SLURM_PROCID=2 SLURM_STEP_NUM_TASKS=4": "srun --mpi=pmix, 2 of 4, [Open MPI MPICH]",
+		"SLURM_STEP_NUM_TASKS=4":                            "srun, 0 of 4, []",
+		"PMIX_RANK=2":                                       "a PMIx launcher, 2 of 0, [Open MPI MPICH]",
+	} {
+		variables, _ := url.ParseQuery(strings.ReplaceAll(env, " ", "&"))
+		got := ""
+		if l, ok := detect(variables.Get); ok {
+			got = fmt.Sprintf("%s, %d of %d, %v", l.Name, l.Rank, l.size, l.families)
+		}
+		if got != want {
+			t.Errorf("%s gives %q, want %q", env, got, want)
+		}
+	}
+}
