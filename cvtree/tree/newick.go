@@ -11,7 +11,7 @@ import (
 // Lengths have ten decimals, as the distances do.
 func (t *Tree) Newick() string {
 	var b strings.Builder
-	t.walk(func(at, visited int) {
+	t.walk(t.Root(), func(at, visited int) {
 		node := t.Nodes[at]
 		switch {
 		case visited == len(node.Children):

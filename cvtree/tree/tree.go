@@ -24,7 +24,7 @@ func (t *Tree) Root() int { return len(t.Nodes) - 1 }
 // Leaves returns the positions of the leaves from left to right, as Newick has them.
 func (t *Tree) Leaves() []int {
 	var leaves []int
-	t.walk(func(node, visited int) {
+	t.walk(t.Root(), func(node, visited int) {
 		if len(t.Nodes[node].Children) == 0 {
 			leaves = append(leaves, node)
 		}
@@ -34,9 +34,9 @@ func (t *Tree) Leaves() []int {
 
 // walk goes depth first. It visits a node before each of its children and
 // after the last, saying how many of them it has visited.
-func (t *Tree) walk(visit func(node, visited int)) {
+func (t *Tree) walk(from int, visit func(node, visited int)) {
 	type step struct{ node, visited int }
-	for stack := []step{{t.Root(), 0}}; len(stack) > 0; {
+	for stack := []step{{from, 0}}; len(stack) > 0; {
 		at := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		visit(at.node, at.visited)

@@ -1,5 +1,140 @@
 package cli
 
-import "github.com/urfave/cli/v2"
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
 
-func exportCommand() *cli.Command { return &cli.Command{Name: "export"} }
+	"github.com/urfave/cli/v2"
+
+	"allpairs/internal/exit"
+	"allpairs/internal/finished"
+	"allpairs/io/matrix"
+)
+
+func exportCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "export",
+		Usage:     "convert a finished matrix, or list its closest pairs",
+		ArgsUsage: "MATRIX",
+		Description: matrixHelp + ` It may be larger than memory.
+
+The pairs format has no header, and three columns: the row's label, the
+column's label and the value. --max-distance lists a symmetric pair once.
+--nearest lists each row's pairs, closest first. Both leave out NA.
+
+Examples:
+   allpairs export out -o distances.phylip
+   allpairs export out --subset labels.txt -o part.tsv
+   allpairs export out --max-distance 0.05 -o edges.tsv
+   allpairs export out --nearest 3`,
+		Flags: append([]cli.Flag{
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Value: "-", Usage: "write to `FILE`, or into a folder that exists; - is standard output"},
+			&cli.StringFlag{Name: "format", DefaultText: "by the name of the file, else tsv", Usage: "`FORMAT` to write: tsv, phylip, npy or pairs"},
+			&cli.Float64Flag{Name: "max-distance", DefaultText: "no limit", Usage: "list only the pairs at a distance of `D` or less"},
+			&cli.Float64Flag{Name: "min-similarity", DefaultText: "no limit", Usage: "list only the pairs with a similarity of `S` or more"},
+			&cli.IntFlag{Name: "nearest", DefaultText: "all", Usage: "list only each file's `K` nearest neighbours"},
+		}, matrixFlags()...),
+		Action: export,
+	}
+}
+
+func export(c *cli.Context) error {
+	source, err := findMatrix(c)
+	if err != nil {
+		return err
+	}
+	output, err := exportOutput(c, source)
+	if err != nil {
+		return exit.Refuse(err)
+	}
+	path := c.String("output")
+	if info, err := os.Stat(path); err == nil && info.IsDir() && path != "-" {
+		path = filepath.Join(path, output.Format.Files()[0])
+	}
+	if err := keepSource(source, path); err != nil {
+		return err
+	}
+	m, err := openMatrix(c, source)
+	if err != nil {
+		return err
+	}
+	defer m.Close()
+
+	var sink matrix.Sink
+	if path == "-" {
+		sink, err = output.Stream(c.App.Writer, m.Layout)
+	} else {
+		sink, err = output.Create(path, m.Layout)
+	}
+	if err != nil {
+		return exit.Refuse(err)
+	}
+	return m.Export(output, sink)
+}
+
+func exportOutput(c *cli.Context, source finished.Source) (o matrix.Output, err error) {
+	if o.Only, err = closestPairs(c, source); err != nil {
+		return o, err
+	}
+	if o.Format, err = exportFormat(c, o.Only != nil); err != nil {
+		return o, err
+	}
+	if o.Only != nil && o.Format != matrix.Pairs {
+		return o, fmt.Errorf("a list of the closest pairs cannot be written as %s; use --format pairs", o.Format)
+	}
+	return o, nil
+}
+
+func exportFormat(c *cli.Context, listing bool) (matrix.Format, error) {
+	if c.IsSet("format") {
+		formats, err := matrix.ParseFormats(c.String("format"))
+		if err != nil {
+			return "", err
+		}
+		if len(formats) > 1 {
+			return "", errors.New("export writes one format at a time")
+		}
+		return formats[0], nil
+	}
+	switch name := strings.ToLower(filepath.Base(c.String("output"))); filepath.Ext(name) {
+	case ".npy":
+		return matrix.NPY, nil
+	case ".phylip", ".phy":
+		return matrix.PHYLIP, nil
+	case ".csv", ".xlsx", ".gz", ".zst", ".xz", ".bz2":
+		return "", fmt.Errorf("export does not write %s files; choose another name, or say what to put in this one with --format", filepath.Ext(name))
+	default:
+		if listing || strings.HasSuffix(name, "pairs.tsv") {
+			return matrix.Pairs, nil
+		}
+		return matrix.TSV, nil
+	}
+}
+
+// closestPairs returns nil if all pairs are wanted.
+func closestPairs(c *cli.Context, source finished.Source) (*matrix.Closest, error) {
+	count, err := boundedFlag(c, "nearest", math.MaxInt32)
+	if err != nil {
+		return nil, err
+	}
+	distance, similarity := c.Float64("max-distance"), c.Float64("min-similarity")
+	switch {
+	case math.IsNaN(distance) || math.IsNaN(similarity):
+		return nil, errors.New("the limit must be a number")
+	case c.IsSet("max-distance") && c.IsSet("min-similarity"):
+		return nil, errors.New("give --max-distance or --min-similarity, not both")
+	case c.IsSet("max-distance"):
+		return &matrix.Closest{Limit: distance, Count: count}, source.Holds(finished.Distances, "--max-distance")
+	case c.IsSet("min-similarity"):
+		return &matrix.Closest{Similar: true, Limit: similarity, Count: count}, source.Holds(finished.Similarities, "--min-similarity")
+	case count == 0:
+		return nil, nil
+	case source.Similar():
+		return &matrix.Closest{Similar: true, Limit: math.Inf(-1), Count: count}, nil
+	}
+	return &matrix.Closest{Limit: math.Inf(1), Count: count}, source.Holds(finished.Distances, "--nearest")
+}

@@ -1,5 +1,132 @@
 package cli
 
-import "github.com/urfave/cli/v2"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
 
-func treeCommand() *cli.Command { return &cli.Command{Name: "tree"} }
+	"github.com/urfave/cli/v2"
+
+	"allpairs/cvtree/tree"
+	"allpairs/internal/exit"
+	"allpairs/internal/finished"
+	"allpairs/internal/outfile"
+	"allpairs/internal/world"
+)
+
+func treeCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "tree",
+		Usage:     "build or root a tree from a finished matrix",
+		ArgsUsage: "MATRIX",
+		Description: matrixHelp + `
+
+The tree is written in Newick. A neighbour-joining tree is unrooted unless you
+root it. A job's support values stay on their branches, and so do those of a
+tree file (.nwk), which may be given in place of MATRIX.
+
+Examples:
+   allpairs tree out --midpoint -o rooted.nwk
+   allpairs tree out --outgroup Salmonella --outgroup Klebsiella
+   mash triangle genomes/*.fna | allpairs tree - --method upgma`,
+		Flags: append([]cli.Flag{
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Value: "-", Usage: "write to `FILE`; - is standard output"},
+			&cli.StringFlag{Name: "method", Value: "nj", Usage: "`METHOD`: nj (neighbour joining) or upgma"},
+			&cli.StringSliceFlag{Name: "outgroup", KeepSpace: true, Usage: "root between this `LABEL` and the rest; repeat it for a group"},
+			&cli.BoolFlag{Name: "midpoint", DisableDefaultText: true, Usage: "root half way along the longest path"},
+			&cli.BoolFlag{Name: "average", DisableDefaultText: true, Usage: "take the mean where a pair's two directions differ"},
+			&cli.StringFlag{Name: "memory", DefaultText: "from Slurm, the cgroup or the machine", Usage: "refuse a tree that needs more than `SIZE`"},
+		}, matrixFlags()...),
+		Action: writeTree,
+	}
+}
+
+func writeTree(c *cli.Context) error {
+	if c.Bool("midpoint") && c.IsSet("outgroup") {
+		return exit.Refuse(errors.New("give --midpoint or --outgroup, not both"))
+	}
+	source, err := findMatrix(c)
+	if err != nil {
+		return err
+	}
+	if c.String("output") == "-" {
+		return printTree(c, source, c.App.Writer)
+	}
+	if err := keepSource(source, c.String("output")); err != nil {
+		return err
+	}
+	file, err := outfile.Create(c.String("output"))
+	if err != nil {
+		return exit.Refuse(err)
+	}
+	defer file.Discard()
+	if err := printTree(c, source, file); err != nil {
+		return err
+	}
+	return outfile.Publish(file)
+}
+
+func printTree(c *cli.Context, source finished.Source, w io.Writer) error {
+	t, err := findTree(c, source)
+	switch {
+	case err != nil:
+	case c.Bool("midpoint"):
+		t = t.Midpoint()
+	case c.IsSet("outgroup"):
+		t, err = t.Outgroup(c.StringSlice("outgroup")...)
+	}
+	if err != nil {
+		return refuseMatrix(c, err)
+	}
+	_, err = io.WriteString(w, t.Newick())
+	return err
+}
+
+// findTree builds the tree, unless there is one already with support to keep.
+func findTree(c *cli.Context, source finished.Source) (*tree.Tree, error) {
+	method := strings.ToLower(c.String("method"))
+	build := map[string]treeMethod{"nj": tree.Join, "upgma": tree.UPGMA}[method]
+	sameTree := method == "nj" && !c.IsSet("subset") && !c.IsSet("label")
+	switch supported := source.SupportedTree(); {
+	case build == nil:
+		return nil, fmt.Errorf("--method is nj or upgma, not %q", method)
+	case finished.IsTree(source.Path) && !sameTree:
+		return nil, fmt.Errorf("%s is a tree already, and can only be rooted; --method, --subset and --label need a matrix", source.Path)
+	case finished.IsTree(source.Path):
+		return finished.ReadTree(source.Path)
+	case supported != "" && sameTree:
+		return finished.ReadTree(supported)
+	case supported != "":
+		fmt.Fprintln(c.App.ErrWriter, "note: the job's support values are for its own tree, so this one has none")
+	}
+	return buildTree(c, source, build)
+}
+
+type treeMethod func(ctx context.Context, labels []string, condensed []float64) (*tree.Tree, error)
+
+func buildTree(c *cli.Context, source finished.Source, build treeMethod) (*tree.Tree, error) {
+	memory, err := sizeFlag(c, "memory")
+	if err != nil {
+		return nil, err
+	}
+	if err := source.Holds(finished.Distances, "a tree"); err != nil {
+		return nil, err
+	}
+	m, err := openMatrix(c, source)
+	if err != nil {
+		return nil, err
+	}
+	defer m.Close()
+	condensed, err := m.Condensed(cmp.Or(memory, world.MachineMemory()), c.Bool("average"))
+	if err != nil {
+		return nil, err
+	}
+	t, err := build(c.Context, m.Layout.Rows, condensed)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source.Path, err)
+	}
+	return t, nil
+}

@@ -41,44 +41,6 @@ func (e phylipEncoder) row(b []byte, i int, values []float64) []byte {
 
 func (phylipEncoder) tail(b []byte) []byte { return b }
 
-type pairsEncoder struct {
-	layout     Layout
-	rows, cols []string // as cells
-}
-
-func newPairsEncoder(l Layout) pairsEncoder {
-	e := pairsEncoder{layout: l}
-	for _, label := range l.Rows {
-		e.rows = append(e.rows, tableLabel(label)+"\t")
-	}
-	for _, label := range l.Columns() {
-		e.cols = append(e.cols, tableLabel(label))
-	}
-	return e
-}
-
-func (pairsEncoder) head(b []byte) []byte { return b }
-
-func (e pairsEncoder) row(b []byte, i int, values []float64) []byte {
-	first := 0
-	if e.layout.Symmetric {
-		first = i + 1
-	}
-	for j := first; j < len(values); j++ {
-		if j != i || e.layout.Cols != nil {
-			b = e.pair(b, i, j, values)
-		}
-	}
-	return b
-}
-
-func (e pairsEncoder) pair(b []byte, i, j int, row []float64) []byte {
-	b = append(append(b, e.rows[i]...), e.cols[j]...)
-	return append(appendValues(b, row[j:j+1], '\t', e.layout.KeepTiny), '\n')
-}
-
-func (pairsEncoder) tail(b []byte) []byte { return b }
-
 // npyEncoder writes a symmetric matrix in SciPy's condensed form. That has no
 // diagonal, so one that is not all zero follows as a second array in the same
 // file, where a second numpy.load finds it.
@@ -134,3 +96,54 @@ func labelList(l Layout) (b []byte) {
 	}
 	return b
 }
+
+type pairsEncoder struct {
+	layout     Layout
+	only       *Closest
+	rows, cols []string // as cells
+	picked     []int
+}
+
+func newPairsEncoder(l Layout, only *Closest) *pairsEncoder {
+	e := &pairsEncoder{layout: l, only: only}
+	for _, label := range l.Rows {
+		e.rows = append(e.rows, tableLabel(label)+"\t")
+	}
+	for _, label := range l.Columns() {
+		e.cols = append(e.cols, tableLabel(label))
+	}
+	return e
+}
+
+func (*pairsEncoder) head(b []byte) []byte { return b }
+
+func (e *pairsEncoder) row(b []byte, i int, values []float64) []byte {
+	for _, j := range e.columns(i, values) {
+		b = append(append(b, e.rows[i]...), e.cols[j]...)
+		b = append(appendValues(b, values[j:j+1], '\t', e.layout.KeepTiny), '\n')
+	}
+	return b
+}
+
+// columns returns those to list for a row.
+func (e *pairsEncoder) columns(i int, values []float64) []int {
+	first, self := 0, i
+	if e.layout.Cols != nil {
+		self = -1
+	}
+	if e.layout.Symmetric && (e.only == nil || e.only.Count == 0) {
+		first = i
+	}
+	if e.picked = e.picked[:0]; e.only != nil {
+		e.picked = e.only.pick(e.picked, values, first, self)
+		return e.picked
+	}
+	for j := first; j < len(values); j++ {
+		if j != self {
+			e.picked = append(e.picked, j)
+		}
+	}
+	return e.picked
+}
+
+func (*pairsEncoder) tail(b []byte) []byte { return b }

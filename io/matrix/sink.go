@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+
+	"allpairs/internal/outfile"
 )
 
 // A Sink stores one matrix.
@@ -22,40 +24,55 @@ type Sink interface {
 
 // Create starts the format's files in a folder.
 func Create(dir string, f Format, l Layout) (Sink, error) {
-	var paths []string
-	for _, name := range f.Files() {
-		paths = append(paths, filepath.Join(dir, name))
-	}
-	return create(paths, f, l)
+	return Output{Format: f}.Create(filepath.Join(dir, f.Files()[0]), l)
 }
 
 // CreatePartial starts PartialFile in a folder: a TSV matrix in which a cell
 // for which IsFailed holds reads FAILED.
 func CreatePartial(dir string, l Layout) (Sink, error) {
-	return create([]string{filepath.Join(dir, PartialFile)}, TSV, l)
+	return Output{Format: TSV}.Create(filepath.Join(dir, PartialFile), l)
 }
 
-func create(paths []string, f Format, l Layout) (Sink, error) {
-	if err := f.Check(l); err != nil {
+// An Output is a way to write a matrix, or its closest pairs, anywhere.
+type Output struct {
+	Format Format
+	Only   *Closest // with Pairs, to list only some
+}
+
+// Create starts a file. The labels of x.npy go in x.labels.txt, and those of
+// matrix.npy in labels.txt.
+func (o Output) Create(path string, l Layout) (Sink, error) {
+	s, err := o.sink(l)
+	if err != nil {
 		return nil, err
 	}
-	s := newSink(f, l)
-	for _, path := range paths {
-		file, err := createPending(path)
-		if err != nil {
-			s.Discard()
-			return nil, err
-		}
-		s.files = append(s.files, file)
+	file, err := outfile.Create(path)
+	if err != nil {
+		return nil, err
 	}
-	s.w = s.files[0]
-	if f == NPY {
-		if _, err := s.files[1].Write(labelList(l)); err != nil {
+	s.w, s.files = file, []*outfile.File{file}
+	if o.Format == NPY && !file.IsStream() {
+		if err := s.addFile(labelsPath(path), labelList(l)); err != nil {
 			s.Discard()
 			return nil, err
 		}
 	}
 	return s, nil
+}
+
+// Stream writes to w as rows come. An npy array then has no labels.
+func (o Output) Stream(w io.Writer, l Layout) (Sink, error) {
+	s, err := o.sink(l)
+	if err != nil {
+		return nil, err
+	}
+	s.w = w
+	return s, nil
+}
+
+// NeedsLower is as for a Format.
+func (o Output) NeedsLower() bool {
+	return o.Format.NeedsLower() || o.Only != nil && o.Only.Count > 0
 }
 
 // An encoder appends the parts of one format.
@@ -71,16 +88,19 @@ const flushSize = 1 << 20
 type sink struct {
 	encoder    encoder
 	w          io.Writer
-	files      []*pendingFile // the values first
+	files      []*outfile.File // the values first
 	buf        []byte
 	rows, cols int
 	next       int
 	err        error // the first failure, after which nothing is committed
 }
 
-func newSink(f Format, l Layout) *sink {
+func (o Output) sink(l Layout) (*sink, error) {
+	if err := o.Format.Check(l); err != nil {
+		return nil, err
+	}
 	s := &sink{rows: len(l.Rows), cols: len(l.Columns())}
-	switch f {
+	switch o.Format {
 	case TSV:
 		s.encoder = tsvEncoder{l}
 	case PHYLIP:
@@ -88,10 +108,20 @@ func newSink(f Format, l Layout) *sink {
 	case NPY:
 		s.encoder = &npyEncoder{layout: l}
 	case Pairs:
-		s.encoder = newPairsEncoder(l)
+		s.encoder = newPairsEncoder(l, o.Only)
 	}
 	s.buf = s.encoder.head(nil)
-	return s
+	return s, nil
+}
+
+func (s *sink) addFile(path string, contents []byte) error {
+	file, err := outfile.Create(path)
+	if err != nil {
+		return err
+	}
+	s.files = append(s.files, file)
+	_, err = file.Write(contents)
+	return err
 }
 
 func (s *sink) WriteRows(values []float64) error {
@@ -125,12 +155,12 @@ func (s *sink) Commit() error {
 	if s.flush(); s.err != nil {
 		return s.err
 	}
-	return publish(s.files)
+	return outfile.Publish(s.files...)
 }
 
 func (s *sink) Discard() {
 	for _, file := range s.files {
-		file.discard()
+		file.Discard()
 	}
 	s.files, s.err = nil, errors.New("the matrix is closed")
 }

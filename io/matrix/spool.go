@@ -2,12 +2,14 @@ package matrix
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
-
-	"allpairs/internal/exit"
 )
+
+// ErrTemporary marks a failure to read that is not the matrix's fault.
+var ErrTemporary = errors.New("cannot write to the temporary folder")
 
 // A spool is a temporary file that lasts until its Reader is closed.
 type spool struct {
@@ -48,7 +50,7 @@ func spoolError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return exit.With(exit.Failed, fmt.Errorf("%w; set TMPDIR to a folder with room for the matrix", err))
+	return fmt.Errorf("%w: %w; set TMPDIR to one with room for the matrix", ErrTemporary, err)
 }
 
 // savePipe copies what can be read only once, and returns a path to the copy.

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"allpairs/internal/exit"
+	"allpairs/internal/finished"
+	"allpairs/io/matrix"
+)
+
+const matrixHelp = `MATRIX is an output folder, or a file: a table (tabs, commas or semicolons),
+PHYLIP, npy, a list of pairs, or a matrix from CVTree 3 or mash triangle,
+compressed or not; - is standard input.`
+
+// matrixFlags are those of the commands that work on a finished matrix.
+func matrixFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "subset", Usage: "keep only the labels in `FILE`, one on each line, in that order"},
+		&cli.StringSliceFlag{Name: "label", KeepSpace: true, Usage: "keep only this `LABEL`; repeat it for more"},
+		&cli.StringFlag{Name: "values", DefaultText: "as run.json says, else distance", Usage: "`KIND` of value in the matrix: distance or similarity"},
+	}
+}
+
+func findMatrix(c *cli.Context) (finished.Source, error) {
+	if c.NArg() != 1 {
+		return finished.Source{}, usageError(c, fmt.Errorf("name one matrix or output folder, not %d", c.NArg()), false)
+	}
+	values := finished.Values(c.String("values"))
+	if values != "" && values != finished.Distances && values != finished.Similarities {
+		return finished.Source{}, exit.Refuse(fmt.Errorf("--values is distance or similarity, not %q", values))
+	}
+	path := c.Args().First()
+	if path == "-" {
+		path = "/dev/stdin"
+	}
+	source, err := finished.Find(path, values)
+	return source, exit.Refuse(err)
+}
+
+func openMatrix(c *cli.Context, source finished.Source) (*finished.Matrix, error) {
+	labels := c.StringSlice("label")
+	if c.IsSet("subset") {
+		listed, err := matrix.ReadLabels(c.String("subset"))
+		if err == nil && len(listed) == 0 {
+			err = fmt.Errorf("%s has no labels", c.String("subset"))
+		}
+		if err != nil {
+			return nil, exit.Refuse(fmt.Errorf("--subset: %w", err))
+		}
+		labels = append(listed, labels...)
+	}
+	m, err := source.Open(c.Context, labels)
+	if err != nil {
+		return nil, refuseMatrix(c, err)
+	}
+	for _, note := range m.Notes {
+		fmt.Fprintln(c.App.ErrWriter, "note:", note)
+	}
+	return m, nil
+}
+
+// refuseMatrix blames the input, unless the command was stopped or its temporary folder failed it.
+func refuseMatrix(c *cli.Context, err error) error {
+	if c.Err() != nil {
+		return context.Cause(c.Context)
+	}
+	if errors.Is(err, matrix.ErrTemporary) {
+		return err
+	}
+	return exit.Refuse(err)
+}
+
+// keepSource refuses to write over the matrix that is being read.
+func keepSource(source finished.Source, output string) error {
+	in, _ := os.Stat(source.Path)
+	if out, err := os.Stat(output); err == nil && out.Mode().IsRegular() && output != "-" && os.SameFile(in, out) {
+		return exit.Refuse(fmt.Errorf("%s is the input too; choose another name with -o", output))
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+// Package outfile writes large results that have their names only once they
+// are whole.
+//
+// The hidden name under which a file grows is always the same, so that the
+// gigabytes of a killed writer go when the next one starts.
+package outfile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A File is a result on its way.
+type File struct {
+	file   *os.File
+	path   string      // as the user knows it
+	target string      // path, through any link
+	hidden fs.FileInfo // nil for a pipe or a device, which is written in place
+}
+
+// Create starts a file. Follow it with Discard, whether or not it is published.
+func Create(path string) (*File, error) {
+	f := &File{path: path, target: path}
+	var err error
+	if isStream(path) {
+		f.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	} else {
+		err = f.createHidden()
+	}
+	if err != nil {
+		return nil, f.explain(err)
+	}
+	return f, nil
+}
+
+// isStream knows that /dev/stdout is one, even when it leads to a file.
+func isStream(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && (!info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/"))
+}
+
+func (f *File) createHidden() (err error) {
+	if target, err := filepath.EvalSymlinks(f.path); err == nil {
+		f.target = target
+	}
+	name := filepath.Join(filepath.Dir(f.target), "."+filepath.Base(f.target)+".part")
+	os.Remove(name) // if it stays, the next line says so
+	if f.file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+		return err
+	}
+	if f.hidden, err = f.file.Stat(); err != nil {
+		f.file.Close()
+	}
+	return err
+}
+
+// IsStream says whether what is written goes straight to a pipe or a device.
+func (f *File) IsStream() bool { return f.hidden == nil }
+
+func (f *File) Write(b []byte) (int, error) {
+	n, err := f.file.Write(b)
+	return n, f.explain(err)
+}
+
+func (f *File) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	}
+	return fmt.Errorf("writing %s: %w", f.path, err)
+}
+
+// ours is false once the file is published, or another writer has taken the hidden name.
+func (f *File) ours() bool {
+	info, err := os.Lstat(f.file.Name())
+	return err == nil && os.SameFile(info, f.hidden)
+}
+
+// Discard closes the file, and removes it unless it was published.
+func (f *File) Discard() {
+	if f.ours() {
+		os.Remove(f.file.Name())
+	}
+	f.file.Close()
+}
+
+// Publish names the files once all are on disk. The first is never there
+// without the others that it was written with.
+func Publish(files ...*File) error {
+	files = slices.DeleteFunc(slices.Clone(files), (*File).IsStream)
+	for _, f := range files {
+		// A network file system may report a full disk only now.
+		if err := f.file.Sync(); err != nil {
+			return f.explain(err)
+		}
+		if !f.ours() {
+			return f.explain(errors.New("another program is writing it too"))
+		}
+	}
+	if len(files) > 1 {
+		os.Remove(files[0].target)
+	}
+	for _, f := range slices.Backward(files) {
+		if err := os.Rename(f.file.Name(), f.target); err != nil {
+			return f.explain(err)
+		}
+	}
+	return nil
+}
