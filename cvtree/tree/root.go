@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -75,8 +76,7 @@ func (t *Tree) Midpoint() *Tree {
 	return t.rootedAbove(at, longest/2-depth[at])
 }
 
-// unrooted makes one branch of the two at a root, if there are more than two
-// taxa, and drops any stem.
+// unrooted makes one branch of the two at a root, and drops any stem.
 func (t *Tree) unrooted() *Tree {
 	t = &Tree{Nodes: slices.Clone(t.Nodes)}
 	root := t.Root()
@@ -88,11 +88,11 @@ func (t *Tree) unrooted() *Tree {
 		if len(t.Nodes[inner].Children) == 0 {
 			inner, other = other, inner
 		}
-		if gone := t.Nodes[inner]; len(gone.Children) > 0 {
-			t.Nodes[other].Length += gone.Length
-			if t.Nodes[other].Label == "" {
-				t.Nodes[other].Label = gone.Label
-			}
+		gone := t.Nodes[inner]
+		t.Nodes[other].Length += gone.Length
+		t.Nodes[inner].Length = 0
+		if len(gone.Children) > 0 {
+			t.Nodes[other].Label = cmp.Or(t.Nodes[other].Label, gone.Label)
 			root = t.add(slices.Concat(gone.Children, []int{other})...)
 		}
 	}

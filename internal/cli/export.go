@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -65,15 +68,21 @@ func export(c *cli.Context) error {
 	defer m.Close()
 
 	var sink matrix.Sink
+	ctx := c.Context
 	if path == "-" {
 		sink, err = output.Stream(c.App.Writer, m.Layout)
 	} else {
+		// So that Ctrl-C leaves no half-written file. A second one ends the program at once.
+		var stop func()
+		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		context.AfterFunc(ctx, stop)
 		sink, err = output.Create(path, m.Layout)
 	}
 	if err != nil {
 		return exit.Refuse(err)
 	}
-	return m.Export(output, sink)
+	return m.Export(ctx, output, sink)
 }
 
 func exportOutput(c *cli.Context, source finished.Source) (o matrix.Output, err error) {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -56,7 +55,7 @@ func openMatrix(c *cli.Context, source finished.Source) (*finished.Matrix, error
 	}
 	m, err := source.Open(c.Context, labels)
 	if err != nil {
-		return nil, refuseMatrix(c, err)
+		return nil, refuseMatrix(err)
 	}
 	for _, note := range m.Notes {
 		fmt.Fprintln(c.App.ErrWriter, "note:", note)
@@ -64,11 +63,8 @@ func openMatrix(c *cli.Context, source finished.Source) (*finished.Matrix, error
 	return m, nil
 }
 
-// refuseMatrix blames the input, unless the command was stopped or its temporary folder failed it.
-func refuseMatrix(c *cli.Context, err error) error {
-	if c.Err() != nil {
-		return context.Cause(c.Context)
-	}
+// refuseMatrix blames the input, unless the temporary folder failed.
+func refuseMatrix(err error) error {
 	if errors.Is(err, matrix.ErrTemporary) {
 		return err
 	}

@@ -40,11 +40,11 @@ Examples:
 			&cli.BoolFlag{Name: "average", DisableDefaultText: true, Usage: "take the mean where a pair's two directions differ"},
 			&cli.StringFlag{Name: "memory", DefaultText: "from Slurm, the cgroup or the machine", Usage: "refuse a tree that needs more than `SIZE`"},
 		}, matrixFlags()...),
-		Action: writeTree,
+		Action: makeTree,
 	}
 }
 
-func writeTree(c *cli.Context) error {
+func makeTree(c *cli.Context) error {
 	if c.Bool("midpoint") && c.IsSet("outgroup") {
 		return exit.Refuse(errors.New("give --midpoint or --outgroup, not both"))
 	}
@@ -52,24 +52,9 @@ func writeTree(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.String("output") == "-" {
-		return printTree(c, source, c.App.Writer)
-	}
 	if err := keepSource(source, c.String("output")); err != nil {
 		return err
 	}
-	file, err := outfile.Create(c.String("output"))
-	if err != nil {
-		return exit.Refuse(err)
-	}
-	defer file.Discard()
-	if err := printTree(c, source, file); err != nil {
-		return err
-	}
-	return outfile.Publish(file)
-}
-
-func printTree(c *cli.Context, source finished.Source, w io.Writer) error {
 	t, err := findTree(c, source)
 	switch {
 	case err != nil:
@@ -79,10 +64,25 @@ func printTree(c *cli.Context, source finished.Source, w io.Writer) error {
 		t, err = t.Outgroup(c.StringSlice("outgroup")...)
 	}
 	if err != nil {
-		return refuseMatrix(c, err)
+		return refuseMatrix(err)
 	}
-	_, err = io.WriteString(w, t.Newick())
-	return err
+	return saveTree(c, t)
+}
+
+func saveTree(c *cli.Context, t *tree.Tree) error {
+	if c.String("output") == "-" {
+		_, err := io.WriteString(c.App.Writer, t.Newick())
+		return err
+	}
+	file, err := outfile.Create(c.String("output"))
+	if err != nil {
+		return exit.Refuse(err)
+	}
+	defer file.Discard()
+	if _, err := io.WriteString(file, t.Newick()); err != nil {
+		return err
+	}
+	return outfile.Publish(file)
 }
 
 // findTree builds the tree, unless there is one already with support to keep.

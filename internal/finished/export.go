@@ -1,17 +1,23 @@
 package finished
 
 import (
+	"context"
+	"fmt"
+
 	"allpairs/internal/exit"
 	"allpairs/io/matrix"
 )
 
 // Export writes every row to a sink that was made for o, and commits it.
-func (m *Matrix) Export(o matrix.Output, sink matrix.Sink) error {
+func (m *Matrix) Export(ctx context.Context, o matrix.Output, sink matrix.Sink) error {
 	defer sink.Discard()
 	if !o.NeedsLower() {
 		m.SkipLower()
 	}
 	for i := range m.Layout.Rows {
+		if err := context.Cause(ctx); err != nil {
+			return exit.With(exit.Stopped, fmt.Errorf("%w; the output was not written", err))
+		}
 		row, err := m.Next()
 		if err != nil {
 			return err

@@ -157,6 +157,9 @@ func (m *Matrix) restore() {
 	if len(run.Inputs) != len(l.Rows) {
 		return
 	}
+	if len(run.References) == len(l.Cols) && l.Cols != nil {
+		m.Notes = nil // so few rows are no sign of damage
+	}
 	if filepath.Base(m.Path) == matrix.PHYLIP.Files()[0] {
 		for i, in := range run.Inputs {
 			if strings.HasPrefix(l.Rows[i], strings.Join(strings.Fields(in.Label), "_")) {

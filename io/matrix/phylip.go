@@ -3,6 +3,7 @@ package matrix
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -19,17 +20,28 @@ const (
 // in a file says which it is, but each row must have the right number of values
 // and end with a line, so that a wrong guess soon fails.
 type phylip struct {
-	n     int
-	shape shape
-	names nameRule
+	n         int
+	separator byte // a space, unless the file has been through a spreadsheet
+	shape     shape
+	names     nameRule
 }
 
-func (r *Reader) openPHYLIP(text *textFile, n int) error {
+// countLine says whether a line is the first of a PHYLIP file.
+func countLine(line string) (p phylip, ok bool) {
+	p.separator = ' '
+	if i := strings.IndexAny(line, ",;"); i >= 0 {
+		p.separator = line[i]
+	}
+	n, err := strconv.Atoi(strings.Trim(line, ",;\" \t\r\n"))
+	p.n = n
+	return p, err == nil && n > 0
+}
+
+func (r *Reader) openPHYLIP(text *textFile, p phylip) error {
 	var nearest *phylipRows // the guess that got furthest, whose error is the one to show
-	for _, stored := range []shape{full, lower, lowerAndDiagonal, upper} {
-		for _, names := range []nameRule{atSpace, atTab, atTen} {
-			p := phylip{n, stored, names}
-			rows := p.rows(text.scan(' '))
+	for _, p.shape = range []shape{full, lower, lowerAndDiagonal, upper} {
+		for _, p.names = range []nameRule{atSpace, atTab, atTen} {
+			rows := p.rows(text.scan(p.separator))
 			if labels, symmetric := rows.survey(); rows.finish() == nil {
 				return r.usePHYLIP(text, p, Layout{Rows: labels, Symmetric: symmetric})
 			}
@@ -38,7 +50,7 @@ func (r *Reader) openPHYLIP(text *textFile, n int) error {
 			}
 		}
 	}
-	if found, err := r.openCVTree(text.path, n); found {
+	if found, err := r.openCVTree(text.path, p.n); found {
 		return err
 	}
 	return nearest.finish()
@@ -49,7 +61,7 @@ func (r *Reader) usePHYLIP(text *textFile, p phylip, l Layout) error {
 	if err := l.checkLabels(); err != nil {
 		return err
 	}
-	r.rows = &streamedRows{labels: l.Rows, start: func() rowText { return p.rows(text.scan(' ')) }}
+	r.rows = &streamedRows{labels: l.Rows, start: func() rowText { return p.rows(text.scan(p.separator)) }}
 	if p.shape == full {
 		return nil
 	}
@@ -96,6 +108,9 @@ func (p *phylipRows) nextRow() (label string, values []float64, ok bool) {
 	label = p.name()
 	lo, hi := p.shape.span(p.count, p.n)
 	values = p.values(slices.Grow(p.buffer[:0], lo)[:lo])
+	for len(values) > lo && isBlank(values[len(values)-1]) {
+		values = values[:len(values)-1]
+	}
 	last := p.line
 	for len(values) < hi && p.nextLine() && p.startsWithValue() {
 		values, last = p.values(values), p.line
@@ -110,10 +125,13 @@ func (p *phylipRows) nextRow() (label string, values []float64, ok bool) {
 
 func (p *phylipRows) startsWithValue() bool {
 	p.skipSpace()
-	return isValue(string((&scanner{rest: p.rest, separator: ' '}).bare()))
+	return isValue(string(p.peek().bare()))
 }
 
 func (p *phylipRows) name() string {
+	if p.phylip.separator != ' ' {
+		return p.label()
+	}
 	if p.names == atSpace {
 		p.skipSpace()
 		return string(p.bare())

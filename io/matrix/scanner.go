@@ -31,28 +31,32 @@ type scanner struct {
 }
 
 func newScanner(r io.Reader, separator byte) *scanner {
-	const window = 1 << 20
-	text := bufio.NewReaderSize(input.Text(r), window)
-	start, failure := text.Peek(window)
-	end := byte('\n')
-	if bytes.IndexByte(start, '\n') < 0 && bytes.IndexByte(start, '\r') >= 0 {
-		end = '\r'
-	}
-	s := &scanner{lines: bufio.NewScanner(text), separator: separator}
-	if failure != io.EOF {
-		s.err = failure
-	}
-	s.lines.Buffer(make([]byte, 2*len(start)+1), maxLine)
-	s.lines.Split(func(data []byte, last bool) (int, []byte, error) {
-		if i := bytes.IndexByte(data, end); i >= 0 {
+	lines := bufio.NewScanner(input.Text(r))
+	lines.Buffer(make([]byte, 64<<10), maxLine)
+	lines.Split(splitLines())
+	return &scanner{lines: lines, separator: separator}
+}
+
+// splitLines ends lines at LF or, if the first MiB has only CR, at that. A
+// label may hold the other.
+func splitLines() bufio.SplitFunc {
+	var end byte
+	return func(data []byte, last bool) (int, []byte, error) {
+		switch {
+		case end != 0:
+		case bytes.IndexByte(data, '\n') >= 0:
+			end = '\n'
+		case bytes.IndexByte(data, '\r') >= 0 && (last || len(data) >= 1<<20):
+			end = '\r'
+		}
+		if i := bytes.IndexByte(data, end); i >= 0 && end != 0 {
 			return i + 1, data[:i+1], nil
 		}
 		if last && len(data) > 0 {
 			return len(data), data, nil
 		}
 		return 0, nil, nil
-	})
-	return s
+	}
 }
 
 func (s *scanner) fail(format string, args ...any) {
@@ -153,6 +157,11 @@ func (s *scanner) quoted() (text []byte) {
 	s.line = first
 	s.fail("a quote is not closed within %d KiB", maxCell>>10)
 	return nil
+}
+
+// peek returns a scanner of the rest of this line alone.
+func (s *scanner) peek() *scanner {
+	return &scanner{rest: s.rest, more: s.more, separator: s.separator, err: io.EOF}
 }
 
 func (s *scanner) label() string { return unguard(string(s.cell())) }

@@ -69,6 +69,7 @@ func examples() map[string]whole {
 		"equal sides":     random(Layout{Rows: []string{"a", "b"}, Cols: []string{"c", "d"}}),
 		"one row":         random(Layout{Rows: []string{"q"}, Cols: abc.Rows}),
 		"one column":      random(Layout{Rows: abc.Rows, Cols: []string{"r"}}),
+		"column 2":        random(Layout{Rows: []string{"a", "b"}, Cols: []string{"2"}}),
 		"no value":        random(abc).with(0, 1, math.NaN()).with(0, 2, math.NaN()),
 		"diagonal":        random(abc).with(0, 0, 1).with(1, 1, 2.5).with(2, 2, math.NaN()),
 		"large":           random(abc).with(0, 1, -123456.25).with(0, 2, 1e300).with(1, 2, math.Inf(1)),

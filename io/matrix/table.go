@@ -87,7 +87,7 @@ func (t *tableRows) nextData() bool {
 		if t.rest[0] != '#' {
 			return true
 		}
-		cells := (&scanner{rest: t.rest, more: true, separator: t.separator, err: errChanged()}).cells()
+		cells := t.peek().cells()
 		if len(cells) > 1 && isValue(cells[1]) || slices.Contains(t.cols, cells[0]) {
 			return true
 		}
@@ -158,6 +158,9 @@ func (r *Reader) openTable(text *textFile, separator byte, lines sample) error {
 	}
 	if !t.labelled {
 		r.Notes = append(r.Notes, numberedNote)
+	}
+	if n := len(found.labels); n < len(t.cols) && slices.Equal(found.labels, t.cols[:n]) {
+		r.Notes = append(r.Notes, fmt.Sprintf("the table has rows for only the first %d of its %d columns; it may be cut short", n, len(t.cols)))
 	}
 	rows := &streamedRows{labels: found.labels, start: func() rowText { return t.rows(text.scan(separator)) }}
 	r.rows = rows

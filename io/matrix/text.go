@@ -3,7 +3,6 @@ package matrix
 import (
 	"errors"
 	"io"
-	"strconv"
 	"strings"
 
 	"allpairs/io/input"
@@ -47,8 +46,8 @@ func (r *Reader) openText(path string) error {
 		}
 		return errors.New("the file is empty")
 	}
-	if n, err := strconv.Atoi(strings.TrimSpace(string(s.rest))); err == nil && n > 0 {
-		return r.openPHYLIP(text, n)
+	if p, ok := countLine(string(s.rest)); ok && !isOneColumn(text) {
+		return r.openPHYLIP(text, p)
 	}
 	// In this order, since a table with semicolons may have commas in its numbers.
 	for _, separator := range []byte("\t;,| ") {
@@ -60,6 +59,13 @@ func (r *Reader) openText(path string) error {
 		}
 	}
 	return errors.New("this is not a matrix: none of its first lines is a label followed by numbers")
+}
+
+// isOneColumn tells a table whose only column has a number for its label from
+// mash triangle, which begins in the same way but has no value in its first row.
+func isOneColumn(text *textFile) bool {
+	s := text.scan('\t')
+	return s.nextLine() && s.rest[0] == '\t' && s.nextLine() && len(s.cells()) == 2
 }
 
 // nextContent moves to the next line that is not a comment.
@@ -100,7 +106,7 @@ func (l sampleLine) isPair() bool {
 
 func (s sample) hasValues() bool {
 	for _, line := range s {
-		if line.endsInValue() || line.isPair() {
+		if line.endsInValue() && len(s) > 1 || line.isPair() {
 			return true
 		}
 	}
