@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"allpairs/placement"
+	"allpairs/spmd/internal/store"
 )
 
 // A Block is the work of one call to Compare: some pairs among some items.
@@ -86,13 +87,22 @@ func (t *Tile) index(row, col int) int {
 	return at
 }
 
-// An Item is what Prepare wrote for one file, in memory or on scratch.
+// An Item is what Prepare wrote for one file, in memory or on scratch. It and
+// its bytes must not be used after the call that it was given to.
 type Item struct {
 	Label string
 
 	size int64
 	data []byte      // starts on a 64-byte boundary
 	disk io.ReaderAt // when there is no data
+}
+
+func newItem(label string, blob *store.Blob) Item {
+	item := Item{Label: label, size: blob.Size, data: blob.Data}
+	if blob.OnDisk() {
+		item.disk = blob
+	}
+	return item
 }
 
 // Size is the item's length in bytes.

@@ -41,6 +41,10 @@ type Hints struct {
 	// Similarity turns a value into a similarity, if the kernel has such a form.
 	Similarity func(value float64) float64
 
+	// TenDecimals says that values are exact only to an absolute error, so that
+	// text never needs an exponent to show a tiny one.
+	TenDecimals bool
+
 	// InstructionSet names the code path in use, for the run record.
 	InstructionSet string
 }

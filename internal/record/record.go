@@ -73,6 +73,9 @@ type Rank struct {
 	Files   int    `json:"files"` // how many files its pairs name
 	Pairs   int64  `json:"pairs"`
 
+	// HostFiles is how many files the placement puts on its host.
+	HostFiles int `json:"host_files"`
+
 	// Held lists those files as half-open ranges of positions in Inputs, and then References.
 	Held [][2]int `json:"held"`
 
