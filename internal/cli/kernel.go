@@ -20,7 +20,6 @@ type kernelChoice struct {
 
 func kernelChoices() []kernelChoice {
 	return []kernelChoice{
-		{"cvtree", cvFlags(), true, cvKernels},
 		{"vectors", nil, true, vectorKernels},
 		{"exec", execFlags(), false, execKernels},
 	}
