@@ -19,8 +19,8 @@ type Batch struct {
 	CPUs  int    // on each node; zero takes whole nodes
 	Time  string // the limit of one attempt, as Slurm writes it or like 90m; "" leaves it to the partition
 
-	// Memory is asked for on each node. Scratch is only noted, because few
-	// sites tell Slurm about their disks, and it would refuse the job.
+	// Memory is asked for on each node; zero is all of it. Scratch is only noted,
+	// because Slurm would refuse the job where it has not been told of the disks.
 	Memory, Scratch int64
 
 	Options  []string // more options for sbatch, which override the others
@@ -39,8 +39,8 @@ type Batch struct {
 const script = `#!/bin/bash
 {{range .Directives}}#SBATCH {{.}}
 {{end -}}
-# Each node needs about {{.Scratch}} of local scratch space.
-
+{{if .Scratch}}# Each node needs about {{.Scratch}} of local scratch space.
+{{end}}
 {{range .Modules}}module load {{.}} || exit
 {{end -}}
 cd {{.Dir}} || exit
@@ -80,6 +80,10 @@ func (b Batch) Script() (string, error) {
 	if b.CPUs == 0 {
 		cpus = "--cpu-bind=none"
 	}
+	scratch := ""
+	if b.Scratch > 0 {
+		scratch = slurmSize(b.Scratch)
+	}
 	var text strings.Builder
 	err = template.Must(template.New("").Parse(script)).Execute(&text, struct {
 		Directives, Modules         []string
@@ -88,7 +92,7 @@ func (b Batch) Script() (string, error) {
 	}{
 		Directives: directives,
 		Modules:    shellWords(b.Modules...),
-		Scratch:    slurmSize(b.Scratch),
+		Scratch:    scratch,
 		Dir:        shellWord(b.Dir),
 		Srun:       strings.Join(shellWords("--mpi="+b.Plugin, cpus, "--export=ALL", "--kill-on-bad-exit=0", "--wait=30"), " "),
 		Command:    strings.Join(shellWords(b.Command...), " "),
@@ -125,8 +129,11 @@ func (b Batch) directives(limit string, notice time.Duration) ([]string, error) 
 
 // slurmSize rounds up to whole mebibytes or, from 10 GiB on, gibibytes.
 func slurmSize(bytes int64) string {
-	if bytes >= 10<<30 || bytes%(1<<30) == 0 && bytes > 0 {
+	switch {
+	case bytes == 0:
+		return "0"
+	case bytes >= 10<<30 || bytes%(1<<30) == 0:
 		return fmt.Sprint((bytes-1)>>30+1, "G")
 	}
-	return fmt.Sprint(max(bytes-1, 0)>>20+1, "M")
+	return fmt.Sprint((bytes-1)>>20+1, "M")
 }

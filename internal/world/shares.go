@@ -12,6 +12,9 @@ import (
 // rest is for MPI, the page cache and the programs around it.
 const memoryPercent = 75
 
+// MemoryFor returns how much a lone rank must be given to have this budget.
+func MemoryFor(budget int64) int64 { return budget * 100 / memoryPercent }
+
 // settle gives this rank its scratch, and tells every rank about all the others.
 func (w *World) settle() error {
 	p, kernel := w.process, kernelID()
