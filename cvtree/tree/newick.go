@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -86,7 +87,7 @@ func (p *parser) tree() (*Tree, error) {
 		case last >= 0 && p.take(")"):
 			open, children = open[:last], append(open[last], t.Root())
 		case p.rest == "":
-			return nil, fmt.Errorf("the text ends with %d brackets open and no semicolon", len(open))
+			return nil, errors.New("the text ends before the tree's semicolon")
 		default:
 			return nil, fmt.Errorf("%.20q is out of place", p.rest)
 		}

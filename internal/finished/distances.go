@@ -17,8 +17,8 @@ import (
 // Condensed returns the upper triangle, for a tree that must fit in memory
 // bytes. With average, a pair may have a different distance each way.
 func (m *Matrix) Condensed(memory int64, average bool) ([]float64, error) {
-	if err := m.checkSquare(); err != nil {
-		return nil, err
+	if m.Layout.Cols != nil {
+		return nil, fmt.Errorf("%s: a tree needs each file against every other, but %s", m.Path, m.Layout.WhyNotSquare())
 	}
 	labels := m.Layout.Rows
 	n := len(labels)
@@ -46,18 +46,6 @@ func (m *Matrix) Condensed(memory int64, average bool) ([]float64, error) {
 		condensed = append(condensed, row[i+1:]...)
 	}
 	return condensed, nil
-}
-
-func (m *Matrix) checkSquare() error {
-	rows, cols := m.Layout.Rows, m.Layout.Cols
-	if cols == nil {
-		return nil
-	}
-	cause := fmt.Sprintf("it has %d rows and %d columns", len(rows), len(cols))
-	if i := slices.IndexFunc(rows, func(label string) bool { return !slices.Contains(cols, label) }); i >= 0 && len(rows) == len(cols) {
-		cause = fmt.Sprintf("no column is labelled %q, as row %d is", rows[i], i+1)
-	}
-	return fmt.Errorf("%s: a tree needs each file against every other, but %s", m.Path, cause)
 }
 
 func (m *Matrix) checkDistances(i int, row []float64) error {

@@ -146,6 +146,28 @@ func Failed() float64 { return math.Float64frombits(failedBits) }
 // IsFailed tells Failed from every other value, NaN included.
 func IsFailed(v float64) bool { return math.Float64bits(v) == failedBits }
 
+// WhyNotSquare names a label that only the rows or only the columns have.
+func (l Layout) WhyNotSquare() string {
+	if only := lacking(l.Columns(), l.Rows); only != nil {
+		return fmt.Sprintf("%q has a row and no column", only[0])
+	}
+	if only := lacking(l.Rows, l.Columns()); only != nil {
+		return fmt.Sprintf("%q has a column and no row", only[0])
+	}
+	return "its columns are a set of their own"
+}
+
+// lacking returns those of some labels that a side does not have.
+func lacking(side, labels []string) (absent []string) {
+	at, _ := positions(side, "")
+	for _, label := range labels {
+		if _, ok := at[label]; !ok {
+			absent = append(absent, label)
+		}
+	}
+	return absent
+}
+
 // checkLabels refuses a label that does not tell its row or column from the rest.
 func (l Layout) checkLabels() error {
 	if _, err := positions(l.Rows, "rows"); err != nil {

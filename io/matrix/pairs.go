@@ -6,28 +6,39 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/sys/unix"
 )
 
-// pairsStart says whether the lines are a list of pairs, and after which line
-// it begins. Labels that are numbers make that doubtful, unless the file has
-// the name that we give such lists.
+// pairsStart says whether most lines are pairs, and after which line the list
+// begins. Labels that are numbers make that doubtful, unless the file has the
+// name that we give such lists.
 func (s sample) pairsStart(named bool) (after int, ok bool) {
-	headed := len(s) > 1 && len(s[0].cells) == 3 && s[0].cells[0] != "" && !isValue(s[0].cells[2])
+	first := s[0].cells
+	if first[0] == "" { // the corner of a table
+		return 0, false
+	}
+	after = s[0].number - 1
+	headed := len(s) > 1 && len(first) == 3 && isHeading(first[2])
 	if headed {
 		after, s = s[0].number, s[1:]
 	}
-	worded, decimal := true, !headed
+	worded, decimal := 0, !headed
 	for _, line := range s {
-		if !line.isPair() {
-			return 0, false
-		}
 		cells := line.cells
-		worded = worded && cells[1] != "" && !isValue(cells[1])
-		decimal = decimal && len(cells) == 3 && strings.Contains(cells[2], ".") && !(isValue(cells[1]) && strings.Contains(cells[1], "."))
+		if line.isPair() && (named || cells[1] != "" && !isValue(cells[1])) {
+			worded++
+		}
+		decimal = decimal && len(cells) == 3 && isDecimal(cells[2]) && !isDecimal(cells[1])
 	}
-	return after, named || worded || decimal
+	// A table with a column of names beside its labels has a longer heading.
+	return after, decimal || 2*worded > len(s) && (len(first) <= 3 || isValue(first[2]))
+}
+
+// isHeading tells a word such as "distance" from a damaged value.
+func isHeading(cell string) bool {
+	return !isValue(cell) && strings.IndexFunc(cell, unicode.IsLetter) == 0 && !strings.ContainsFunc(cell, unicode.IsDigit)
 }
 
 // eachPair makes a pass over a list. It ignores columns after the third, as mash and fastANI have.

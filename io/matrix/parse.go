@@ -82,6 +82,8 @@ func isValue(cell string) bool {
 	return ok && cell != ""
 }
 
+func isDecimal(cell string) bool { return isValue(cell) && strings.ContainsAny(cell, ".,") }
+
 // decimalMarks has the first use of each mark, to tell whether 1,234 is a
 // little over one or a little over a thousand.
 type decimalMarks struct{ point, comma, doubtful sighting }

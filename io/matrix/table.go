@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // A table is a matrix as we, spreadsheets, R, pandas or numpy.savetxt write one.
@@ -70,7 +69,7 @@ func (t *tableRows) nextRow() (label string, values []float64, ok bool) {
 	}
 	switch {
 	case label == "":
-		t.fail("the row has no label")
+		t.fail("the row has no label in its first column")
 	case len(values) > len(t.cols):
 		t.fail("the row has %d values, for %d columns", len(values), len(t.cols))
 	}
@@ -159,9 +158,6 @@ func (r *Reader) openTable(text *textFile, separator byte, lines sample) error {
 	if !t.labelled {
 		r.Notes = append(r.Notes, numberedNote)
 	}
-	if n := len(found.labels); n < len(t.cols) && slices.Equal(found.labels, t.cols[:n]) {
-		r.Notes = append(r.Notes, fmt.Sprintf("the table has rows for only the first %d of its %d columns; it may be cut short", n, len(t.cols)))
-	}
 	rows := &streamedRows{labels: found.labels, start: func() rowText { return t.rows(text.scan(separator)) }}
 	r.rows = rows
 	if slices.Equal(found.labels, t.cols) {
@@ -173,7 +169,19 @@ func (r *Reader) openTable(text *textFile, separator byte, lines sample) error {
 		r.Layout.Cols = nil
 		return r.checkSymmetry()
 	}
+	if r.Layout.Cols != nil && t.labelled {
+		r.noteNearSquare()
+	}
 	return found.short
+}
+
+// noteNearSquare speaks up about a rectangle that may be a square cut short,
+// mislabelled, or with a row of totals.
+func (r *Reader) noteNearSquare() {
+	rows, cols := r.Layout.Rows, r.Layout.Cols
+	if onlyRows := lacking(cols, rows); len(onlyRows) < len(rows) {
+		r.Notes = append(r.Notes, fmt.Sprintf("the table is read as %d files against %d, since %s", len(rows), len(cols), r.Layout.WhyNotSquare()))
+	}
 }
 
 // checkLayout refuses what would otherwise pass for one set of files against another.
@@ -181,10 +189,9 @@ func (t table) checkLayout(l Layout) error {
 	if err := l.checkLabels(); err != nil {
 		return err
 	}
-	isDecimal := func(cell string) bool { return isValue(cell) && strings.ContainsAny(cell, ".,") }
 	switch {
 	case len(l.Rows) == 0:
-		return errors.New("the table has no rows")
+		return errors.New("the table has no row with a label followed by numbers")
 	case t.corner != "" && slices.ContainsFunc(t.cols, isDecimal) && sameFiles(l.Rows, t.cols) == nil:
 		return fmt.Errorf("line %d has values where the labels of the columns should be; add a line of labels above it", t.first)
 	}

@@ -75,6 +75,7 @@ func savedForms() map[string]string {
 			"c 0.5000000000 0.1250000000 0.0000000000 \n",
 		"CVTree 3, binary": gzipped("3\na\nb\nc\n" + string(appendBinary(nil, []float64{.25, .5, .125}))),
 		"pairs":            "a\tb\t0.25\na\tc\t0.5\nc\tb\t0.125\n",
+		"pairs, titled":    "My pairs\n\na\tb\t0.25\na\tc\t0.5\nc\tb\t0.125\n",
 		"pairs, headed":    "from,to,distance\na,b,0.25\na,c,0.5\nb,c,0.125\nc,b,0.125\n",
 		"pairs, and more":  "a\tb\t0.25\t0\t8/10\na\tc\t0.5\t0\t6/10\nb\tc\t0.125\t0\t9/10\n",
 	}
@@ -116,6 +117,7 @@ func TestFaultsAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"\n \n":                                    "the file is empty",
 		">seq 1\nACGT\n":                           "not a matrix",
+		"a\tb\t#VALUE!\na\tc\t0.5\nb\tc\t0.1\n":    `line 1: "#VALUE!" is not a number`,
 		"PK\x03\x04":                               "workbook",
 		changed("b\t0.25", "b\t0.2x"):              `line 3: "0.2x" is not a number`,
 		changed("0.125", "12.5%"):                  `line 3: "12.5%" is not a number`,
@@ -145,9 +147,10 @@ func TestFaultsAreNamed(t *testing.T) {
 
 func TestAssumptionsAreNoted(t *testing.T) {
 	for text, want := range map[string]string{
-		cleanTable[:strings.Index(cleanTable, "\nc")]: "only the first 2 of its 3 columns",
-		"0 0.5\n0.5 0\n":          "numbered from 0",
-		"a\tb\t0.25\nb\tc\t0.5\n": "lacks 1 pairs",
+		cleanTable[:strings.Index(cleanTable, "\nc")]: `"c" has a column and no row`,
+		cleanTable + "Total\t1\t1\t1\n":               `"Total" has a row and no column`,
+		"0 0.5\n0.5 0\n":                              "numbered from 0",
+		"a\tb\t0.25\nb\tc\t0.5\n":                     "lacks 1 pairs",
 	} {
 		r, err := Open(save(t, text))
 		check(t, err)
