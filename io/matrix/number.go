@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"sync"
 )
 
 const (
@@ -16,31 +17,50 @@ const (
 	tiny = 1e-5 // below this, ten decimals keep five digits or fewer
 )
 
+// fourDigits holds the characters of 0000 to 9999, the first in the lowest byte.
+var fourDigits = sync.OnceValue(func() *[10_000]uint32 {
+	var table [10_000]uint32
+	for n := range uint32(len(table)) {
+		table[n] = n/1000 | n/100%10<<8 | n/10%10<<16 | n%10<<24 | 0x30303030
+	}
+	return &table
+})
+
 // appendValues appends each value after a separator, as appendValue would.
-// It is on the serial path of every job, so the usual case makes no call.
 func appendValues(b []byte, values []float64, separator byte, keepTiny bool) []byte {
-	const width = 1 + plainWidth
 	least := 0.0
 	if keepTiny {
 		least = tiny
 	}
-	for _, v := range values {
-		units, sure := tenDecimals(v)
-		if !(sure && v >= least && v < 9.9) {
-			b = appendValue(append(b, separator), v, keepTiny)
-			continue
+	for len(values) > 0 {
+		b = slices.Grow(b, len(values)*(1+plainWidth))
+		n := putPlain(b[len(b):cap(b)], values, separator, least)
+		b, values = b[:len(b)+n*(1+plainWidth)], values[n:]
+		if len(values) > 0 {
+			b, values = appendValue(append(b, separator), values[0], keepTiny), values[1:]
 		}
-		if cap(b)-len(b) < width {
-			b = slices.Grow(b, width)
-		}
-		cell := b[len(b) : len(b)+width]
-		head := units / 1e8
-		cell[0], cell[1], cell[2] = separator, '0'+byte(head/100), '.'
-		cell[3], cell[4] = '0'+byte(head/10%10), '0'+byte(head%10)
-		binary.LittleEndian.PutUint64(cell[5:], eightDigits(units%1e8))
-		b = b[:len(b)+width]
 	}
 	return b
+}
+
+// putPlain writes values for as long as they have one digit before the point,
+// and returns how many. It is on the serial path of every job.
+func putPlain(b []byte, values []float64, separator byte, least float64) int {
+	digits := fourDigits()
+	for i, v := range values {
+		units, sure := tenDecimals(v)
+		if !(sure && v >= least && v < 9.9) {
+			return i
+		}
+		cell := (*[1 + plainWidth]byte)(b[i*(1+plainWidth):])
+		first, rest := units/1e8, uint32(units%1e8)
+		head := digits[first]
+		binary.LittleEndian.PutUint32(cell[1:], head&0xffff0000|'.'<<8|head>>8&0xff)
+		binary.LittleEndian.PutUint32(cell[5:], digits[rest/1e4])
+		binary.LittleEndian.PutUint32(cell[9:], digits[rest%1e4])
+		cell[0] = separator
+	}
+	return len(values)
 }
 
 // appendValue equals strconv's 'f' with 10 decimals, but for the words, a zero
@@ -69,7 +89,8 @@ func appendValue(b []byte, v float64, keepTiny bool) []byte {
 	}
 	b = strconv.AppendUint(b, uint64(whole), 10)
 	b = append(b, '.', '0'+byte(units/1e9), '0'+byte(units/1e8%10))
-	return binary.LittleEndian.AppendUint64(b, eightDigits(units%1e8))
+	b = binary.LittleEndian.AppendUint32(b, fourDigits()[units/1e4%1e4])
+	return binary.LittleEndian.AppendUint32(b, fourDigits()[units%1e4])
 }
 
 // tenDecimals rounds v, which is from 0 up to 10, to units of 1e-10. The
@@ -81,14 +102,4 @@ func tenDecimals(v float64) (units uint64, sure bool) {
 	rounded := scaled + shift
 	off := rounded - shift - scaled
 	return math.Float64bits(rounded) & (shift - 1), off*off != 0.25
-}
-
-// eightDigits returns the characters of n, the first in the lowest byte. Each
-// step halves the groups of digits, all at once.
-func eightDigits(n uint64) uint64 {
-	fours := n/1e4 | n%1e4<<32
-	high := fours * 10486 >> 20 & 0x0000007f_0000007f // /100
-	twos := high | (fours-100*high)<<16
-	high = twos * 103 >> 10 & 0x000f_000f_000f_000f // /10
-	return high | (twos-10*high)<<8 | 0x30303030_30303030
 }

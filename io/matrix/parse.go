@@ -25,7 +25,7 @@ func appendPlain(values []float64, text []byte, separator byte) ([]float64, []by
 		if a > 9 || b > 9 || c > 9 || (n|(n+0x76767676_76767676))&highs != 0 {
 			break
 		}
-		// The reverse of eightDigits.
+		// Eight digits at once: each step joins neighbouring groups.
 		n = (n*10 + n>>8) & 0x00ff00ff_00ff00ff
 		n = (n*100 + n>>16) & 0x0000ffff_0000ffff
 		n = (n*10000 + n>>32) & 0xffffffff
