@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"allpairs/internal/exit"
 	"allpairs/internal/world"
 	"allpairs/io/matrix"
 	"allpairs/placement"
@@ -44,6 +45,13 @@ type Options struct {
 
 	Quiet bool
 	Log   io.Writer // for progress and errors; os.Stderr if nil
+}
+
+// Check returns the error that Run would give for these options and kernels
+// before it looks at any file. It starts no ranks.
+func (o Options) Check(kernels ...Kernel) error {
+	_, err := newRequest(o, kernels)
+	return exit.Refuse(err)
 }
 
 func (o Options) world() world.Options {
