@@ -42,7 +42,7 @@ func signalOf(status syscall.WaitStatus) syscall.Signal {
 
 // isStopSignal reports whether Slurm may have sent s to every process of the job.
 func isStopSignal(s syscall.Signal) bool {
-	return s == syscall.SIGTERM || s == syscall.SIGUSR1 || s == syscall.SIGINT
+	return s == syscall.SIGTERM || s == syscall.SIGUSR1 || s == syscall.SIGINT || s == syscall.SIGHUP
 }
 
 const tailBytes = 2000

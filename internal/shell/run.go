@@ -42,6 +42,7 @@ type Runner struct {
 	env     []string
 	timeout time.Duration
 	guard   func() (*guard, error)
+	turns   chan struct{} // one for each running command
 }
 
 // NewRunner returns a runner for commands that may each use so many threads,
@@ -53,7 +54,21 @@ func NewRunner(threads int, timeout time.Duration) (*Runner, error) {
 	}
 	// Of two settings the later counts, so the user's own stands.
 	env := append([]string{"OMP_NUM_THREADS=" + strconv.Itoa(threads)}, world.ChildEnv()...)
-	return &Runner{bash, env, timeout, sync.OnceValues(func() (*guard, error) { return startGuard(bash) })}, nil
+	return &Runner{
+		bash: bash, env: env, timeout: timeout,
+		guard: sync.OnceValues(func() (*guard, error) { return startGuard(bash) }),
+		turns: make(chan struct{}, mostAtOnce()),
+	}, nil
+}
+
+// mostAtOnce is how many commands the limit on open files has room for.
+func mostAtOnce() uint64 {
+	const reserved, each, plenty = 32, 8, 1 << 20
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) != nil {
+		return plenty
+	}
+	return min((max(limit.Cur, reserved+each)-reserved)/each, plenty)
 }
 
 // A Call is one use of a template.
@@ -128,6 +143,8 @@ func (r *Runner) command(call Call) (*exec.Cmd, error) {
 
 // supervise runs cmd, and ends its process group when it is over, late or unwanted.
 func (r *Runner) supervise(ctx context.Context, cmd *exec.Cmd) (timedOut bool, err error) {
+	r.turns <- struct{}{}
+	defer func() { <-r.turns }()
 	if ctx.Err() != nil {
 		return false, context.Cause(ctx)
 	}

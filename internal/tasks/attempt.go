@@ -42,11 +42,11 @@ type result struct {
 }
 
 // attempt runs one task in a folder of its own, and publishes what it made.
-func (j *job) attempt(ctx context.Context, runner *shell.Runner, a assignment) result {
+func (j *job) attempt(ctx context.Context, a assignment) result {
 	r, start := result{Task: a.Task}, time.Now()
 	home, err := os.MkdirTemp(j.w.Scratch, "task")
 	if err == nil {
-		err = j.attemptIn(ctx, runner, a, home, &r)
+		err = j.attemptIn(ctx, a, home, &r)
 		shell.RemoveAll(home) // what resists goes with the rest of scratch
 	}
 	r.Seconds = time.Since(start).Seconds()
@@ -62,7 +62,7 @@ func (j *job) attempt(ctx context.Context, runner *shell.Runner, a assignment) r
 	return r
 }
 
-func (j *job) attemptIn(ctx context.Context, runner *shell.Runner, a assignment, home string, r *result) error {
+func (j *job) attemptIn(ctx context.Context, a assignment, home string, r *result) error {
 	label := shell.PlainName(a.File.Label)
 	inDir, work, out := filepath.Join(home, "in"), filepath.Join(home, "work"), ""
 	dirs := []string{inDir, work}
@@ -87,7 +87,7 @@ func (j *job) attemptIn(ctx context.Context, runner *shell.Runner, a assignment,
 	if err != nil {
 		return err
 	}
-	err = runner.Run(ctx, shell.Call{Template: j.template, Values: values, Dir: work, Stdout: stdout, CPU: &r.cpu})
+	err = j.runner.Run(ctx, shell.Call{Template: j.template, Values: values, Dir: work, Stdout: stdout, CPU: &r.cpu})
 	if err := cmp.Or(err, stdout.Close()); err != nil {
 		return err
 	}

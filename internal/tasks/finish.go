@@ -125,7 +125,7 @@ func (j *job) failures(r *Record) error {
 	}
 	for _, word := range j.template.Words() {
 		if _, err := os.Stat(word); err == nil && !filepath.IsAbs(word) && strings.Trim(word, "./") != "" {
-			fmt.Fprintf(&text, "\nEach task runs in an empty folder of its own. If you mean the %s that is here, write {cwd}/%[1]s", word)
+			fmt.Fprintf(&text, "\nEach task runs in an empty folder of its own. If you mean the %s that is here, write {cwd}/%s", word, strings.TrimPrefix(word, "./"))
 			break
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"allpairs/internal/record"
-	"allpairs/internal/shell"
 	"allpairs/spmd/comm"
 )
 
@@ -44,7 +43,6 @@ type presence struct{ Dismissed, Troubled bool }
 // A worker runs tasks as rank 0 orders. Only its own goroutine uses the Comm.
 type worker struct {
 	*job
-	runner     *shell.Runner
 	dispatcher *dispatcher // nil except on rank 0
 
 	tasks     context.Context
@@ -58,8 +56,8 @@ type worker struct {
 
 // serve works until rank 0 dismisses all ranks. It returns this rank's reason
 // for ending the job early, if it has one. An err means that the ranks are out of touch.
-func (j *job) serve(ctx context.Context, runner *shell.Runner) (trouble, err error) {
-	w := &worker{job: j, runner: runner, results: make(chan result, j.slots[j.w.Rank()])}
+func (j *job) serve(ctx context.Context) (trouble, err error) {
+	w := &worker{job: j, results: make(chan result, j.slots[j.w.Rank()])}
 	w.tasks, w.halt = context.WithCancel(ctx)
 	defer w.attempts.Wait()
 	defer w.halt()
@@ -167,7 +165,7 @@ func (w *worker) obey(o order) {
 	switch {
 	case o.Start != nil:
 		w.busy++
-		w.attempts.Go(func() { w.results <- w.attempt(w.tasks, w.runner, *o.Start) })
+		w.attempts.Go(func() { w.results <- w.attempt(w.tasks, *o.Start) })
 	case o.Halt:
 		w.halt()
 	case o.Dismiss:

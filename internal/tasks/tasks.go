@@ -83,9 +83,21 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
+	runner, err := shell.NewRunner(o.ThreadsPerTask, o.Timeout)
+	if err != nil {
+		return exit.Refuse(err)
+	}
+	cwd, err := os.Getwd()
+	if err != nil {
+		return exit.Refuse(err)
+	}
 	o.Inputs.Exclude = o.Output
 	return world.Run(ctx, o.World, func(ctx context.Context, w *world.World) error {
-		j := &job{Options: o, w: w, template: template, slots: countSlots(w, o.ThreadsPerTask), clock: newClock(w)}
+		j := &job{
+			Options: o, w: w, template: template, runner: runner,
+			slots: countSlots(w, o.ThreadsPerTask), clock: newClock(w),
+			values: shell.Values{"threads": fmt.Sprint(o.ThreadsPerTask), "cwd": cwd},
+		}
 		if w.Rank() == 0 {
 			j.book = &book{}
 			defer j.book.close()
@@ -99,6 +111,7 @@ type job struct {
 	Options
 	w        *world.World
 	template *shell.Template
+	runner   *shell.Runner
 	slots    []int // by rank, how many tasks it runs at once
 	clock    *clock
 	book     *book // nil except on rank 0
@@ -123,15 +136,10 @@ func (j *job) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	runner, err := shell.NewRunner(j.ThreadsPerTask, j.Timeout)
-	cwd, cwdErr := os.Getwd()
-	if err := comm.Agree(j.w, exit.Refuse(errors.Join(err, cwdErr))); err != nil {
-		return err
-	}
-	j.values = shell.Values{"preload": j.preloadPath(shared), "threads": fmt.Sprint(j.ThreadsPerTask), "cwd": cwd}
+	j.values["preload"] = j.preloadPath(shared)
 
 	stop := j.clock.start(record.Compare)
-	trouble, err := j.serve(ctx, runner)
+	trouble, err := j.serve(ctx)
 	stop()
 	if err != nil {
 		return err

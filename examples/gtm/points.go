@@ -1,0 +1,63 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"allpairs/io/input"
+)
+
+// readPoints passes each line of a file to use. A line holds width numbers, or
+// for width 0 as many as the first, between commas or else white space.
+func readPoints(path string, width int, use func(x []float64)) error {
+	file, err := input.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	lines := bufio.NewScanner(input.Text(file))
+	lines.Buffer(nil, 16<<20)
+	for number := 1; lines.Scan(); number++ {
+		x, err := parsePoint(strings.TrimSpace(lines.Text()))
+		if err != nil {
+			return fmt.Errorf("%s, line %d: %w", path, number, err)
+		}
+		if width == 0 {
+			width = len(x)
+		}
+		if len(x) > 0 && len(x) != width {
+			return fmt.Errorf("%s, line %d: it has %d numbers, and should have %d", path, number, len(x), width)
+		}
+		if len(x) > 0 {
+			use(x)
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// parsePoint returns no numbers for a blank line or a comment.
+func parsePoint(line string) ([]float64, error) {
+	cells := strings.Fields(line)
+	switch {
+	case strings.Contains(line, "\r"):
+		return nil, fmt.Errorf("lines end in CR alone; save the file with LF or CRLF")
+	case strings.HasPrefix(line, "#"):
+		return nil, nil
+	case strings.Contains(line, ","):
+		cells = strings.Split(line, ",")
+	}
+	x := make([]float64, len(cells))
+	for i, cell := range cells {
+		var err error
+		if x[i], err = strconv.ParseFloat(strings.TrimSpace(cell), 64); err != nil || math.IsNaN(x[i]) || math.IsInf(x[i], 0) {
+			return nil, fmt.Errorf("%.40q is not a number; write only numbers, with decimal points, between commas or white space", cell)
+		}
+	}
+	return x, nil
+}
