@@ -3,6 +3,7 @@ package finished
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"allpairs/internal/exit"
 	"allpairs/io/matrix"
@@ -21,6 +22,9 @@ func (m *Matrix) Export(ctx context.Context, o matrix.Output, sink matrix.Sink) 
 		row, err := m.Next()
 		if err != nil {
 			return err
+		}
+		if m.noDiagonal {
+			row[i] = math.NaN()
 		}
 		if o.Only != nil && !o.Only.Similar {
 			if err := m.checkSelf(i, row); err != nil {

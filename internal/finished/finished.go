@@ -63,7 +63,7 @@ func findInFolder(dir string, said Values) (Source, error) {
 	case err != nil:
 		return Source{}, err
 	case run.PairsFailed > 0:
-		return Source{}, fmt.Errorf("%d pairs of the job in %s failed (see failures.tsv); run it again to finish them", run.PairsFailed, dir)
+		return Source{}, fmt.Errorf("%s: %d pairs failed (see failures.tsv); run the job again to finish them", dir, run.PairsFailed)
 	}
 	// The most exact first. Any other matrix in the folder is not this job's.
 	for _, f := range []matrix.Format{matrix.NPY, matrix.TSV, matrix.PHYLIP, matrix.Pairs} {
@@ -128,6 +128,7 @@ func (s Source) Similar() bool { return s.values() == Similarities }
 type Matrix struct {
 	*matrix.Reader
 	Source
+	noDiagonal bool // the file has none, and zero would be wrong
 }
 
 // Open reads the matrix, narrowed to some labels unless there are none.
@@ -136,11 +137,14 @@ func (s Source) Open(ctx context.Context, labels []string) (*Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Matrix{r, s}
+	m := &Matrix{Reader: r, Source: s}
 	// Only CVTree's tiny values are known to be mere rounding.
 	m.Layout.KeepTiny = s.run == nil || s.run.Settings["kernel"] != "cvtree"
 	if s.run != nil {
 		m.restore()
+	}
+	if filepath.Base(s.Path) == matrix.PartialFile {
+		m.Notes = append(m.Notes, "this is the matrix of an unfinished job, and its failed pairs have no value")
 	}
 	if labels != nil {
 		if err := r.Keep(labels); err != nil {
@@ -161,11 +165,15 @@ func (m *Matrix) restore() {
 		m.Notes = nil // so few rows are no sign of damage
 	}
 	if filepath.Base(m.Path) == matrix.PHYLIP.Files()[0] {
+		l.Rows = slices.Clone(l.Rows) // the reader checks each row against its own
 		for i, in := range run.Inputs {
 			if strings.HasPrefix(l.Rows[i], strings.Join(strings.Fields(in.Label), "_")) {
-				l.Rows = slices.Replace(l.Rows, i, i+1, in.Label)
+				l.Rows[i] = in.Label
 			}
 		}
+	}
+	if filepath.Base(m.Path) == matrix.Pairs.Files()[0] && m.values() != Distances {
+		m.noDiagonal = l.Cols == nil
 	}
 	if run.Ordered {
 		l.Symmetric = false // even if the two directions happen to agree
