@@ -139,6 +139,15 @@ func kinds() []kind {
 		{"star", true, func(n int, _ *rand.Rand) problem {
 			return newProblem(n, func(i, j int) float64 { return float64(i*i%101+j*j%101) / 400 })
 		}},
+		{"outbreak", true, func(n int, random *rand.Rand) problem {
+			p := crowded(n/2+1, random)
+			return newProblem(n, func(i, j int) float64 { return p.at(min(i, n/2), min(j, n/2)) })
+		}},
+		{"saturated", true, func(n int, random *rand.Rand) problem {
+			p := paths(randomTree(n, random))
+			return newProblem(n, func(i, j int) float64 { return min(p.at(i, j), 0.25) })
+		}},
+		{"hundredfold", true, copies(func(n int) int { return min(100, n/4) })},
 		{"tenfold", true, copies(func(int) int { return 10 })},
 		{"five strains", true, copies(func(n int) int { return max(1, n/5) })},
 	}

@@ -84,7 +84,7 @@ func finishedFiles() map[string]string {
 		"similar/matrix.tsv":  similarities,
 		"similar/pairs.tsv":   "a\tb\t0.25\na\tc\t0.75\nb\tc\t0.5\n",
 		"similar/matrix.npy":  "left by an earlier job",
-		"similar/run.json":    `{"values": "similarity", "outputs": ["matrix.tsv", "pairs.tsv"]}`,
+		"similar/run.json":    `{"values": "similarity", "outputs": ["matrix.tsv", "pairs.tsv"], "inputs": [{}, {}, {}]}`,
 		"unsaid/matrix.tsv":   distances,
 		"unsaid/run.json":     `{"values": "value", "outputs": ["matrix.tsv"]}`,
 		"names/matrix.phylip": "2\nb_c 0 1\nd_e 1 0\n",

@@ -161,8 +161,9 @@ func (m *Matrix) restore() {
 	if len(run.Inputs) != len(l.Rows) {
 		return
 	}
-	if len(run.References) == len(l.Cols) && l.Cols != nil {
-		m.Notes = nil // so few rows are no sign of damage
+	if len(run.References) == len(l.Columns()) {
+		// Two sets of files, however alike their labels are.
+		l.Cols, l.Symmetric, m.Notes = l.Columns(), false, nil
 	}
 	if filepath.Base(m.Path) == matrix.PHYLIP.Files()[0] {
 		l.Rows = slices.Clone(l.Rows) // the reader checks each row against its own
