@@ -88,6 +88,11 @@ func (t *target) poolFailures() ([]failure, error) {
 	if err != nil || t.account.failed == 0 {
 		return nil, err
 	}
+	for i, f := range mine {
+		if !t.method.Ordered {
+			mine[i].Row, mine[i].Col = min(f.Row, f.Col), max(f.Row, f.Col)
+		}
+	}
 	all, err := comm.Collect(t.world, 0, mine)
 	return slices.Concat(all...), err
 }

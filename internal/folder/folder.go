@@ -106,7 +106,8 @@ func (f *Folder) Check(settings map[string]string) error {
 	maps.Copy(both, settings)
 	var differences []string
 	for _, name := range slices.Sorted(maps.Keys(both)) {
-		if was, now := f.saved.Settings[name], settings[name]; was != now {
+		// Compared as runes, because JSON replaces bytes that are not UTF-8.
+		if was, now := f.saved.Settings[name], settings[name]; !slices.Equal([]rune(was), []rune(now)) {
 			differences = append(differences, fmt.Sprintf("\n  %s was %s and is now %s", name, show(was), show(now)))
 		}
 	}

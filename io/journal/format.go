@@ -90,13 +90,13 @@ func appendRecord(b []byte, kind uint16, series Series, fill func([]byte) []byte
 	le.PutUint16(record[kindAt:], kind)
 	le.PutUint32(record[lengthAt:], uint32(len(record)-headerSize))
 	le.PutUint64(record[seriesAt:], uint64(series))
-	le.PutUint64(record[checksumAt:], xxh3.Hash(record[versionAt:]))
+	le.PutUint64(record[checksumAt:], checksum(record))
 	return b
 }
 
-func intact(record []byte) bool {
-	return le.Uint64(record[checksumAt:]) == xxh3.Hash(record[versionAt:])
-}
+func checksum(record []byte) uint64 { return xxh3.Hash(record[versionAt:]) }
+
+func intact(record []byte) bool { return le.Uint64(record[checksumAt:]) == checksum(record) }
 
 func appendFiles(b []byte, files []File) ([]byte, error) {
 	payload, err := json.Marshal(files)

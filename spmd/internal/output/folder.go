@@ -62,20 +62,31 @@ func (f *Folder) inspect() error {
 	var conflict error
 	if saved != nil {
 		conflict = f.Check(f.Claim.Settings(saved[KindSetting]))
-	} else if i := slices.IndexFunc(f.Names, f.hasFile); i >= 0 {
-		conflict = exit.Refuse(fmt.Errorf("%s is there already, and allpairs did not write it; choose another folder with -o, or add --overwrite to replace it",
+	}
+	if f.Overwrite {
+		f.Discard = (saved != nil || f.journals != nil) && (conflict != nil || !folder.Requeued())
+		return nil
+	}
+	if i := slices.IndexFunc(f.Names, f.isForeign); i >= 0 && conflict == nil {
+		return exit.Refuse(fmt.Errorf("%s is there already, and no run of allpairs wrote it; move it, or choose another folder with -o",
 			filepath.Join(f.Dir, f.Names[i])))
 	}
-	if !f.Overwrite {
-		return conflict
-	}
-	f.Discard = (saved != nil || f.journals != nil) && (conflict != nil || !folder.Requeued())
-	return nil
+	return conflict
 }
 
-func (f *Folder) hasFile(name string) bool {
+func (f *Folder) isForeign(name string) bool {
 	info, err := os.Lstat(filepath.Join(f.Dir, name))
-	return err == nil && !info.IsDir()
+	return err == nil && !info.IsDir() && !slices.Contains(f.owned(), name)
+}
+
+// owned lists our files in the folder, the run record first.
+func (f *Folder) owned() []string {
+	files := f.Files()
+	if slices.Contains(files, record.FileName) {
+		// The report command may have added a page since.
+		return append([]string{record.FileName, ReportFile}, files...)
+	}
+	return files
 }
 
 // Journals lists the journals whose results the job may reuse.
@@ -143,12 +154,7 @@ func abolish(dir string) error {
 // Retire removes the outputs of earlier jobs, except those that are about to
 // be replaced in one step.
 func (f *Folder) Retire(replaced []string) error {
-	owned := f.Files()
-	if slices.Contains(owned, record.FileName) {
-		// The report command may have added a page since.
-		owned = append([]string{record.FileName, ReportFile}, owned...)
-	}
-	for _, name := range owned {
+	for _, name := range f.owned() {
 		if !strings.HasSuffix(name, "/") && !slices.Contains(replaced, name) {
 			if err := f.Remove(name); err != nil {
 				return err
