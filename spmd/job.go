@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"allpairs/internal/exit"
@@ -50,8 +51,9 @@ func runJob(ctx context.Context, w *world.World, r *request) error {
 	defer j.closeFolders()
 
 	err := j.run(ctx)
-	if r.Overwrite && exit.Status(err) == exit.Stopped {
-		err = fmt.Errorf("%w, but without --overwrite", err)
+	if err != nil && r.Overwrite && strings.Contains(err.Error(), "same command") {
+		// That advice, taken to the letter, would throw the saved work away.
+		return exit.With(exit.Status(err), fmt.Errorf("%v, but without --overwrite", err))
 	}
 	return err
 }

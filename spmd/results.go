@@ -63,7 +63,7 @@ func (t *target) createMatrix() (files *output.Matrix, distances *output.Distanc
 		return files, nil, err
 	}
 	if need := tree.Memory(len(l.Rows)) / 2 * 3; t.wantsTree(t.method) && need > t.budget.total {
-		t.note("no tree was made: it needs %s of memory on rank 0, which has %s; run the same command with more --memory, or use allpairs tree",
+		t.note("no tree was made: it needs %s of memory on rank 0, which has %s; give it more with --memory, or use allpairs tree",
 			bytesText(need), bytesText(t.budget.total))
 	} else if t.wantsTree(t.method) {
 		distances = output.NewDistances(l.Rows, t.method.Ordered)
@@ -108,7 +108,7 @@ func (t *target) reportFailures(failures []failure) error {
 	for _, f := range table[:min(shown, len(table))] {
 		text += fmt.Sprintf("\n  %s and %s: %s", f.A, f.B, f.Cause)
 	}
-	t.failure = fmt.Errorf("%s\nSee %s. The other pairs are saved: run the same command again to retry only these",
+	t.failure = fmt.Errorf("%s\nSee %s. The other pairs are saved; to retry only these, run the same command again",
 		text, filepath.Join(t.folder.Dir, output.FailuresFile))
 	t.account.outputs = append(t.account.outputs, output.FailuresFile)
 	return t.folder.WriteFailures(table)

@@ -58,7 +58,8 @@ func chooseKernels(c *cli.Context) ([]spmd.Kernel, error) {
 	for _, other := range choices {
 		for _, flag := range other.flags {
 			if flag := flag.Names()[0]; other.name != name && c.IsSet(flag) {
-				return nil, exit.Refuse(fmt.Errorf("--%s is for the %s kernel, and this job uses %s; leave it out", flag, other.name, name))
+				dashes := "--"[:min(2, len(flag))]
+				return nil, exit.Refuse(fmt.Errorf("%s%s is for the %s kernel, and this job uses %s; leave it out", dashes, flag, other.name, name))
 			}
 		}
 	}

@@ -36,6 +36,7 @@ func TestBandsMakeTheMatrixInAnyOrder(t *testing.T) {
 		t.Fatal(err)
 	}
 
+	ids = slices.Clone(ids) // the entries hold the first order
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 100 {
 		random.Shuffle(files, func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
