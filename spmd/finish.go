@@ -11,9 +11,11 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"allpairs/internal/record"
+	"allpairs/internal/report"
 	"allpairs/internal/version"
 	"allpairs/spmd/comm"
 	"allpairs/spmd/internal/clock"
+	"allpairs/spmd/internal/output"
 )
 
 // finish writes the report and then the run record, which marks the folder as whole.
@@ -24,8 +26,12 @@ func (t *target) finish(ctx context.Context) error {
 	}
 	var run *record.Run
 	err = t.onRoot(ctx, record.Report, func(ctx context.Context) error {
-		run = t.runRecord(ranks)
-		return nil
+		if run = t.runRecord(ranks); t.NoReport {
+			return nil
+		}
+		t.account.outputs = append(t.account.outputs, output.ReportFile)
+		run.Outputs = t.account.outputs
+		return report.Write(ctx, t.folder.Dir, run)
 	})
 	if err != nil || !t.isRoot() {
 		return err

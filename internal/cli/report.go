@@ -1,5 +1,41 @@
 package cli
 
-import "github.com/urfave/cli/v2"
+import (
+	"errors"
+	"fmt"
 
-func reportCommand() *cli.Command { return &cli.Command{Name: "report"} }
+	"github.com/urfave/cli/v2"
+
+	"allpairs/internal/report"
+)
+
+func reportCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "report",
+		Usage:     "make the page that shows a finished matrix, its tree and its job",
+		ArgsUsage: "FOLDER | MATRIX",
+		Description: `Writes report.html in an output folder, or in each of its sub-folders after a run
+with several k. For a matrix file NAME.tsv it writes NAME.report.html beside it,
+with a tree if the values are distances. Prints the path of each page.
+
+Examples:
+   allpairs report out
+   allpairs report mash.phylip -o mash.html`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the page to `FILE`"},
+		},
+		Action: func(c *cli.Context) error {
+			if c.NArg() != 1 {
+				return usageError(c, errors.New("name one output folder or matrix file"), false)
+			}
+			pages, err := report.Rebuild(c.Context, c.Args().First(), c.String("output"))
+			if err != nil {
+				return err
+			}
+			for _, page := range pages {
+				fmt.Fprintln(c.App.Writer, page)
+			}
+			return nil
+		},
+	}
+}

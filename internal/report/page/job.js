@@ -1,0 +1,46 @@
+// The account of the job, and what to cite.
+
+function jobTotals(job) {
+  return [
+    [duration(job.seconds), `on ${counted(job.ranks, "rank")}, ${counted(job.hosts, "host")}, ${counted(job.threads, "thread")}`],
+    [whole(job.pairsComputed), "pairs computed" + (job.pairsReused ? `; ${whole(job.pairsReused)} reused` : "")],
+    job.ranks > 1 && job.balance > 0 && [percent(job.balance), "load balance: mean over longest"],
+    job.hosts > 1 && job.pairsComputed > 0 &&
+      [percent(1 - job.hostFiles / job.files), `storage saved: at most ${whole(job.hostFiles)} of ${whole(job.files)} files a host`],
+    [bytes(job.bytesRead), "read" + (job.bytesSent ? `; ${bytes(job.bytesSent)} exchanged` : "")],
+  ].filter(Boolean);
+}
+
+function showJob(job) {
+  fill(byId("totals"), {}, jobTotals(job).map(([figure, meaning]) => html("div", {}, html("dt", {}, figure), html("dd", {}, meaning))));
+  byId("ranks").append(drawRanks(job));
+  byId("ranks-caption").textContent = [
+    "A bar runs from the first start of a phase to its last end, so phases can overlap.",
+    job.group > 1 && `Each line is the slowest of ${job.group} ranks.`,
+    job.pairsComputed === 0 && "Every pair had been computed by an earlier run.",
+    "Point at a line for its figures.",
+  ].filter(Boolean).join(" ");
+  byId("command").textContent = job.command;
+  const facts = [
+    ["Version", `allpairs ${job.version}`],
+    ["Started", job.started],
+    ["Settings", Object.entries(job.settings).map(([name, value]) => `${name} = ${value}`).join(", ")],
+    ["Placement", job.placement],
+    ["Transport", job.transport],
+    ["Instructions", job.instructionSet],
+  ];
+  fill(byId("facts"), {}, facts.map(([name, text]) => text && [html("dt", {}, name), html("dd", {}, text)]));
+}
+
+function showCitations(job) {
+  const works = [
+    job?.settings.kernel === "cvtree" && ["Composition vectors", "Qi J, Wang B, Hao B (2004). Whole proteome prokaryote phylogeny " +
+      "without sequence alignment: a K-string composition approach. Journal of Molecular Evolution 58:1–11."],
+    data.tree?.midpoint && ["Neighbour joining", "Saitou N, Nei M (1987). The neighbor-joining method: a new method for " +
+      "reconstructing phylogenetic trees. Molecular Biology and Evolution 4:406–425."],
+    job && ["Placing files on nodes", "Zhang, Tian, Kelly, Fidge (2016). Scalable and efficient data distribution for " +
+      "distributed computing of all-to-all comparison problems. Future Generation Computer Systems."],
+  ].filter(Boolean);
+  byId("citing").hidden = works.length === 0;
+  fill(byId("citations"), {}, works.map(([use, work]) => html("li", {}, html("b", {}, `${use}. `), work)));
+}

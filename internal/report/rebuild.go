@@ -1,0 +1,150 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"allpairs/cvtree/tree"
+	"allpairs/internal/exit"
+	"allpairs/internal/finished"
+	"allpairs/internal/record"
+	"allpairs/io/input"
+	"allpairs/io/matrix"
+)
+
+// Rebuild makes the page of an output folder, of each output folder in a
+// folder, or of a matrix file, and returns their paths. A target of "" puts
+// each page beside its matrix.
+func Rebuild(ctx context.Context, path, target string) ([]string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, exit.Refuse(err)
+	}
+	if !info.IsDir() {
+		name := input.UnpackedName(path)
+		target = cmp.Or(target, filepath.Join(filepath.Dir(path), strings.TrimSuffix(name, filepath.Ext(name))+"."+FileName))
+		if existing, err := os.Stat(target); err == nil && os.SameFile(info, existing) {
+			return nil, exit.Refuse(fmt.Errorf("the page would replace the matrix %s; give -o another name", path))
+		}
+		return []string{target}, writeMatrix(ctx, path, nil, target)
+	}
+	dirs, err := outputFolders(path)
+	if err != nil {
+		return nil, exit.Refuse(err)
+	}
+	if len(dirs) > 1 && target != "" {
+		return nil, exit.Refuse(fmt.Errorf("%s holds %d results, and -o names one page; name one of them, such as %s", path, len(dirs), dirs[0]))
+	}
+	var pages []string
+	for _, dir := range dirs {
+		pages = append(pages, cmp.Or(target, filepath.Join(dir, FileName)))
+		if err := rebuildFolder(ctx, dir, pages[len(pages)-1]); err != nil {
+			return nil, err
+		}
+	}
+	return pages, nil
+}
+
+// outputFolders returns the sub-folders that hold a run each, or else dir itself.
+func outputFolders(dir string) ([]string, error) {
+	if isRun(dir) {
+		return []string{dir}, nil
+	}
+	entries, err := os.ReadDir(dir)
+	var dirs []string
+	for _, entry := range entries {
+		if sub := filepath.Join(dir, entry.Name()); isRun(sub) {
+			dirs = append(dirs, sub)
+		}
+	}
+	if dirs == nil {
+		return []string{dir}, err
+	}
+	return dirs, err
+}
+
+func isRun(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, record.FileName))
+	return err == nil
+}
+
+func rebuildFolder(ctx context.Context, dir, target string) error {
+	run, err := record.Read(dir)
+	if err == nil {
+		return writeFolder(ctx, dir, run, target)
+	}
+	// It says whether the record is damaged, the job unfinished, or the folder no job's.
+	if _, err := finished.Find(dir, ""); err != nil {
+		return exit.Refuse(err)
+	}
+	t, err := readTree(dir)
+	if err != nil {
+		return exit.Refuse(err)
+	}
+	return writeMatrix(ctx, dir, t, target)
+}
+
+// writeMatrix makes the page of a matrix that has no record of its run.
+func writeMatrix(ctx context.Context, path string, t *tree.Tree, target string) error {
+	s := subject{name: filepath.Base(path), values: "value", tree: t}
+	condensed, err := s.survey(ctx, path)
+	if err != nil {
+		return err
+	}
+	if t == nil && condensed != nil {
+		if s.tree, err = tree.Join(ctx, s.layout.Rows, condensed); err != nil {
+			return err
+		}
+	}
+	m, err := matrix.OpenContext(ctx, path)
+	if err != nil {
+		return exit.Refuse(err)
+	}
+	defer m.Close()
+	return s.write(m, target)
+}
+
+// mostToJoin is the most taxa for which a tree is made just for the page.
+const mostToJoin = 5000
+
+// survey finds the layout of a matrix, and whether it holds distances: whether
+// it is symmetric, with a zero diagonal and no negative value. If so, and it
+// is whole and small enough for a tree, survey returns its upper triangle.
+func (s *subject) survey(ctx context.Context, path string) (condensed []float64, err error) {
+	m, err := matrix.OpenContext(ctx, path)
+	if err != nil {
+		return nil, exit.Refuse(err)
+	}
+	defer m.Close()
+	s.layout = m.Layout
+	if !s.layout.Symmetric {
+		return nil, nil
+	}
+	n := len(s.layout.Rows)
+	m.SkipLower()
+	joinable := n <= mostToJoin
+	for i := range n {
+		row, err := m.Next()
+		if err != nil || row[i] != 0 {
+			return nil, err
+		}
+		for _, v := range row[i+1:] {
+			if v < 0 {
+				return nil, nil
+			}
+			joinable = joinable && v <= math.MaxFloat64
+		}
+		if joinable {
+			condensed = append(condensed, row[i+1:]...)
+		}
+	}
+	if s.values = "distance"; !joinable {
+		return nil, nil
+	}
+	return condensed, nil
+}
