@@ -1,0 +1,184 @@
+// Package cvtree turns sequences into composition vectors and compares them,
+// by the method of Qi, Wang and Hao (J Mol Evol 58, 2004).
+//
+// It opens no files and starts no goroutines. A vector's bytes depend only on
+// the sequences and the Method, and a distance's bits only on its two vectors:
+// not on memory, threads, the other pairs or the instruction set.
+package cvtree
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"allpairs/cvtree/internal/layout"
+	"allpairs/cvtree/internal/simd"
+	"allpairs/cvtree/internal/tally"
+	"allpairs/internal/isa"
+)
+
+// Options choose a Method. The zero value is the usual one.
+type Options struct {
+	K        int // the length of a word; zero is 6 for protein and 12 for DNA
+	Alphabet Alphabet
+	Metric   Metric
+
+	// Compat follows CVTree 3: one strand of DNA, and other letters read as standard ones.
+	Compat bool
+
+	// Groups lists letters that count as one, such as "AG,CT".
+	Groups string
+
+	Resampling Resampling
+}
+
+// A Method makes vectors and compares them. It is safe for concurrent use.
+type Method struct {
+	options  Options
+	unit     simd.Unit
+	variants [DNA + 1]variant
+}
+
+// A variant is a method as it applies to one alphabet.
+type variant struct {
+	options Options
+	recipe  tally.Recipe
+	err     error // the options do not suit the alphabet
+}
+
+// New checks the options. Those that suit only one alphabet are checked again
+// by Build, once a file's alphabet is known.
+func New(o Options) (*Method, error) {
+	set, err := isa.Choose()
+	if err != nil {
+		return nil, err
+	}
+	if err := o.Resampling.check(); err != nil {
+		return nil, err
+	}
+	m := &Method{options: o, unit: simd.Unit(set)}
+	for _, a := range []Alphabet{Protein, DNA} {
+		m.variants[a] = newVariant(o, a, m.unit)
+	}
+	protein, dna := m.variants[Protein].err, m.variants[DNA].err
+	switch {
+	case o.Alphabet != Detect:
+		err = m.variants[o.Alphabet].err
+	case protein != nil && dna != nil && protein.Error() != dna.Error():
+		err = fmt.Errorf("%w; and %w", protein, dna)
+	case dna != nil:
+		err = protein
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+func newVariant(o Options, a Alphabet, unit simd.Unit) variant {
+	c := a.conventions()
+	o.Alphabet, o.K = a, cmp.Or(o.K, c.defaultK)
+	if o.K < shortestWord || o.K > c.longestK {
+		return variant{o, tally.Recipe{}, fmt.Errorf("k is %d, but for %s it must be from %d to %d", o.K, a, shortestWord, c.longestK)}
+	}
+	forward, groups, err := a.grouping(o.Groups)
+	if err != nil {
+		return variant{o, tally.Recipe{}, err}
+	}
+	r := tally.Recipe{K: o.K, Letters: a.table(o.Compat), Size: len(groups), Unit: unit}
+	r.Values, _ = o.Metric.needs()
+	r.Strands = append(r.Strands, forward)
+	if a == DNA && !o.Compat {
+		complement := forward
+		slices.Reverse(complement[:len(c.letters)])
+		r.Strands = append(r.Strands, complement)
+	}
+	o.Groups = strings.Join(slices.DeleteFunc(groups, func(g string) bool { return len(g) == 1 }), ",")
+	return variant{o, r, nil}
+}
+
+// Options returns the options as they apply to an alphabet, with defaults
+// filled in and the groups in a standard spelling. For Detect they are as given.
+func (m *Method) Options(a Alphabet) Options {
+	if a == Detect {
+		return m.options
+	}
+	return m.variants[a].options
+}
+
+// Records gives an organism's sequences in pieces. More says that the record
+// goes on in the next piece. The error after the last piece is io.EOF.
+type Records interface {
+	Next() (letters []byte, more bool, err error)
+}
+
+// A Workspace is what Build may use.
+type Workspace struct {
+	// Memory is about how many bytes. With less, Build takes more passes.
+	Memory int64
+
+	// Spill makes room for letters that do not fit in memory. The caller
+	// disposes of it after Build. If Spill is nil, they are kept in memory.
+	Spill func() (SpillFile, error)
+}
+
+// A SpillFile is written once, in order, and then read.
+type SpillFile interface {
+	io.Writer
+	io.ReaderAt
+}
+
+// Build writes the vector of one organism to w.
+func (m *Method) Build(ctx context.Context, w io.Writer, records Records, space Workspace) error {
+	t := newText(space)
+	defer t.release()
+	if err := t.load(ctx, records); err != nil {
+		return err
+	}
+	a := cmp.Or(m.options.Alphabet, t.census.alphabet())
+	v := &m.variants[a]
+	if v.err != nil {
+		return v.err
+	}
+	recipe := v.recipe
+	recipe.Source = t.describe(a)
+	letters, err := m.options.Resampling.draw(ctx, t)
+	if err != nil {
+		return err
+	}
+	summary, err := tally.Build(ctx, w, letters, recipe, space.Memory-t.held())
+	switch {
+	case errors.Is(err, tally.ErrNoWords):
+		return fmt.Errorf("no %s word of length %d: every record, or every stretch of standard letters, is shorter; try a smaller k", a, recipe.K)
+	case err == nil && summary.Squares == 0:
+		return fmt.Errorf("its vector is all zero: each word of length %d is exactly as common as the shorter words predict; try another k", recipe.K)
+	}
+	return err
+}
+
+// Storage holds what Build wrote. Slice returns n bytes from offset off, on an
+// 8-byte boundary if off is one; if it must copy them, it uses and grows *buf.
+type Storage interface {
+	Size() int64
+	Slice(off int64, n int, buf *[]byte) ([]byte, error)
+}
+
+// Facts describe the sequences that a vector was made from.
+type Facts struct {
+	Alphabet         Alphabet
+	Records, Letters int64
+	Ambiguous        int64 // letters that are not of the alphabet
+}
+
+// Describe reads a vector's facts.
+func Describe(vector Storage) (Facts, error) {
+	v, err := layout.Open(vector)
+	if err != nil {
+		return Facts{}, err
+	}
+	return Facts{Alphabet(v.Source.Alphabet), v.Source.Records, v.Source.Letters, v.Source.Ambiguous}, nil
+}

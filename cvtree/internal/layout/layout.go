@@ -1,0 +1,102 @@
+// Package layout is the stored form of a vector: pages, then an index of them,
+// then a trailer. It lives only as long as a job, in the machine's byte order.
+//
+// A word is a first letter, a middle and a last letter, and a middle's key is
+// its letters read as a number. Middles ascend by key, and a middle's words by
+// code. A page holds whole middles, each with at least one word, packed as
+// package simd describes.
+package layout
+
+import (
+	"unsafe"
+
+	"allpairs/cvtree/internal/simd"
+)
+
+// Segments is how many equal ranges the keys are cut into. A page rarely
+// crosses from one to the next, so that reading can start at any of them.
+const Segments = 256
+
+const (
+	version    = 1
+	pageWords  = 1 << simd.NumBits // so that a numerator can name any patch
+	lowKeyBits = 64 - simd.MaskBits
+)
+
+// A Shape is what vectors must have in common to be compared.
+type Shape struct {
+	Letters int64  // in the alphabet
+	Keys    uint64 // Letters to the power of the middle's length
+
+	// Shift, with each vector's Scale, turns a ratio into a value; see simd.Value.
+	Shift float64
+}
+
+// SegmentStart returns the first key of a segment, or Keys after the last.
+func (s Shape) SegmentStart(segment int) uint64 { return s.Keys * uint64(segment) / Segments }
+
+// longKeys says that the keys do not fit beside the masks.
+func (s Shape) longKeys() bool { return s.Keys > 1<<lowKeyBits }
+
+// A Summary is what a vector says of itself.
+type Summary struct {
+	Shape
+	Scale float64
+
+	Words   int64     // stored
+	Sum     float64   // of the stored values
+	Squares float64   // the squared length, with the components that are not stored
+	Hash    [2]uint64 // of the pages
+
+	Source Source
+}
+
+// A Source describes the sequences that a vector was made from.
+type Source struct{ Alphabet, Records, Letters, Ambiguous int64 }
+
+type trailer struct {
+	Summary
+	pages, version int64
+}
+
+// An entry describes a page in the index.
+type entry struct {
+	firstKey                uint64
+	offset                  int64
+	middles, patches, words uint16
+	size                    uint16 // in units of 8 bytes
+}
+
+// A page's parts are stored in this order, padded to a multiple of 8 bytes.
+type page struct {
+	middles []uint64  // masks, below the low bits of the key
+	patches []float64 // ratios that did not fit in their words
+	high    []uint32  // the rest of each key, if they are long
+	words   []uint32  // followed by simd.Slack marks, which end the last middle
+}
+
+func (p *page) key(i int) uint64 {
+	key := p.middles[i] >> simd.MaskBits
+	if len(p.high) > 0 {
+		key |= uint64(p.high[i]) << lowKeyBits
+	}
+	return key
+}
+
+type stored interface {
+	uint32 | uint64 | float64 | entry | trailer
+}
+
+func bytesOf[T stored](s []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(s[0])))
+}
+
+// take views the start of *b as n elements, and moves *b past them.
+func take[T stored](b *[]byte, n int) []T {
+	if n == 0 {
+		return nil
+	}
+	s := unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(*b))), n)
+	*b = (*b)[len(bytesOf(s)):]
+	return s
+}

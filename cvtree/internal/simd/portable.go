@@ -1,0 +1,154 @@
+package simd
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+func unpackGo(rows []uint32, values []float64, words, bases []uint32, scale, shift float64) (n int, patched bool) {
+	middle := -1
+	for i, w := range words {
+		if middle += int(w / FirstWord); middle == len(bases) {
+			return i, patched
+		}
+		num, den := w>>NumShift%(1<<NumBits), w>>DenShift%(1<<DenBits)
+		rows[i] = bases[middle] + w%(1<<CodeBits)
+		values[i] = Value(float64(num)/float64(den), scale, shift)
+		if den == 0 {
+			patched = true
+		}
+	}
+	panic("simd: the words end before the middles do")
+}
+
+// Value is the component of a word with the given ratio.
+func Value(ratio, scale, shift float64) float64 {
+	return float64(ratio*scale) - shift // the conversion forbids a fused multiply-add
+}
+
+func depositGo(p *Panel, lane int, rows []uint32, values []float64) {
+	g := uint(lane) / Group % Groups
+	cells, used, bit := p.cells[g][lane%Group:], uint16(p.used[g]), uint64(1)<<lane
+	table, has, values := p.Rows, p.Has[:len(p.Rows)], values[:len(rows)]
+	for i, row := range rows {
+		at, next := table[row][g], used+Group
+		if at == 0 {
+			at = next
+		}
+		used = max(used, at)
+		table[row][g] = at
+		has[row] |= bit
+		cells[at] = values[i]
+	}
+	p.used[g] = int(used)
+}
+
+func productsGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
+	first, count := span(lanes)
+	table, values := p.Rows, values[:len(rows)]
+	for g := first; g < first+count; g++ {
+		cells, s := &p.cells[g], (*[Group]float64)(sums[g*Group:])
+		s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
+		for i, row := range rows {
+			at := int(table[row][g&(Groups-1)])
+			v, c := values[i], (*[Group]float64)(cells[at:at+Group])
+			s0, s1, s2, s3 = s0+float64(v*c[0]), s1+float64(v*c[1]), s2+float64(v*c[2]), s3+float64(v*c[3])
+			s4, s5, s6, s7 = s4+float64(v*c[4]), s5+float64(v*c[5]), s6+float64(v*c[6]), s7+float64(v*c[7])
+		}
+		*s = [Group]float64{s0, s1, s2, s3, s4, s5, s6, s7}
+	}
+}
+
+func minimaGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
+	for i, row := range rows {
+		for has := p.Has[row] & lanes; has != 0; has &= has - 1 {
+			lane := bits.TrailingZeros64(has)
+			g := lane / Group
+			sums[lane] += min(values[i], p.cells[g][int(p.Rows[row][g])+lane%Group])
+		}
+	}
+}
+
+// lowBits has the lowest bit of each byte.
+const lowBits = 0x0101010101010101
+
+// discountGo takes at most 255 rows: it counts in bytes, eight to a word.
+func discountGo(counts *[Lanes]uint32, sets []uint64, rows []uint32) {
+	var c0, c1, c2, c3, c4, c5, c6, c7 uint64
+	for _, row := range rows {
+		s := sets[row]
+		c0, c1, c2, c3 = c0+s&lowBits, c1+s>>1&lowBits, c2+s>>2&lowBits, c3+s>>3&lowBits
+		c4, c5, c6, c7 = c4+s>>4&lowBits, c5+s>>5&lowBits, c6+s>>6&lowBits, c7+s>>7&lowBits
+	}
+	for bit, c := range [...]uint64{c0, c1, c2, c3, c4, c5, c6, c7} {
+		for g := range Groups {
+			counts[g*Group+bit] -= uint32(uint8(c >> (8 * g)))
+		}
+	}
+}
+
+// ones[b][i] is bit i of b. Multiplying by it is exact, and needs no branch.
+var ones = func() (t [256][Group]float64) {
+	for b := range t {
+		for i := range Group {
+			t[b][i] = float64(b >> i & 1)
+		}
+	}
+	return t
+}()
+
+func missedGo(sums *[Lanes]float64, sets []uint64, lanes uint64, rows []uint32, values []float64) {
+	first, count := span(lanes)
+	values = values[:len(rows)]
+	for g := first; g < first+count; g++ {
+		s := (*[Group]float64)(sums[g*Group:])
+		s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
+		for i, row := range rows {
+			v, c := values[i]+1, &ones[uint8(sets[row]>>(g*Group&63))]
+			s0, s1, s2, s3 = s0+v*c[0], s1+v*c[1], s2+v*c[2], s3+v*c[3]
+			s4, s5, s6, s7 = s4+v*c[4], s5+v*c[5], s6+v*c[6], s7+v*c[7]
+		}
+		*s = [Group]float64{s0, s1, s2, s3, s4, s5, s6, s7}
+	}
+}
+
+func expectedGo(counts *[Lanes]uint32, planes []Planes, depth int, middles []uint64) {
+	for _, m := range middles {
+		theirs := planes[m>>MaskBits][:depth]
+		for g := range Groups {
+			var before, after uint64 // a count in each byte
+			for p := range theirs {
+				x := binary.LittleEndian.Uint64(theirs[p][g*Group:]) & (uint64(uint8(m>>(8*p))) * lowBits)
+				x -= x >> 1 & (0x55 * lowBits)
+				x = x&(0x33*lowBits) + x>>2&(0x33*lowBits)
+				before += x & (0x0f * lowBits)
+				after += x >> 4 & (0x0f * lowBits)
+			}
+			for i := range Group {
+				counts[g*Group+i] += uint32(uint8(before)) * uint32(uint8(after))
+				before, after = before>>8, after>>8
+			}
+		}
+	}
+}
+
+func transposeGo(sets *Sets, planes *Planes, depth int) {
+	for bit := range 8 * depth {
+		var set uint64
+		for g := range Groups {
+			x := binary.LittleEndian.Uint64(planes[bit/8][g*Group:]) >> (bit % 8) & lowBits
+			set |= x * 0x0102040810204080 >> 56 << (g * Group) // gathers the eight bits in the top byte
+		}
+		sets[bit] = set
+	}
+}
+
+func lackingGo(lacks, has []uint64, sets *Sets, letters int) {
+	for first := range letters {
+		before := sets[Before(first)]
+		for last := range letters {
+			at := first*letters + last
+			lacks[at] = before & sets[After(last)] &^ has[at]
+		}
+	}
+}

@@ -1,0 +1,100 @@
+// Package simd holds the inner loops of the comparison, in assembly and in Go.
+//
+// The loops run one vector's words past a panel of 64 other vectors, one to a
+// lane. Every lane gets its terms in the order given, each product rounded
+// before it is added, so all instruction sets give the same bits. The assembly
+// checks no index: rows and slots must lie within the panel's tables.
+package simd
+
+import (
+	"math/bits"
+
+	"allpairs/internal/isa"
+)
+
+// The shape of a panel.
+const (
+	Lanes  = 64
+	Group  = 8 // lanes that share a cache line
+	Groups = Lanes / Group
+
+	// MaxWords is how many words a lane may deposit between two calls of Reset.
+	MaxWords = 1023
+
+	// A group's cells start with a line of zeros. The odd size keeps the
+	// groups in different cache sets.
+	groupCells = (Group*MaxWords + 1 + 16) * Group
+)
+
+// A Word is packed into 32 bits. From the lowest: its outer letters, as
+// first*letters + last; the numerator and denominator of its ratio; and a mark
+// on the first word of each middle. A denominator of zero says that the ratio
+// did not fit, and the numerator is then its place in a list of patches.
+const (
+	CodeBits  = 9
+	NumBits   = 12
+	DenBits   = 10
+	NumShift  = CodeBits
+	DenShift  = CodeBits + NumBits
+	FirstWord = 1 << 31
+
+	// Slack is how many elements Unpack may touch past the end of its results.
+	Slack = 8
+)
+
+// A middle is packed into 64 bits: a number above MaskBits bits that say which
+// letters were seen before and after it. Byte p speaks of letters 4p to 4p+3:
+// its low half is for "before", its high half for "after".
+const (
+	MaxPlanes = 5
+	MaskBits  = 8 * MaxPlanes
+	Masks     = 1<<MaskBits - 1
+
+	BeforeMasks = Masks / 0xff * 0x0f
+)
+
+// Before returns the mask bit for a letter seen before a middle.
+func Before(letter int) int { return letter/4*8 + letter%4 }
+
+// After returns the mask bit for a letter seen after a middle.
+func After(letter int) int { return Before(letter) + 4 }
+
+// Planes holds the masks of one middle: Planes[p][lane] is byte p of a lane's.
+type Planes [MaxPlanes][Lanes]uint8
+
+// Sets is Planes transposed: for each mask bit, the lanes in which it is set.
+type Sets [MaskBits]uint64
+
+// A Row says where a panel keeps one word: for each group, the first of its
+// eight cells. Zero, the line of zeros, means that none of them has the word.
+type Row [Groups]uint16
+
+// A Panel holds the values that 64 vectors have for a run of words. Most are
+// zero, so a group gets a line of cells only for the words that it has.
+type Panel struct {
+	Rows []Row
+	Has  []uint64 // by row, the lanes that have the word
+
+	cells *[Groups][groupCells]float64
+	used  [Groups]int // cells handed out after the line of zeros
+}
+
+// NewPanel returns an empty panel with no rows.
+func NewPanel() *Panel { return &Panel{cells: new([Groups][groupCells]float64)} }
+
+// Reset zeroes the cells. The caller clears the Rows and Has that it used.
+func (p *Panel) Reset() {
+	for g, used := range p.used {
+		clear(p.cells[g][Group:][:used])
+	}
+	p.used = [Groups]int{}
+}
+
+// A Unit runs the loops on one instruction set.
+type Unit isa.Set
+
+// span returns the groups from the first to the last that lanes touches.
+func span(lanes uint64) (first, count int) {
+	first = bits.TrailingZeros64(lanes) / Group
+	return first, (bits.Len64(lanes)-1)/Group + 1 - first
+}

@@ -1,0 +1,97 @@
+package cvtree
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"allpairs/cvtree/internal/dot"
+	"allpairs/cvtree/internal/layout"
+	"allpairs/cvtree/internal/tally"
+)
+
+// A Metric is a distance between the words of two organisms.
+type Metric int
+
+// Hao is the CVTree distance. The others are on plain counts of words.
+const (
+	Hao Metric = iota
+	Cosine
+	Jaccard
+	Dice
+	InterSet
+	InterList
+	Min2Max
+	Euclidean
+)
+
+func metricNames() []string {
+	return []string{"hao", "cosine", "jaccard", "dice", "interset", "interlist", "min2max", "euclidean"}
+}
+
+func (m Metric) String() string { return metricNames()[m] }
+
+// ParseMetric is the inverse of String, in any letter case.
+func ParseMetric(name string) (Metric, error) {
+	i := slices.Index(metricNames(), strings.ToLower(name))
+	if i < 0 {
+		return 0, fmt.Errorf("there is no metric %q for sequences; use one of %s", name, strings.Join(metricNames(), ", "))
+	}
+	return Metric(i), nil
+}
+
+// Similarity returns what a distance was derived from: the cosine for Hao,
+// Cosine and Euclidean, and one less the distance for the others.
+func (m Metric) Similarity(distance float64) float64 {
+	switch m {
+	case Hao, Cosine:
+		return 1 - 2*distance
+	case Euclidean:
+		return max(0, 1-float64(distance*distance)/2)
+	}
+	return 1 - distance
+}
+
+// needs says what the metric's vectors hold, and what is summed over a pair.
+func (m Metric) needs() (tally.Values, dot.Op) {
+	switch m {
+	case Hao:
+		return tally.Composition, dot.Composition
+	case Cosine, Euclidean:
+		return tally.Counts, dot.Products
+	case InterList, Min2Max:
+		return tally.Counts, dot.Minima
+	}
+	return tally.Presence, dot.Products
+}
+
+// distance finishes a pair, given that sum.
+func (m Metric) distance(a, b *layout.Summary, sum float64) float64 {
+	if a.Hash == b.Hash && a.Scale == b.Scale {
+		return 0
+	}
+	var d float64
+	switch m {
+	case Hao, Cosine:
+		d = (1 - sum/math.Sqrt(a.Squares*b.Squares)) / 2
+	case InterSet:
+		d = 1 - sum/math.Sqrt(a.Sum*b.Sum)
+	case Dice, InterList:
+		d = 1 - 2*sum/(a.Sum+b.Sum)
+	case Jaccard, Min2Max:
+		d = 1 - sum/(a.Sum+b.Sum-sum)
+	case Euclidean:
+		return euclidean(a.Squares, b.Squares, sum)
+	}
+	return max(0, min(d, 1))
+}
+
+// euclidean is the root of 2 - 2 cos. A root magnifies rounding near zero, so
+// the difference is taken between exact products.
+func euclidean(aa, bb, ab float64) float64 {
+	both, square := float64(aa*bb), float64(ab*ab)
+	difference := (both - square) + (math.FMA(aa, bb, -both) - math.FMA(ab, ab, -square))
+	lengths := math.Sqrt(both)
+	return math.Sqrt(max(0, min(2*difference/(lengths*(lengths+ab)), 2)))
+}

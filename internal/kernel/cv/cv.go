@@ -1,0 +1,167 @@
+// Package cv is the kernel that compares FASTA files by package cvtree.
+package cv
+
+import (
+	"context"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"allpairs/cvtree"
+	"allpairs/internal/exit"
+	"allpairs/internal/isa"
+	"allpairs/internal/kernel"
+	"allpairs/io/fasta"
+	"allpairs/placement"
+	"allpairs/spmd"
+)
+
+// A Kernel is an spmd.Kernel for one word length.
+type Kernel struct {
+	method     *cvtree.Method
+	set        isa.Set
+	replicates []spmd.Kernel
+}
+
+// New returns a kernel, with so many replicates of the options' resampling.
+func New(o cvtree.Options, replicates int) (*Kernel, error) {
+	method, err := cvtree.New(o)
+	if err != nil {
+		return nil, err
+	}
+	set, err := isa.Choose()
+	if err != nil {
+		return nil, err
+	}
+	k := &Kernel{method: method, set: set}
+	for i := range replicates {
+		o.Resampling.Replicate = i + 1
+		replicate, err := New(o, 0)
+		if err != nil {
+			return nil, err
+		}
+		k.replicates = append(k.replicates, replicate)
+	}
+	return k, nil
+}
+
+// Spec describes the kernel, as far as it can be before a file has been read.
+func (k *Kernel) Spec() spmd.Spec {
+	return spmd.Spec{Name: "cvtree", Settings: k.settings(k.given().Alphabet), Distance: true}
+}
+
+// SettingsFor returns the settings for files of the kind that Describe gave.
+func (k *Kernel) SettingsFor(kind string) map[string]string {
+	if kind == cvtree.DNA.String() {
+		return k.settings(cvtree.DNA)
+	}
+	return k.settings(cvtree.Protein)
+}
+
+func (k *Kernel) given() cvtree.Options { return k.method.Options(cvtree.Detect) }
+
+// settings are named as the flags are.
+func (k *Kernel) settings(a cvtree.Alphabet) map[string]string {
+	o := k.method.Options(a)
+	s := map[string]string{"metric": o.Metric.String()}
+	if o.Alphabet != cvtree.Detect {
+		s["alphabet"] = strings.ToLower(o.Alphabet.String())
+	}
+	if o.K != 0 {
+		s["k"] = strconv.Itoa(o.K)
+	}
+	if o.Compat {
+		s["compat"] = "cvtree3"
+	}
+	if o.Groups != "" {
+		s["group"] = o.Groups
+	}
+	if r := o.Resampling; r.Replicate > 0 {
+		s["seed"], s["replicate"] = strconv.FormatUint(r.Seed, 10), strconv.Itoa(r.Replicate)
+		if r.Jackknife != 0 {
+			s["jackknife"] = strconv.FormatFloat(r.Jackknife, 'g', -1, 64)
+		}
+	}
+	return s
+}
+
+// Replicates returns the kernels whose trees give support to this one's.
+func (k *Kernel) Replicates() []spmd.Kernel { return k.replicates }
+
+// Hints tells the engine how the kernel is best run.
+func (k *Kernel) Hints() kernel.Hints {
+	o := k.given()
+	return kernel.Hints{
+		Variant:        "k" + strconv.Itoa(o.K),
+		Extensions:     fasta.Extensions(),
+		Cost:           placement.Sum,
+		Expansion:      5,
+		Speed:          [...]float64{isa.Portable: 2e9, isa.AVX2: 10e9, isa.AVX512: 15e9}[k.set],
+		ItemMemory:     1 << 10,
+		Similarity:     o.Metric.Similarity,
+		InstructionSet: k.set.String(),
+	}
+}
+
+// Prepare writes a file's vector.
+func (k *Kernel) Prepare(ctx context.Context, in *spmd.Input, w io.Writer) error {
+	file, err := in.Open()
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	var spills []*os.File
+	defer func() {
+		for _, f := range spills {
+			f.Close()
+			os.Remove(f.Name())
+		}
+	}()
+	return k.method.Build(ctx, w, fasta.NewReader(file), cvtree.Workspace{
+		Memory: in.Memory,
+		Spill: func() (cvtree.SpillFile, error) {
+			f, err := os.CreateTemp(in.Scratch, "letters")
+			if err != nil {
+				return nil, exit.With(exit.Failed, err)
+			}
+			spills = append(spills, f)
+			return scratchFile{f}, nil
+		},
+	})
+}
+
+// A scratchFile's errors are the machine's fault, not the input's.
+type scratchFile struct{ file *os.File }
+
+func (s scratchFile) Write(b []byte) (int, error) {
+	n, err := s.file.Write(b)
+	return n, exit.With(exit.Failed, err)
+}
+
+func (s scratchFile) ReadAt(b []byte, off int64) (int, error) {
+	n, err := s.file.ReadAt(b, off)
+	return n, exit.With(exit.Failed, err)
+}
+
+// Describe tells what Prepare found in a file.
+func (k *Kernel) Describe(item spmd.Item) (kernel.Facts, error) {
+	f, err := cvtree.Describe(item)
+	return kernel.Facts{Kind: f.Alphabet.String(), Records: f.Records, Letters: f.Letters, Ambiguous: f.Ambiguous}, err
+}
+
+// Compare sets the distance of every pair of a block.
+func (k *Kernel) Compare(ctx context.Context, b *spmd.Block) error {
+	block := cvtree.Block{
+		Memory: b.Memory / int64(b.Threads),
+		Split:  b.Split,
+		Set:    func(tile, row, col int, distance float64) { b.Tiles[tile].Set(row, col, distance) },
+	}
+	for i := range b.Items {
+		block.Vectors = append(block.Vectors, &b.Items[i])
+	}
+	for _, t := range b.Tiles {
+		block.Tiles = append(block.Tiles, placement.Tile{Rows: t.Rows, Cols: t.Cols, Triangle: t.Triangle})
+	}
+	return k.method.Compare(ctx, block)
+}
