@@ -166,6 +166,12 @@ func (s *scanner) peek() *scanner {
 
 func (s *scanner) label() string { return unguard(string(s.cell())) }
 
+// isLabel takes a cell, and copies it only if it is guarded.
+func (s *scanner) isLabel(label string) bool {
+	cell := s.cell()
+	return string(cell) == label || unguard(string(cell)) == label
+}
+
 // cells returns the rest of the line, less any empty cells at its end.
 func (s *scanner) cells() (cells []string) {
 	for s.hasCell() {
@@ -175,6 +181,16 @@ func (s *scanner) cells() (cells []string) {
 		cells = cells[:len(cells)-1]
 	}
 	return cells
+}
+
+// skipPlain passes over n cells if they have the usual width, and returns how many it passed.
+func (s *scanner) skipPlain(n int) int {
+	end := n * (plainWidth + 1)
+	if n == 0 || end > len(s.rest) || s.rest[end-1] != s.separator || bytes.Count(s.rest[:end], []byte{s.separator}) != n {
+		return 0
+	}
+	s.rest = s.rest[end:]
+	return n
 }
 
 // values appends the rest of the line. An empty cell is blank.

@@ -158,7 +158,7 @@ func TestSinkConformance(t *testing.T) {
 			t.Run(string(f)+"/"+name, func(t *testing.T) { testRoundTrip(t, f, m) })
 		}
 		for name, test := range map[string]func(*testing.T, Format, whole){
-			"unfinished": testUnfinished, "killed": testKilled, "full disk": testFullDisk, "size": testSize,
+			"unfinished": testUnfinished, "killed": testKilled, "full disk": testFullDisk, "size": testSize, "spoilt": testSpoilt,
 		} {
 			t.Run(string(f)+"/"+name, func(t *testing.T) { test(t, f, examples()["several flushes"]) })
 		}
@@ -177,6 +177,7 @@ func testRoundTrip(t *testing.T, f Format, m whole) {
 	if got := listing(t, dir); !slices.Equal(got, slices.Sorted(slices.Values(f.Files()))) {
 		t.Errorf("the folder has %q", got)
 	}
+	written := m.Layout
 	if m.values = slices.Clone(m.values); f == PHYLIP {
 		m.Rows = phylipNames(m.Rows)
 	}
@@ -188,6 +189,37 @@ func testRoundTrip(t *testing.T, f Format, m whole) {
 	got, err := load(dir)
 	check(t, err)
 	wantSame(t, got, m)
+
+	r, err := OpenWritten(t.Context(), dir, written)
+	check(t, err)
+	got, err = drain(r)
+	check(t, err)
+	for k := range got.values {
+		if m.Symmetric && k%len(m.Rows) < k/len(m.Rows) {
+			got.values[k] = m.values[k]
+		}
+	}
+	wantSame(t, got, whole{written, m.values})
+}
+
+func testSpoilt(t *testing.T, f Format, m whole) {
+	dir := t.TempDir()
+	store(t, dir, f, m)
+	read := func(l Layout) error {
+		r, err := OpenWritten(t.Context(), dir, l)
+		if err == nil {
+			_, err = drain(r)
+		}
+		return err
+	}
+	other := m.Layout
+	if other.Rows = slices.Concat(m.Rows[1:], m.Rows[:1]); read(other) == nil {
+		t.Error("OpenWritten took another matrix")
+	}
+	check(t, os.Truncate(filepath.Join(dir, f.Files()[0]), 100_000))
+	if read(m.Layout) == nil {
+		t.Error("OpenWritten took a part of the matrix")
+	}
 }
 
 func testUnfinished(t *testing.T, f Format, m whole) {

@@ -41,6 +41,7 @@ type tableRows struct {
 	*scanner
 	table
 	count  int
+	skip   int // how many values at the start of the next row nobody needs
 	given  int // how many cells the latest row had, empty ones included
 	buffer []float64
 }
@@ -62,7 +63,7 @@ func (t *tableRows) nextRow() (label string, values []float64, ok bool) {
 	if label = strconv.Itoa(t.count); t.labelled {
 		label = t.label()
 	}
-	values = t.values(t.buffer[:0])
+	values = t.values(t.buffer[:t.skipPlain(min(t.skip, len(t.buffer)))])
 	t.count, t.given = t.count+1, len(values)
 	for len(values) > len(t.cols) && isBlank(values[len(values)-1]) {
 		values = values[:len(values)-1]

@@ -15,6 +15,12 @@ type textFile struct {
 	file   io.Closer
 }
 
+func (r *Reader) textFile(path string) *textFile {
+	text := &textFile{reader: r, path: path}
+	r.cleanup = append(r.cleanup, text.close)
+	return text
+}
+
 func (t *textFile) scan(separator byte) *scanner {
 	t.close()
 	file, err := input.Open(t.path)
@@ -32,13 +38,13 @@ func (t *textFile) close() {
 	}
 }
 
-func errChanged() error { return errors.New("the file changed while it was being read") }
+func errChanged() error {
+	return errors.New("the file has changed, and no longer has the rows that it had")
+}
 
 // openText tells the text forms apart by their first lines.
 func (r *Reader) openText(path string) error {
-	text := &textFile{reader: r, path: path}
-	r.cleanup = append(r.cleanup, text.close)
-
+	text := r.textFile(path)
 	s := text.scan(' ')
 	if !s.nextContent() {
 		if s.err != nil {
