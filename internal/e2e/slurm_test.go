@@ -1,0 +1,169 @@
+package e2e
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"allpairs/internal/record"
+	"allpairs/internal/testbed"
+)
+
+func TestSlurm(t *testing.T) {
+	cluster := testbed.Slurm(t)
+	for name, test := range map[string]func(*testing.T, *testbed.Cluster){
+		"pmix on 8 nodes":         func(t *testing.T, c *testbed.Cluster) { slurmGivesTheSameMatrix(t, c, "pmix", 8, "Open MPI") },
+		"pmi2 with MPICH":         func(t *testing.T, c *testbed.Cluster) { slurmGivesTheSameMatrix(t, c, "pmi2", 3, "MPICH") },
+		"never separate copies":   slurmRefusesSeparateCopies,
+		"map with awkward words":  slurmKeepsWordsAsTyped,
+		"requeued until complete": slurmRequeues,
+		"cancelled for good":      slurmStaysCancelled,
+		"a killed rank":           slurmEndsWhenARankIsKilled,
+		"bench scaling":           slurmRunsBenchScaling,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, cluster)
+		})
+	}
+}
+
+// slurmSubmit submits a job from dir, and returns its id.
+func slurmSubmit(t *testing.T, c *testbed.Cluster, dir string, args ...string) string {
+	t.Helper()
+	cmd := c.Command(t, testbed.Binary(t), append([]string{"slurm", "--submit", "--cpus", "1"}, args...)...)
+	cmd.Dir = dir
+	id := regexp.MustCompile(`\d+`).FindString(testbed.Succeed(t, cmd).Stdout)
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("job %s said:\n%s", id, slurmLog(dir, id))
+		}
+	})
+	return id
+}
+
+func slurmLog(dir, id string) string {
+	log, _ := os.ReadFile(filepath.Join(dir, "slurm-"+id+".out"))
+	return string(log)
+}
+
+func slurmCompletes(t *testing.T, c *testbed.Cluster, id string) {
+	t.Helper()
+	if state := c.Wait(t, id); state != "COMPLETED" {
+		t.Fatalf("the job is %s", state)
+	}
+}
+
+func slurmGivesTheSameMatrix(t *testing.T, c *testbed.Cluster, plugin string, nodes int, library string) {
+	inputs, dir := testbed.Proteomes(t, 16, 3000), t.TempDir()
+	slurmCompletes(t, c, slurmSubmit(t, c, dir, "--nodes", strconv.Itoa(nodes), "--mpi", plugin, "--", "run", inputs, "-o", "out"))
+	testbed.Succeed(t, testbed.Allpairs(t, "run", inputs, "-o", filepath.Join(dir, "alone")))
+	got, _ := os.ReadFile(filepath.Join(dir, "out/matrix.tsv"))
+	want, _ := os.ReadFile(filepath.Join(dir, "alone/matrix.tsv"))
+	if len(want) == 0 || !bytes.Equal(got, want) {
+		t.Errorf("the matrix is\n%s\nand not\n%s", got, want)
+	}
+
+	run, err := record.Read(filepath.Join(dir, "out"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	hosts := map[string]bool{}
+	for _, rank := range run.Ranks {
+		if hosts[rank.Host] = true; rank.Pairs != 120/int64(nodes) || rank.Threads != 1 {
+			t.Errorf("%s compared %d pairs on %d threads", rank.Host, rank.Pairs, rank.Threads)
+		}
+	}
+	if len(hosts) != nodes || !strings.HasPrefix(run.Transport, library) {
+		t.Errorf("it ran on %v through %s", hosts, run.Transport)
+	}
+}
+
+func slurmRefusesSeparateCopies(t *testing.T, c *testbed.Cluster) {
+	for cause, args := range map[string][]string{
+		"with no MPI plugin":          {"--mpi=none", testbed.Binary(t), "doctor"},
+		"run them as separate copies": {"--mpi=pmix", testbed.Binary(t), "doctor", "--mpi-library=libmpich.so.12"},
+	} {
+		r := testbed.Run(t, c.Command(t, "srun", append([]string{"-N2"}, args...)...))
+		if r.Status != 2 || r.Stdout != "" || !strings.Contains(r.Stderr, cause) || !strings.Contains(r.Stderr, "--mpi=pmix") {
+			t.Errorf("%v: %+v", args, r)
+		}
+	}
+}
+
+func slurmKeepsWordsAsTyped(t *testing.T, c *testbed.Cluster) {
+	const awkward = `it's "$HOME" 100%j #1 \n é`
+	dir := filepath.Join(t.TempDir(), strings.ReplaceAll(awkward, `\n`, "\n"))
+	os.MkdirAll(filepath.Join(dir, "in $x"), 0o777)
+	names := []string{"a", "b", "c", "d", "e"}
+	for _, name := range names {
+		os.WriteFile(filepath.Join(dir, "in $x", name), []byte(name), 0o666)
+	}
+	id := slurmSubmit(t, c, dir, "--nodes", "2", "--job-name", awkward, "--partition", "main", "--sbatch", "--comment="+awkward,
+		"--", "map", "in $x", "-o", "out%j", "--exec", "cat {in} - <<'END'\n"+awkward+"\r\n#SBATCH --nodes=99\nEND")
+	if r := testbed.Succeed(t, c.Command(t, "squeue", "-h", "-t", "all", "-j", id, "-o", "%j|%k")); r.Stdout != awkward+"|"+awkward+"\n" {
+		t.Errorf("the name and comment are %s", r.Stdout)
+	}
+	slurmCompletes(t, c, id)
+	for _, name := range names {
+		if got, err := os.ReadFile(filepath.Join(dir, "out%j", name+".out")); string(got) != name+awkward+"\r\n#SBATCH --nodes=99\n" {
+			t.Errorf("%s gave %q, error %v", name, got, err)
+		}
+	}
+}
+
+func slurmRequeues(t *testing.T, c *testbed.Cluster) {
+	j := newHeldJob(t)
+	id := slurmSubmit(t, c, j.dir, slices.Concat([]string{"--nodes", "2", "--time", "1h", "--"}, j.args(), []string{"--overwrite"})...)
+	// First the ranks alone are signalled. Then the time limit is brought so
+	// near that Slurm gives its own warning, to the batch shell.
+	for restarts, stop := range [][]string{{"scancel", "--signal=USR1", id}, {"scontrol", "update", "job=" + id, "TimeLimit=3"}} {
+		j.awaitStart(t)
+		testbed.Succeed(t, c.Command(t, stop[0], stop[1:]...))
+		testbed.Await(t, "the requeue", func() bool { return c.Job(t, id, "Restarts") == strconv.Itoa(restarts+1) })
+		os.Remove(j.path("started"))
+	}
+	j.release()
+	c.Command(t, "scontrol", "update", "job="+id, "TimeLimit=60").Run()
+	slurmCompletes(t, c, id)
+	j.checkResult(t)
+	if n := strings.Count(slurmLog(j.dir, id), "stopped by SIGUSR1"); n != 2 {
+		t.Errorf("the log tells of %d stops", n)
+	}
+	if run, err := record.Read(j.path("out")); err != nil || run.PairsReused != 1 {
+		t.Errorf("the one pair that was not held should be reused, despite --overwrite: %+v, error %v", run, err)
+	}
+}
+
+func slurmStaysCancelled(t *testing.T, c *testbed.Cluster) {
+	j := newHeldJob(t)
+	id := slurmSubmit(t, c, j.dir, append([]string{"--nodes", "2", "--"}, j.args()...)...)
+	j.awaitStart(t)
+	testbed.Succeed(t, c.Command(t, "scancel", id))
+	if state := c.Wait(t, id); state != "CANCELLED" || c.Job(t, id, "Restarts") != "0" {
+		t.Errorf("the job is %s after %s restarts", state, c.Job(t, id, "Restarts"))
+	}
+}
+
+// Without -K, srun leaves the other ranks running.
+func slurmEndsWhenARankIsKilled(t *testing.T, c *testbed.Cluster) {
+	j := newHeldJob(t)
+	dies := `if [ $SLURM_PROCID = 1 ]; then (until [ -e "$0" ]; do sleep 0.1; done; kill -KILL $$) & fi; exec "$@"`
+	cmd := c.Command(t, "srun", append([]string{"-N2", "--mpi=pmix", "sh", "-c", dies, j.path("started"), testbed.Binary(t)}, j.args()...)...)
+	cmd.Env = append(cmd.Env, "ALLPAIRS_RANK_TIMEOUT=15s")
+	if r := testbed.Run(t, cmd); r.Status <= 0 || !strings.Contains(r.Stderr, "allpairs: rank 0: ") {
+		t.Errorf("%+v", r)
+	}
+}
+
+func slurmRunsBenchScaling(t *testing.T, c *testbed.Cluster) {
+	out := filepath.Join(t.TempDir(), "results")
+	r := testbed.Succeed(t, c.Command(t, "salloc", "-N2", testbed.Binary(t), "bench", "scaling", "-o", out, "--nodes", "1,2", "--repeats", "1",
+		"--launcher", "srun --mpi=pmix", "--", "run", testbed.Proteomes(t, 8, 3000)))
+	t.Log(r.Stdout, r.Stderr)
+}
