@@ -20,7 +20,6 @@ import (
 
 func TestLauncherMismatchesAreRefusedOnce(t *testing.T) {
 	t.Parallel()
-	inputs := testbed.Proteomes(t, 3, 300)
 	for _, c := range []struct {
 		family      testbed.MPI
 		flag, cause string
@@ -36,13 +35,14 @@ func TestLauncherMismatchesAreRefusedOnce(t *testing.T) {
 			for _, family := range testbed.MPIFamilies() {
 				testbed.Launcher(t, family)
 			}
-			out := filepath.Join(t.TempDir(), "out")
-			r := testbed.Run(t, testbed.MPIRun(t, c.family, 2, testbed.Binary(t), "run", inputs, "-o", out, c.flag))
+			j := newHeldJob(t)
+			j.release()
+			r := testbed.Run(t, testbed.MPIRun(t, c.family, 2, testbed.Binary(t), append(j.args(), c.flag)...))
 			remedy, _, _ := strings.Cut(c.flag, "=")
 			if r.Status != 2 || strings.Count(r.Stderr, c.cause) != 1 || !strings.Contains(r.Stderr, remedy) {
 				t.Errorf("%+v", r)
 			}
-			if _, err := os.Stat(out); err == nil {
+			if _, err := os.Stat(j.path("out")); err == nil {
 				t.Error("a rank went on alone")
 			}
 		})
