@@ -55,12 +55,15 @@ func Slurm(t testing.TB) *Cluster {
 		input.Close()
 		cmd.Wait()
 		if t.Failed() {
-			logs, _ := exec.Command("grep", "-rhE", "error|fatal", "--include=*.log", dir).Output()
+			logs, _ := exec.Command("grep", "-rhE", "-m", "20", "error|fatal", "--include=*.log", dir).Output()
 			t.Logf("Slurm said:\n%s%s", &stderr, logs)
 		}
 	})
 	if line, _ := bufio.NewReader(output).ReadString('\n'); line != "ready\n" {
 		t.Fatal("Slurm did not start")
+	}
+	if log, _ := os.ReadFile(filepath.Join(dir, "slurmctld.log")); bytes.Contains(log, []byte("can not load PMIx")) {
+		Lacks(t, "Slurm's pmix plugin (on Debian, libpmix-dev)")
 	}
 	return &Cluster{filepath.Join(dir, "scratch"), dir, fmt.Sprintf("/proc/%d/ns/net", cmd.Process.Pid)}
 }
