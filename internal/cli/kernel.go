@@ -20,6 +20,7 @@ type kernelChoice struct {
 
 func kernelChoices() []kernelChoice {
 	return []kernelChoice{
+		{"cvtree", cvFlags(), true, cvKernels},
 		{"vectors", nil, true, vectorKernels},
 		{"exec", execFlags(), false, execKernels},
 	}

@@ -100,6 +100,7 @@ func (k *Kernel) Hints() kernel.Hints {
 		Speed:          [...]float64{isa.Portable: 2e9, isa.AVX2: 10e9, isa.AVX512: 15e9}[k.set],
 		ItemMemory:     1 << 10,
 		Similarity:     o.Metric.Similarity,
+		TenDecimals:    true,
 		InstructionSet: k.set.String(),
 	}
 }
