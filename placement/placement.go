@@ -1,5 +1,11 @@
 // Package placement decides which ranks hold which files and compare which pairs.
+//
+// A plan gives each wanted pair to exactly one rank, gives the ranks work in
+// proportion to their threads, and puts few files on each host. Planning reads
+// no files, and the same request gives the same plan on every platform.
 package placement
+
+import "allpairs/placement/internal/region"
 
 // A Span is the half-open range of positions from Lo up to Hi.
 type Span struct{ Lo, Hi int }
@@ -12,9 +18,9 @@ type Cost int
 
 // The cost models.
 const (
-	Sum Cost = iota
-	Product
-	Constant
+	Sum      = Cost(region.Sum)
+	Product  = Cost(region.Product)
+	Constant = Cost(region.Constant)
 )
 
 // A Tile is the pairs of each row with each column. Either the two spans are
@@ -26,9 +32,5 @@ type Tile struct {
 
 // Pairs is the number of pairs in t.
 func (t Tile) Pairs() int64 {
-	rows, cols := int64(t.Rows.Len()), int64(t.Cols.Len())
-	if t.Triangle {
-		return rows * (rows - 1) / 2
-	}
-	return rows * cols
+	return region.Tile{Rows: region.Span(t.Rows), Cols: region.Span(t.Cols)}.Pairs()
 }

@@ -2,59 +2,49 @@ package placement
 
 import (
 	"iter"
-	"maps"
+
+	"allpairs/placement/internal/region"
 )
 
 // Work is a set of unordered pairs among files numbered from 0.
 type Work struct {
-	files, queries int
-	rectangle      bool
-	done           map[[2]int]bool
+	files int
+	set   region.Set
 }
 
 // Triangle is every pair of so many files.
-func Triangle(files int) Work { return Work{files: files} }
+func Triangle(files int) Work { return Work{files, region.Whole(files)} }
 
 // Rectangle is each of the first files, the queries, against each of the rest.
 func Rectangle(queries, references int) Work {
-	return Work{files: queries + references, queries: queries, rectangle: true}
+	return Work{queries + references, region.Across(queries, references)}
 }
 
-// Done is each of Rows with each of Cols or, with Triangle, all pairs within Rows.
+// Done is each of Rows with each of Cols or, with Triangle, all pairs within
+// Rows. They list files in any order.
 type Done struct {
 	Rows, Cols []int
 	Triangle   bool
 }
 
-// Without returns the pairs of w that are in no Done.
+// Without returns the pairs of w that are in no Done. Dones may overlap each
+// other or lie outside w. It reads the sequence once, and keeps no slice of it.
 func (w Work) Without(done iter.Seq[Done]) Work {
-	rest := w
-	rest.done = map[[2]int]bool{}
-	maps.Copy(rest.done, w.done)
+	var eraser *region.Eraser
 	for d := range done {
+		if eraser == nil {
+			eraser = region.NewEraser(w.set)
+		}
 		if d.Triangle {
 			d.Cols = d.Rows
 		}
-		for _, a := range d.Rows {
-			for _, b := range d.Cols {
-				if i, j := min(a, b), max(a, b); w.has(i, j) {
-					rest.done[[2]int{i, j}] = true
-				}
-			}
-		}
+		eraser.Erase(d.Rows, d.Cols)
 	}
-	return rest
-}
-
-func (w Work) has(i, j int) bool {
-	return 0 <= i && i < j && j < w.files && (!w.rectangle || i < w.queries && j >= w.queries) && !w.done[[2]int{i, j}]
+	if eraser != nil {
+		w.set = eraser.Rest()
+	}
+	return w
 }
 
 // Pairs is the number of pairs in w.
-func (w Work) Pairs() int64 {
-	all := int64(w.files) * int64(w.files-1) / 2
-	if w.rectangle {
-		all = int64(w.queries) * int64(w.files-w.queries)
-	}
-	return all - int64(len(w.done))
-}
+func (w Work) Pairs() int64 { return region.Pairs(w.set.Tiles) }

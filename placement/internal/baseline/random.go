@@ -1,0 +1,46 @@
+package baseline
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"allpairs/placement/internal/region"
+)
+
+// Random stores so many copies of each file on nodes drawn at random, as
+// Hadoop's file system does, and then shares out the pairs within the quotas.
+// A pair goes to a node that stores both its files if it can, else one, else neither.
+func Random(set region.Set, quotas []int64, copies int) Result {
+	b := newBoard(set, quotas)
+	random := rand.New(rand.NewPCG(1, 1))
+	for file := range b.files {
+		for _, node := range random.Perm(len(quotas))[:min(copies, len(quotas))] {
+			b.store(file, node)
+		}
+	}
+	all := region.NewBits(b.files)
+	all.AddSpan(region.Span{Hi: b.files})
+	b.offer(func(file int) []int { return b.holders[file] }, func(node int) region.Bits { return b.holds[node] })
+	b.offer(func(file int) []int { return b.holders[file] }, func(int) region.Bits { return all })
+	nodes := random.Perm(len(quotas))
+	b.offer(func(int) []int { return nodes }, func(int) region.Bits { return all })
+	return b.result()
+}
+
+// offer gives each file's open pairs to some nodes, the idlest first. A node
+// takes those that are with one of its partners, until it is full.
+func (b *board) offer(nodesFor func(file int) []int, partners func(node int) region.Bits) {
+	for file, open := range b.open {
+		nodes := nodesFor(file)
+		slices.SortStableFunc(nodes, func(x, y int) int { return cmp.Compare(b.busier(x, y), 0) })
+		for _, node := range nodes {
+			for other := range open.Common(partners(node)) {
+				if b.full(node) {
+					break
+				}
+				b.give(file, other, node)
+			}
+		}
+	}
+}
