@@ -116,7 +116,7 @@ func (s Source) Holds(want Values, task string) error {
 	case have == unknown:
 		return fmt.Errorf("%s: its job does not say whether the values are distances or similarities, and %s must know; say which with --values", s.Path, task)
 	case have == Similarities:
-		return fmt.Errorf("%s holds similarities, and %s needs distances", s.Path, task)
+		return fmt.Errorf("%s holds similarities, and %s needs distances; if its job had --similarity, run it again without, which computes no pair twice", s.Path, task)
 	}
 	return fmt.Errorf("%s holds distances, and %s needs similarities", s.Path, task)
 }

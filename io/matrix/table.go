@@ -171,16 +171,16 @@ func (r *Reader) openTable(text *textFile, separator byte, lines sample) error {
 		return r.checkSymmetry()
 	}
 	if r.Layout.Cols != nil && t.labelled {
-		r.noteNearSquare()
+		r.noteNearSquare(found.balance == 0 && found.left)
 	}
 	return found.short
 }
 
 // noteNearSquare speaks up about a rectangle that may be a square cut short,
 // mislabelled, or with a row of totals.
-func (r *Reader) noteNearSquare() {
+func (r *Reader) noteNearSquare(mirrored bool) {
 	rows, cols := r.Layout.Rows, r.Layout.Cols
-	if onlyRows := lacking(cols, rows); len(onlyRows) < len(rows) {
+	if mirrored || len(lacking(cols, rows)) < len(rows) {
 		r.Notes = append(r.Notes, fmt.Sprintf("the table is read as %d files against %d, since %s", len(rows), len(cols), r.Layout.WhyNotSquare()))
 	}
 }

@@ -149,6 +149,7 @@ func TestAssumptionsAreNoted(t *testing.T) {
 	for text, want := range map[string]string{
 		cleanTable[:strings.Index(cleanTable, "\nc")]: `"c" has a column and no row`,
 		cleanTable + "Total\t1\t1\t1\n":               `"Total" has a row and no column`,
+		changed("\ta\tb\tc", "\tA\tB\tC"):             `"a" has a row and no column`,
 		"0 0.5\n0.5 0\n":                              "numbered from 0",
 		"a\tb\t0.25\nb\tc\t0.5\n":                     "lacks 1 pairs",
 	} {
