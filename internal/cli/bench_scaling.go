@@ -108,7 +108,7 @@ func benchJob(app *cli.App, words []string) (j bench.Job, err error) {
 			return j, fmt.Errorf("leave %s out of the job: bench gives each run its folder, ranks and threads", flag[0])
 		case name == "k" && strings.Contains(value, ","):
 			return j, errors.New("give the job one word length, and run bench once for each")
-		case name == "list" && value == "-":
+		case name == "list" && isStream(value):
 			return j, errors.New("the job runs many times, so --list needs a file")
 		case name == "list":
 			j.Inputs.List = value

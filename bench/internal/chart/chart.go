@@ -83,7 +83,7 @@ func (d *drawing) write(x, y float64, anchor, s string) {
 func (d *drawing) legend(names []string, key func(i int, x, y float64)) {
 	x := float64(margin)
 	for i, name := range names {
-		room := swatch + textWidth(name) + 12
+		room := swatch + textWidth(name) + 24
 		if x > margin && x+room > d.Width {
 			x, d.Height = margin, d.Height+lineStep
 		}

@@ -52,7 +52,7 @@ func (c Lines) WriteSVG(w io.Writer) error {
 	at := c.axes(d, xs, ticks(highest))
 
 	var ends []text
-	for i, s := range c.Series {
+	for i, s := range slices.Backward(c.Series) { // the first goes on top
 		var line []point
 		for _, p := range s.Points {
 			line = append(line, at(p.X, p.Y))
@@ -61,12 +61,12 @@ func (c Lines) WriteSVG(w io.Writer) error {
 			}
 		}
 		c.trace(d, i, line, line)
-		if s.End != "" {
-			last := line[len(line)-1]
-			ends = append(ends, text{point: point{last.X + 10, last.Y}, Text: s.End, Anchor: "start"})
-			if s.Points[len(line)-1].X < slices.Max(xs) { // other lines go on from here, and rise
-				ends[len(ends)-1].Y += 16
-			}
+		switch last := line[len(line)-1]; {
+		case s.End == "":
+		case s.Points[len(line)-1].X < slices.Max(xs): // other lines go on, below and to the right
+			ends = append(ends, text{point: point{last.X - 4, last.Y - 18}, Text: s.End, Anchor: "end"})
+		default:
+			ends = append(ends, text{point: point{last.X + 12, last.Y}, Text: s.End, Anchor: "start"})
 		}
 	}
 	d.Texts = append(d.Texts, apart(ends)...)
@@ -91,7 +91,7 @@ func (c Lines) trace(d *drawing, i int, line, dots []point) {
 
 // axes draws the frame, with a mark at each of xs, and returns its scale.
 func (c Lines) axes(d *drawing, xs, ys []float64) func(x, y float64) point {
-	const left, rightMargin, height = 64, 150, 340
+	const left, rightMargin, height = 64, 170, 340
 	d.write(margin, d.Height+8, "start", c.YLabel)
 	top, right := d.Height+32, d.Width-rightMargin
 	slices.Sort(xs)

@@ -1,5 +1,5 @@
-// Package generate writes the test data of bench generate. It reads given
-// ancestors, which the generator leaves to it so that any test may use that.
+// Package generate adds the reading of given ancestors to package evolve, which
+// imports no reader so that the readers' own tests can use it.
 package generate
 
 import (
@@ -9,6 +9,7 @@ import (
 	"io"
 	"unicode"
 
+	"allpairs/bench/internal/job"
 	"allpairs/internal/evolve"
 	"allpairs/internal/exit"
 	"allpairs/io/fasta"
@@ -46,17 +47,11 @@ func (g Options) Write(ctx context.Context, dir string, log io.Writer) error {
 }
 
 func readAncestors(paths []string) (ancestors []evolve.Ancestor, dna bool, err error) {
-	listing, err := input.Find(input.Request{Paths: paths, Extensions: fasta.Extensions()})
+	files, err := job.Find(input.Request{Paths: paths, Extensions: fasta.Extensions()})
 	if err != nil {
 		return nil, false, err
 	}
-	if len(listing.Problems) > 0 {
-		return nil, false, fmt.Errorf("%s: %s", listing.Problems[0].Path, listing.Problems[0].Cause)
-	}
-	if len(listing.Files) == 0 {
-		return nil, false, errors.New("there are no FASTA files among the ancestors")
-	}
-	for i, file := range listing.Files {
+	for i, file := range files {
 		records, err := readRecords(file.Path)
 		if err != nil {
 			return nil, false, fmt.Errorf("%s: %w", file.Path, err)
@@ -64,7 +59,7 @@ func readAncestors(paths []string) (ancestors []evolve.Ancestor, dna bool, err e
 		if i == 0 {
 			dna = isDNA(records)
 		} else if dna != isDNA(records) {
-			return nil, false, fmt.Errorf("%s and %s: the ancestors must be all protein or all DNA", listing.Files[0].Path, file.Path)
+			return nil, false, fmt.Errorf("%s and %s: the ancestors must be all protein or all DNA", files[0].Path, file.Path)
 		}
 		ancestors = append(ancestors, evolve.Ancestor{Label: file.Label, Records: records})
 	}
@@ -90,7 +85,7 @@ func readRecords(path string) ([][]byte, error) {
 			return nil, err
 		}
 		for _, letter := range letters {
-			if letter != '*' && letter != '-' {
+			if unicode.IsLetter(rune(letter)) { // not a gap or a stop
 				record = append(record, byte(unicode.ToUpper(rune(letter))))
 			}
 		}

@@ -8,20 +8,24 @@ import (
 	"allpairs/io/input"
 )
 
-// Find returns the paths of the files that a job would take, in its order.
-func Find(request input.Request) ([]string, error) {
+// Find returns the files that a job would take, in its order.
+func Find(request input.Request) ([]input.File, error) {
 	listing, err := input.Find(request)
 	switch {
 	case err != nil:
-		return nil, exit.Refuse(err)
 	case len(listing.Problems) > 0:
-		return nil, exit.Refuse(fmt.Errorf("%s: %s", listing.Problems[0].Path, listing.Problems[0].Cause))
+		err = fmt.Errorf("%s: %s", listing.Problems[0].Path, listing.Problems[0].Cause)
 	case len(listing.Files) == 0:
-		return nil, exit.Refuse(errors.New("there are no input files"))
+		err = errors.New("there are no input files")
 	}
-	paths := make([]string, len(listing.Files))
-	for i, file := range listing.Files {
-		paths[i] = file.Path
+	return listing.Files, exit.Refuse(err)
+}
+
+// Paths is like Find, but returns only the paths.
+func Paths(request input.Request) (paths []string, err error) {
+	files, err := Find(request)
+	for _, file := range files {
+		paths = append(paths, file.Path)
 	}
-	return paths, nil
+	return paths, err
 }

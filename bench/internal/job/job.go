@@ -64,18 +64,25 @@ type Runner struct {
 	Env      []string // beyond the caller's own
 }
 
+// Usage is a job's seconds as seen from outside, with the start-up of the
+// launcher and MPI.
+type Usage struct {
+	Elapsed float64
+	CPU     float64 // of the processes that descend from ours: not those of srun or of other machines
+}
+
 // An Outcome is what is left of a finished job.
 type Outcome struct {
 	*record.Run
-	Elapsed float64 // by our clock, with the start-up of the launcher and MPI
-	Digest  string  // of the matrix, in every format written
-	Files   int
-	Work    int64 // pairs, or tasks
+	Usage
+	Digest string // of the matrix, in every format written
+	Files  int
+	Work   int64 // pairs, or tasks
 }
 
 // Run runs a job that writes one record: it must have a single kernel.
 func (r Runner) Run(ctx context.Context, j Job, layout Layout) (o Outcome, err error) {
-	o.Elapsed, err = r.Inspect(ctx, j, layout, func(dir string) (err error) {
+	o.Usage, err = r.Inspect(ctx, j, layout, func(dir string) (err error) {
 		if o.Run, err = record.Read(dir); err != nil {
 			return err
 		}
@@ -96,11 +103,11 @@ func (r Runner) Run(ctx context.Context, j Job, layout Layout) (o Outcome, err e
 	return o, err
 }
 
-// Inspect runs any job, shows look its output folder, and returns its seconds.
-func (r Runner) Inspect(ctx context.Context, j Job, layout Layout, look func(dir string) error) (float64, error) {
+// Inspect runs any job, shows look its output folder, and returns what it used.
+func (r Runner) Inspect(ctx context.Context, j Job, layout Layout, look func(dir string) error) (Usage, error) {
 	dir, err := os.MkdirTemp(r.Dir, "out-")
 	if err != nil {
-		return 0, err
+		return Usage{}, err
 	}
 	defer os.RemoveAll(dir)
 	words := j.Words(append(r.Launcher.flags(layout), "--output", dir)...)
@@ -108,9 +115,10 @@ func (r Runner) Inspect(ctx context.Context, j Job, layout Layout, look func(dir
 	cmd.Env = append(os.Environ(), r.Env...)
 	seconds, err := Time(ctx, cmd)
 	if err != nil {
-		return 0, err
+		return Usage{}, err
 	}
-	return seconds, look(dir)
+	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return Usage{seconds, cpu.Seconds()}, look(dir)
 }
 
 // checkLayout guards against a launcher's options or defaults undoing ours.

@@ -69,7 +69,7 @@ func (w workload) unpack(ctx context.Context, data, dir string) ([]string, error
 		}
 		source = descendants
 	}
-	files, err := job.Find(input.Request{Paths: []string{source}, Extensions: fasta.Extensions()})
+	files, err := job.Paths(input.Request{Paths: []string{source}, Extensions: fasta.Extensions()})
 	if err != nil {
 		return nil, err
 	}

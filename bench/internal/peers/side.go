@@ -111,7 +111,7 @@ func (s *side) runOurs(ctx context.Context, program, dir string) (float64, error
 	}
 	// Without this, reading and garbage collection could borrow an idle core.
 	runner.Env = append(runner.Env, "GOMAXPROCS="+strconv.Itoa(layout.Threads))
-	return runner.Inspect(ctx, j, layout, func(out string) (err error) {
+	usage, err := runner.Inspect(ctx, j, layout, func(out string) (err error) {
 		for _, k := range s.ks() {
 			dir := out
 			if len(s.ks()) > 1 {
@@ -126,6 +126,7 @@ func (s *side) runOurs(ctx context.Context, program, dir string) (float64, error
 		}
 		return nil
 	})
+	return usage.Elapsed, err
 }
 
 // readMatrix appends a matrix to the side's values. Both programs keep the

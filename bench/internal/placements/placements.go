@@ -121,7 +121,7 @@ func (o Options) files(ctx context.Context, work string) ([]string, error) {
 			return nil, err
 		}
 	}
-	files, err := job.Find(input.Request{Paths: inputs, Extensions: fasta.Extensions()})
+	files, err := job.Paths(input.Request{Paths: inputs, Extensions: fasta.Extensions()})
 	if err == nil && len(files) < need {
 		err = exit.Refuse(fmt.Errorf("the largest job takes %d files, and there are %d; give more, or lower --files", need, len(files)))
 	}

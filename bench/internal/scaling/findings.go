@@ -15,7 +15,7 @@ type findings struct {
 	Price    float64      `json:"price_per_node_hour,omitempty"`
 	Rows     []row        `json:"layouts"`
 
-	// Misfit says that the projection missed a measured time by more than the tolerance.
+	// Misfit says that the projection missed a measured time, or much CPU time.
 	Misfit bool `json:"projection_misfit"`
 
 	base int // the row that the others are set against
@@ -39,6 +39,10 @@ type row struct {
 	CPUOnly float64  `json:"projected_t_total_without_network,omitempty"`
 	Miss    *float64 `json:"projection_error,omitempty"`
 
+	// Accounted is the share of the processes' CPU time that the phases hold,
+	// and so that the projection knows of. It is 0 where we cannot tell.
+	Accounted float64 `json:"cpu_share_in_phases,omitempty"`
+
 	Elapsed float64       `json:"elapsed_seconds"` // with the start-up of the launcher and MPI
 	Ranks   []timing.Rank `json:"ranks"`
 }
@@ -60,7 +64,10 @@ type figures struct {
 	Billed     float64 `json:"cost_billed,omitempty"`
 }
 
-const tolerance = 0.15
+func (r row) misfit() bool {
+	const mostMiss, leastAccounted = 0.15, 0.75
+	return r.Miss != nil && math.Abs(*r.Miss) > mostMiss || r.Accounted > 0 && r.Accounted < leastAccounted
+}
 
 // links are the networks of the projection: a cluster's, and an office's.
 func links() []timing.Link { return []timing.Link{25 * timing.Gigabit, timing.Gigabit} }
@@ -76,7 +83,7 @@ func (o Options) analyse(launcher job.Launcher, outcomes [][]job.Outcome) *findi
 	base := f.Rows[f.base]
 	for i := range f.Rows {
 		r := &f.Rows[i]
-		f.Misfit = f.Misfit || r.Miss != nil && math.Abs(*r.Miss) > tolerance
+		f.Misfit = f.Misfit || r.misfit()
 		if !r.Crowded {
 			f.addRates(&r.Measured, *r, base.Measured.Total)
 		}
@@ -107,6 +114,11 @@ func newRow(launcher job.Launcher, layout job.Layout, repeats []job.Outcome) row
 		r.Projected = append(r.Projected, projection{float64(link / timing.Gigabit), project(link)})
 	}
 	r.CPUOnly = project(timing.FreeLink()).Total
+	if launcher.Family != job.Slurm {
+		for _, rank := range r.Ranks {
+			r.Accounted += rank.CPU.Total / median.CPU
+		}
+	}
 	if !r.Crowded {
 		r.Miss = new(r.CPUOnly/r.Measured.Total - 1)
 	}

@@ -17,7 +17,7 @@ func outcome(ranks int, pairs int64, wall, cpu float64) job.Outcome {
 		run.Ranks = append(run.Ranks, record.Rank{Host: fmt.Sprint(rank), Threads: 1,
 			Phases: map[record.Phase]record.Timing{record.Compare: {End: wall, Wall: wall, CPU: cpu}}})
 	}
-	return job.Outcome{Run: run, Work: pairs}
+	return job.Outcome{Run: run, Work: pairs, Usage: job.Usage{CPU: float64(ranks) * cpu}}
 }
 
 func onNodes(nodes ...int) Options {
@@ -61,7 +61,7 @@ func TestCrowdedLayoutsHaveOnlyProjectedRates(t *testing.T) {
 	f := onNodes(1, 8).analyse(job.Launcher{SharedCores: 2}, [][]job.Outcome{{outcome(1, 100, 84, 80)}, {outcome(8, 100, 50, 11)}})
 	expect(t, "measured speed-up", f.Rows[1].Measured.SpeedUp, 0)
 	expect(t, "projected speed-up", f.Rows[1].Projected[0].SpeedUp, 80.0/11)
-	if check := f.check(); len(check.Rows) != 2 || check.Rows[1][4] != "-4.8%" || check.Notes != nil {
+	if check := f.check(); check.Rows[2][4] != "-" || check.Rows[1][4] != "-4.8%" || check.Notes != nil {
 		t.Errorf("the check is %q", check)
 	}
 	for _, s := range f.speedUpChart().Series {
@@ -75,6 +75,14 @@ func TestAJobThatWaitsDiscreditsTheProjection(t *testing.T) {
 	f := onNodes(1).analyse(job.Launcher{SharedCores: 2}, [][]job.Outcome{{outcome(1, 100, 10, 1)}})
 	if f.check().Notes == nil || !strings.Contains(f.subtitle(), "does not fit") {
 		t.Errorf("no warning in %q and %q", f.check().Notes, f.subtitle())
+	}
+}
+
+func TestCPUTimeOutsideThePhasesDiscreditsTheProjection(t *testing.T) {
+	hidden := outcome(8, 100, 50, 1)
+	hidden.CPU = 100
+	if f := onNodes(1, 8).analyse(job.Launcher{SharedCores: 2}, [][]job.Outcome{{outcome(1, 100, 100, 100)}, {hidden}}); !f.Misfit {
+		t.Errorf("no warning in %q", f.check())
 	}
 }
 

@@ -18,8 +18,8 @@ func (f *findings) Tables() []results.Table {
 		tables = append(tables, f.table(b))
 	}
 	tables[0].Notes = f.notes()
-	if check := f.check(); len(check.Rows) > 1 {
-		tables = append(tables, check)
+	if len(f.bases()) > 1 {
+		tables = append(tables, f.check())
 	}
 	return append(tables, f.ranks())
 }
@@ -85,16 +85,20 @@ func (f *findings) notes() []string {
 // check sets the projection beside the clock, where the clock can be believed.
 func (f *findings) check() results.Table {
 	t := results.Table{Title: "The projection against the clock (T_total in seconds, with no time for the network)"}
-	t.Add("nodes", "per node", "measured", "projected", "error")
+	t.Add("nodes", "per node", "measured", "projected", "error", "CPU time in the phases")
 	for _, r := range f.Rows {
-		if r.Miss == nil {
-			continue
+		clock, miss, accounted := "crowded", "-", "-"
+		if r.Miss != nil {
+			clock, miss = results.Seconds(r.Measured.Total), fmt.Sprintf("%+.1f%%", 100**r.Miss)
 		}
-		t.Add(strconv.Itoa(r.Nodes), r.PerNode(), results.Seconds(r.Measured.Total), results.Seconds(r.CPUOnly), fmt.Sprintf("%+.1f%%", 100**r.Miss))
+		if r.Accounted > 0 {
+			accounted = results.Percent(r.Accounted)
+		}
+		t.Add(strconv.Itoa(r.Nodes), r.PerNode(), clock, results.Seconds(r.CPUOnly), miss, accounted)
 	}
 	if f.Misfit {
-		t.Notes = []string{"Warning: the projection does not fit this job. It counts CPU time, so it fails for a job",
-			"that is very short or waits for storage, and on a machine that is busy with other work."}
+		t.Notes = []string{"Warning: the projection does not fit this job. It counts the phases' CPU time, so it fails for a job",
+			"that is very short, waits for storage or runs programs from in-process ranks, and on a busy machine."}
 	}
 	return t
 }

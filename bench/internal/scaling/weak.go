@@ -16,7 +16,7 @@ func shrink(j job.Job, whole job.Outcome, share float64, dir string) (job.Job, e
 	}
 	if j.Command == "map" { // its record does not list them, but it takes every file
 		var err error
-		if files, err = job.Find(j.Inputs); err != nil {
+		if files, err = job.Paths(j.Inputs); err != nil {
 			return j, err
 		}
 	}

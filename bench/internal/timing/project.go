@@ -3,6 +3,7 @@ package timing
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"allpairs/internal/record"
 )
@@ -47,6 +48,10 @@ func slowestCPU(run *record.Run, phase record.Phase) (seconds float64) {
 func busiestLink(run *record.Run, phase record.Phase) (bytes int64) {
 	const valueBytes = 8
 	root := run.Ranks[0].Host
+	alone := !slices.ContainsFunc(run.Ranks, func(r record.Rank) bool { return r.Host != root })
+	if alone && phase == record.Exchange {
+		return 0
+	}
 	in, out := map[string]int64{}, map[string]int64{}
 	for _, rank := range run.Ranks {
 		switch phase {

@@ -45,6 +45,14 @@ func TestProjectAddsTheBusiestLink(t *testing.T) {
 	expect(t, Project(example(), 100), Split{Distribution: 6 + 3 + 7, Comparison: 8.5 + 0.5, Output: 2.75 + 4, Total: 31.75})
 }
 
+func TestRanksOfALoneHostExchangeForFree(t *testing.T) {
+	run := example()
+	run.Ranks = run.Ranks[1:]
+	if got := busiestLink(run, record.Exchange); got != 0 {
+		t.Errorf("%d bytes crossed a link", got)
+	}
+}
+
 func TestMiddleDoesNotFlatter(t *testing.T) {
 	if _, got := Middle([]float64{9, 1, 4, 2}, math.Abs); got != (Spread{Median: 4, Min: 1, Max: 9}) {
 		t.Errorf("got %+v", got)
