@@ -16,13 +16,13 @@ import (
 )
 
 func execFlags() []cli.Flag {
-	const category = "Any program:"
+	const category = "Any program"
 	return append([]cli.Flag{
 		&cli.StringFlag{Name: "exec", Category: category, Usage: "compare files {a} and {b} with this shell `COMMAND`, which prints the value, or nothing for NA"},
 		&cli.IntFlag{Name: "field", Category: category, DefaultText: "the whole output", Usage: "take the value from column `N` of the output, counted from 1"},
-		&cli.BoolFlag{Name: "ordered", Category: category, DisableDefaultText: true, Usage: "run both directions of each pair; {a} is the row and {b} the column"},
+		switchFlag("ordered", category, "run both directions of each pair; {a} is the row and {b} the column"),
 		&cli.StringFlag{Name: "prepare", Category: category, Usage: "first run this `COMMAND` on each file {in}; what it writes at {out} becomes {a} or {b}"},
-		&cli.BoolFlag{Name: "distance", Category: category, DisableDefaultText: true, Usage: "the values are distances, so make a tree"},
+		switchFlag("distance", category, "the values are distances, so make a tree"),
 		&cli.StringFlag{Name: "diagonal", Category: category, DefaultText: "NA, or 0 with --distance", Usage: "the `VALUE` of a file against itself"},
 	}, attemptFlags(category)...)
 }

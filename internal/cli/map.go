@@ -9,7 +9,7 @@ import (
 )
 
 func mapCommand() *cli.Command {
-	const category = "Tasks:"
+	const category = "Tasks"
 	return &cli.Command{
 		Name:      "map",
 		Usage:     "run a program once for each file",
@@ -40,10 +40,10 @@ Examples:
    allpairs map reads/ -o counts --exec 'grep -c "^>" {in}'
    srun allpairs map queries/ -o hits --preload db/ --exec 'blastp -query {in} -db {preload}/nr -outfmt 6'`,
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "write the results in `DIR`"},
-			&cli.BoolFlag{Name: "overwrite", DisableDefaultText: true, Usage: "remove the results of earlier runs, and start again"},
-			&cli.BoolFlag{Name: "skip-bad", DisableDefaultText: true, Usage: "go on without inputs that are missing, or are not files"},
-			&cli.BoolFlag{Name: "quiet", DisableDefaultText: true, Usage: "print only warnings and errors"},
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Category: "Output", TakesFile: true, Usage: "write the results in `DIR`"},
+			switchFlag("overwrite", "Output", "remove the results of earlier runs, and start again"),
+			switchFlag("skip-bad", "Input", "go on without inputs that are missing, or are not files"),
+			switchFlag("quiet", "Output", "print only warnings and errors"),
 			&cli.StringFlag{Name: "exec", Category: category, Usage: "the shell `COMMAND` to run"},
 			&cli.StringFlag{Name: "preload", Category: category, TakesFile: true, Usage: "copy or unpack the file, folder, tar or zip at `PATH` once on each node"},
 			&cli.StringFlag{Name: "schedule", Category: category, Value: string(tasks.Queue), Usage: "`HOW` to share the tasks: queue, as ranks become free, or static, by size beforehand"},

@@ -18,7 +18,7 @@ func (f *Failure) Error() string {
 	if f.Stderr == "" {
 		return f.Cause
 	}
-	return f.Cause + ": " + f.Stderr
+	return f.Cause + "; stderr: " + f.Stderr
 }
 
 func describe(status syscall.WaitStatus) string {

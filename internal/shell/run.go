@@ -42,7 +42,7 @@ type Runner struct {
 	env     []string
 	timeout time.Duration
 	guard   func() (*guard, error)
-	turns   chan struct{} // one for each running command
+	turns   chan struct{}
 }
 
 // NewRunner returns a runner for commands that may each use so many threads,
@@ -61,9 +61,15 @@ func NewRunner(threads int, timeout time.Duration) (*Runner, error) {
 	}, nil
 }
 
-// mostAtOnce is how many commands the limit on open files has room for.
+// Turn waits until the limit on open files has room for one more command, and
+// for the few files that its caller needs. The result gives that room back.
+func (r *Runner) Turn() (end func()) {
+	r.turns <- struct{}{}
+	return func() { <-r.turns }
+}
+
 func mostAtOnce() uint64 {
-	const reserved, each, plenty = 32, 8, 1 << 20
+	const reserved, each, plenty = 32, 10, 1 << 20
 	var limit unix.Rlimit
 	if unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) != nil {
 		return plenty
@@ -77,6 +83,10 @@ type Call struct {
 	Values   Values    // "tmp" is also the command's TMPDIR
 	Dir      string    // "" is this process's working folder
 	Stdout   io.Writer // nil discards
+
+	// Accept, if not nil, judges what a command that succeeded has made. Its
+	// error becomes the cause of a Failure.
+	Accept func() error
 
 	CPU *time.Duration // if not nil, receives the processor time that the command used
 }
@@ -115,11 +125,21 @@ func (r *Runner) Run(ctx context.Context, call Call) error {
 	case stdout.err != nil:
 		return fmt.Errorf("saving the command's output: %w", stdout.err)
 	case cmd.ProcessState.Success():
-		return nil
+		return call.judge(stderr.String())
 	case timedOut:
 		return &Failure{Cause: fmt.Sprintf("timed out after %v", r.timeout), Stderr: stderr.String()}
 	}
 	return &Failure{Cause: describe(status), Stderr: stderr.String()}
+}
+
+func (c Call) judge(stderr string) error {
+	if c.Accept == nil {
+		return nil
+	}
+	if err := c.Accept(); err != nil {
+		return &Failure{Cause: err.Error(), Stderr: stderr}
+	}
+	return nil
 }
 
 func (r *Runner) command(call Call) (*exec.Cmd, error) {
@@ -143,8 +163,6 @@ func (r *Runner) command(call Call) (*exec.Cmd, error) {
 
 // supervise runs cmd, and ends its process group when it is over, late or unwanted.
 func (r *Runner) supervise(ctx context.Context, cmd *exec.Cmd) (timedOut bool, err error) {
-	r.turns <- struct{}{}
-	defer func() { <-r.turns }()
 	if ctx.Err() != nil {
 		return false, context.Cause(ctx)
 	}

@@ -63,7 +63,7 @@ func awaitDeath(t *testing.T, pid int) {
 func TestStatus(t *testing.T) {
 	r := newRunner(t, 0)
 	for command, want := range map[string]string{
-		"echo oops >&2; exit 3":         "exit status 3: oops",
+		"echo oops >&2; exit 3":         "exit status 3; stderr: oops",
 		"true | false":                  "exit status 1",
 		"false | cat":                   "",
 		"yes | head -1":                 "",
@@ -91,7 +91,7 @@ func TestOnlyTheEndOfStderrIsKept(t *testing.T) {
 func TestTimeoutEndsTheWholeGroup(t *testing.T) {
 	dir := t.TempDir()
 	_, err := printed(t, newRunner(t, time.Second), dir, "trap '' TERM; sleep 600 & echo $! > pid; echo slow >&2; wait", nil)
-	if failure := failureOf(t, err); failure.Error() != "timed out after 1s: slow" {
+	if failure := failureOf(t, err); failure.Error() != "timed out after 1s; stderr: slow" {
 		t.Errorf("got %+v", *failure)
 	}
 	awaitDeath(t, pidIn(t, filepath.Join(dir, "pid")))

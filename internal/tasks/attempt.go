@@ -43,6 +43,10 @@ type result struct {
 
 // attempt runs one task in a folder of its own, and publishes what it made.
 func (j *job) attempt(ctx context.Context, a assignment) result {
+	defer j.runner.Turn()()
+	if ctx.Err() != nil {
+		return result{Task: a.Task, Abandoned: true}
+	}
 	r, start := result{Task: a.Task}, time.Now()
 	home, err := os.MkdirTemp(j.w.Scratch, "task")
 	if err == nil {

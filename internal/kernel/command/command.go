@@ -102,12 +102,13 @@ func (k *Kernel) value(ctx context.Context, a, b string) (value float64, err err
 	home := filepath.Dir(filepath.Dir(a))
 	err = k.attempt(home, func(tmp string) error {
 		var stdout output
-		call := shell.Call{Template: k.compare, Values: shell.Values{"a": a, "b": b, "tmp": tmp}, Stdout: &stdout}
-		if err := k.runner.Run(ctx, call); err != nil {
-			return err
-		}
-		value, err = stdout.value(k.options.Field)
-		return err
+		return k.runner.Run(ctx, shell.Call{
+			Template: k.compare, Values: shell.Values{"a": a, "b": b, "tmp": tmp}, Stdout: &stdout,
+			Accept: func() (err error) {
+				value, err = stdout.value(k.options.Field)
+				return err
+			},
+		})
 	})
 	return value, err
 }
@@ -115,6 +116,7 @@ func (k *Kernel) value(ctx context.Context, a, b string) (value float64, err err
 // attempt calls try, with a fresh temporary folder under home, until its command
 // does not fail or the retries are used up.
 func (k *Kernel) attempt(home string, try func(tmp string) error) error {
+	defer k.runner.Turn()()
 	for retries := k.options.Retries; ; retries-- {
 		tmp, err := os.MkdirTemp(home, "tmp")
 		if err != nil {

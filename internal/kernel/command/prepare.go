@@ -52,16 +52,15 @@ func (k *Kernel) derive(ctx context.Context, home, in string) (result string, er
 		if err := os.Mkdir(filepath.Dir(out), 0o777); err != nil {
 			return err
 		}
-		call := shell.Call{Template: k.prepare, Values: shell.Values{"in": in, "out": out, "tmp": tmp}}
-		if err := k.runner.Run(ctx, call); err != nil {
-			return err
-		}
-		if !k.prepare.Uses("out") {
-			result = in // indexed where it lies, as by samtools faidx
-			return nil
-		}
-		result, err = product(out)
-		return err
+		return k.runner.Run(ctx, shell.Call{
+			Template: k.prepare, Values: shell.Values{"in": in, "out": out, "tmp": tmp},
+			Accept: func() (err error) {
+				if result = in; k.prepare.Uses("out") { // samtools faidx, for one, works in place
+					result, err = product(out)
+				}
+				return err
+			},
+		})
 	})
 	return result, err
 }
@@ -81,7 +80,7 @@ func product(out string) (string, error) {
 	}
 	switch {
 	case len(suffixes) == 0:
-		return "", &shell.Failure{Cause: "it wrote nothing at {out}"}
+		return "", errors.New("it wrote nothing at {out}")
 	case len(suffixes) > 1 || suffixes[0] == "":
 		return out, nil
 	}

@@ -5,8 +5,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-
-	"allpairs/internal/shell"
 )
 
 const (
@@ -76,5 +74,5 @@ func (o *output) reject(why string) error {
 	if len(printed) > maxQuoted {
 		printed = printed[:maxQuoted] + "..."
 	}
-	return &shell.Failure{Cause: fmt.Sprintf("%s: it printed %q", why, printed)}
+	return fmt.Errorf("%s: it printed %q", why, printed)
 }

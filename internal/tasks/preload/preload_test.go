@@ -1,0 +1,195 @@
+package preload
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"allpairs/internal/exit"
+	"allpairs/internal/testbed"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func load(t *testing.T, source string, exclude ...string) (Copy, error) {
+	return Load(t.Context(), source, filepath.Join(t.TempDir(), "copy"), exclude...)
+}
+
+func save(t *testing.T, name string, data []byte) string {
+	path := filepath.Join(t.TempDir(), name)
+	must(t, os.WriteFile(path, data, 0o666))
+	return path
+}
+
+// A member is a file that holds text, or a link to it.
+type member struct {
+	kind       byte
+	name, text string
+}
+
+func tarOf(t *testing.T, members ...member) []byte {
+	var b bytes.Buffer
+	w := tar.NewWriter(&b)
+	for _, m := range members {
+		h := &tar.Header{Typeflag: m.kind, Name: m.name, Mode: 0o644}
+		if m.kind == tar.TypeReg {
+			h.Size = int64(len(m.text))
+		} else {
+			h.Linkname = m.text
+		}
+		must(t, w.WriteHeader(h))
+		w.Write([]byte(m.text[:h.Size]))
+	}
+	must(t, w.Close())
+	return b.Bytes()
+}
+
+func zipOf(t *testing.T, members ...member) []byte {
+	var b bytes.Buffer
+	w := zip.NewWriter(&b)
+	for _, m := range members {
+		h := &zip.FileHeader{Name: m.name, Method: zip.Deflate}
+		if m.kind == tar.TypeSymlink {
+			h.SetMode(fs.ModeSymlink | 0o777)
+		}
+		f, err := w.CreateHeader(h)
+		must(t, err)
+		f.Write([]byte(m.text))
+	}
+	must(t, w.Close())
+	return b.Bytes()
+}
+
+func gzipOf(data []byte) []byte {
+	var b bytes.Buffer
+	w := gzip.NewWriter(&b)
+	w.Write(data)
+	w.Close()
+	return b.Bytes()
+}
+
+func TestEveryFormGivesTheSameData(t *testing.T) {
+	source, packed := t.TempDir(), t.TempDir()
+	then := time.Unix(1e9, 0)
+	must(t, os.Mkdir(source+"/sub", 0o777))
+	must(t, os.WriteFile(source+"/sub/data", []byte("data"), 0o444))
+	must(t, os.WriteFile(source+"/tool", []byte("tool"), 0o755))
+	must(t, os.Chtimes(source+"/tool", then, then))
+	forms := []string{source, save(t, "db.ZIP", zipOf(t, member{tar.TypeReg, "tool", "tool"}, member{tar.TypeReg, `sub\data`, "data"}))}
+	for _, name := range []string{"db.tar", "db.tar.gz", "db.tgz", "db.tar.xz"} {
+		forms = append(forms, filepath.Join(packed, name))
+		testbed.Succeed(t, testbed.Command(t, testbed.Need(t, "tar"), "-caf", filepath.Join(packed, name), "-C", source, "."))
+	}
+
+	first, err := load(t, source)
+	must(t, err)
+	for i, form := range forms {
+		c, err := load(t, form)
+		must(t, err)
+		if data, _ := os.ReadFile(c.Dir + "/sub/data"); string(data) != "data" || c.Hash != first.Hash || c.Bytes != 8 || c.File != "" {
+			t.Errorf("%s: got %q, %+v", form, data, c)
+		}
+		if info, err := os.Stat(c.Dir + "/tool"); i != 1 && (err != nil || info.Mode()&0o100 == 0 || !info.ModTime().Equal(then)) {
+			t.Errorf("%s: the tool lost its mode or time: %v, %v", form, info, err)
+		}
+	}
+	must(t, os.WriteFile(source+"/tool", []byte("Tool"), 0o755))
+	if c, err := load(t, source); err != nil || c.Hash == first.Hash {
+		t.Errorf("a change went unnoticed: %v", err)
+	}
+}
+
+func TestOneFileIsUnpacked(t *testing.T) {
+	c, err := load(t, save(t, "my model.json.gz", gzipOf([]byte("{}"))))
+	must(t, err)
+	if data, _ := os.ReadFile(filepath.Join(c.Dir, c.File)); c.File != "my model.json" || string(data) != "{}" {
+		t.Errorf("got %q in %q", data, c.File)
+	}
+}
+
+func TestAFoldersLinksAreFollowed(t *testing.T) {
+	source := t.TempDir()
+	must(t, os.Symlink(save(t, "far", []byte("far")), source+"/link"))
+	must(t, os.MkdirAll(source+"/out/results", 0o777))
+	c, err := load(t, source, source+"/out")
+	must(t, err)
+	if got, _ := os.ReadDir(c.Dir); len(got) != 1 || !got[0].Type().IsRegular() {
+		t.Errorf("got %v, want only a copy of the linked file", got)
+	}
+	must(t, os.Symlink("..", source+"/out/up"))
+	if _, err := load(t, source); err == nil || !strings.Contains(err.Error(), "a folder that holds it") {
+		t.Errorf("a loop: got %v", err)
+	}
+}
+
+func TestLinksWithinAnArchiveAreKept(t *testing.T) {
+	c, err := load(t, save(t, "db.tar", tarOf(t,
+		member{tar.TypeReg, "v2/db", "old"}, member{tar.TypeReg, "v2/db", "new"},
+		member{tar.TypeSymlink, "latest/db", "../v2/db"}, member{tar.TypeLink, "same", "v2/db"})))
+	must(t, err)
+	for _, name := range []string{"v2/db", "latest/db", "same"} {
+		if data, err := os.ReadFile(filepath.Join(c.Dir, name)); string(data) != "new" {
+			t.Errorf("%s: got %q, %v", name, data, err)
+		}
+	}
+}
+
+func TestAnArchiveCannotReachOutside(t *testing.T) {
+	const file, symlink = tar.TypeReg, tar.TypeSymlink
+	around := t.TempDir()
+	kept := filepath.Join(around, "kept")
+	must(t, os.WriteFile(kept, []byte("kept"), 0o666))
+	for name, members := range map[string][]member{
+		"dots":             {{file, "../kept", "x"}},
+		"inner dots":       {{file, "a/../../new", "x"}},
+		"absolute":         {{file, kept, "x"}},
+		"through a link":   {{symlink, "up", ".."}, {file, "up/new", "x"}},
+		"absolute link":    {{symlink, "up", around}, {file, "up/kept", "x"}},
+		"chain of links":   {{symlink, "a/here", ".."}, {symlink, "up", "a/here/.."}, {file, "up/new", "x"}},
+		"link left behind": {{symlink, "up", "../kept"}},
+		"hard link":        {{tar.TypeLink, "same", "../kept"}, {file, "other", "x"}},
+		"pipe":             {{tar.TypeFifo, "pipe", ""}},
+	} {
+		sources := []string{save(t, "db.tar", tarOf(t, members...))}
+		if kind := members[0].kind; kind == file || kind == symlink {
+			sources = append(sources, save(t, "db.zip", zipOf(t, members...)))
+		}
+		for _, source := range sources {
+			_, err := Load(t.Context(), source, filepath.Join(around, "copy"))
+			must(t, os.RemoveAll(filepath.Join(around, "copy")))
+			left, _ := os.ReadDir(around)
+			if data, _ := os.ReadFile(kept); exit.Status(err) != exit.Refused || len(left) != 1 || string(data) != "kept" {
+				t.Fatalf("%s in %s: got %v, and outside %v with %q", name, filepath.Base(source), err, left, data)
+			}
+		}
+	}
+}
+
+func TestBadSourcesAreRefused(t *testing.T) {
+	whole := tarOf(t, member{tar.TypeReg, "db", strings.Repeat("data", 1000)})
+	packed := gzipOf(whole)
+	for source, want := range map[string]string{
+		filepath.Join(t.TempDir(), "none"):            "no such file",
+		t.TempDir():                                   "no files",
+		save(t, "empty.tar", nil):                     "no files",
+		save(t, "cut.tar", whole[:2000]):              "unexpected EOF",
+		save(t, "cut.tar.gz", packed[:len(packed)-4]): "truncated",
+		save(t, "text.zip", []byte("<html>")):         "not a valid zip",
+	} {
+		if _, err := load(t, source); exit.Status(err) != exit.Refused || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), source) {
+			t.Errorf("%s: got %v, want %q", filepath.Base(source), err, want)
+		}
+	}
+}

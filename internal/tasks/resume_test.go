@@ -1,0 +1,135 @@
+package tasks
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"allpairs/internal/exit"
+	"allpairs/io/input"
+)
+
+const copyCommand = "test -s {in} && cat {in} && cp {in} {out}/f"
+
+// finished returns a job of three tasks that has been run once.
+func finished(t *testing.T) *trial {
+	tr := newTrial(t, copyCommand, map[string]string{"a": "A", "b": "B", "c": "C"})
+	tr.run(exit.OK, "3 run")
+	return tr
+}
+
+func outputsOf(contents map[string]string) map[string]string {
+	outputs := map[string]string{}
+	for label, text := range contents {
+		outputs[label+".out"], outputs[label+"/f"] = text, text
+	}
+	return outputs
+}
+
+func threeOutputs() map[string]string {
+	return outputsOf(map[string]string{"a": "A", "b": "B", "c": "C"})
+}
+
+func TestOnlyNewAndChangedInputsRun(t *testing.T) {
+	tr := finished(t)
+	info, err := os.Stat(tr.dir + "/in/a")
+	tr.must(err)
+	time.Sleep(20 * time.Millisecond) // the file system's clock is coarse
+	tr.write("in/a", "Z")
+	tr.must(os.Chtimes(tr.dir+"/in/a", info.ModTime(), info.ModTime()))
+	tr.write("in/b", "B")
+	tr.write("in/d", "D")
+	tr.World.Ranks = 3
+	tr.run(exit.OK, "2 run, 2 reused")
+	tr.expect(outputsOf(map[string]string{"a": "Z", "b": "B", "c": "C", "d": "D"}))
+
+	// An old output must not pass for that of a changed input that fails.
+	tr.write("in/d", "")
+	tr.run(exit.Failed, "0 run, 3 reused, 1 failed")
+	tr.expect(outputsOf(map[string]string{"a": "Z", "b": "B", "c": "C"}))
+}
+
+func TestInputsLeftOutKeepTheirOutputs(t *testing.T) {
+	tr := finished(t)
+	all := tr.Inputs
+	tr.Inputs = input.Request{Paths: []string{tr.dir + "/in/b"}}
+	tr.run(exit.OK, "0 run, 1 reused")
+	tr.expect(threeOutputs())
+	tr.Inputs = all
+	tr.run(exit.OK, "0 run, 3 reused")
+}
+
+func TestLostOutputsAreMadeAgain(t *testing.T) {
+	tr := finished(t)
+	tr.must(os.Remove(tr.Output + "/a.out"))
+	tr.must(os.Remove(tr.Output + "/b/f"))
+	tr.write("out/c.out", "")
+	tr.run(exit.OK, "3 run, 0 reused")
+	tr.expect(threeOutputs())
+}
+
+func TestChangedPreloadRunsAgain(t *testing.T) {
+	tr := newTrial(t, "cat {preload}/f", map[string]string{"a": ""})
+	tr.Preload = tr.dir + "/db"
+	for _, step := range [][2]string{{"1", "1 run"}, {"1", "1 reused"}, {"2", "1 run"}} {
+		tr.write("db/f", step[0])
+		tr.run(exit.OK, step[1])
+		tr.expect(map[string]string{"a.out": step[0]})
+	}
+	tr.Preload, tr.Overwrite = tr.dir+"/mistyped", true
+	tr.run(exit.Refused)
+	tr.expect(map[string]string{"a.out": "2"})
+}
+
+func TestOverwriteRemovesOnlyOurOwn(t *testing.T) {
+	tr := finished(t)
+	tr.write("out/notes.out", "mine")
+	tr.write("out/d/f", "mine")
+	tr.Command, tr.Inputs.Paths = "printf new", []string{tr.dir + "/in/a"}
+	tr.run(exit.Refused, "printf new", "--overwrite")
+	tr.Overwrite = true
+	tr.run(exit.OK, "1 run")
+	tr.expect(map[string]string{"a.out": "new", "notes.out": "mine", "d/f": "mine"})
+
+	tr.run(exit.OK, "1 run")
+	t.Setenv("SLURM_RESTART_COUNT", "1")
+	tr.run(exit.OK, "1 reused")
+}
+
+func TestADamagedLedgerCostsOnlyWhatItLost(t *testing.T) {
+	for want, damage := range map[string]func(ledger string) string{
+		"1 run, 2 reused": func(l string) string { return l[:len(l)-20] },
+		"1 run, 2 reused, 0": func(l string) string {
+			return strings.ReplaceAll(l, `"label":"b"`, `"label":"a"`)
+		},
+		"0 run, 3 reused":    func(l string) string { return "\x00\x00" + l },
+		"3 run, 0 reused":    func(l string) string { return l[:strings.Index(l, "\n")+1] },
+		"3 run, 0 reused, 0": func(string) string { return "" },
+	} {
+		tr := finished(t)
+		text, err := os.ReadFile(filepath.Join(tr.Output, ledgerFile))
+		tr.must(err)
+		tr.write("out/"+ledgerFile, damage(string(text)))
+		tr.run(exit.OK, want)
+		tr.expect(threeOutputs())
+	}
+}
+
+func TestALaterLedgerIsRefused(t *testing.T) {
+	tr := finished(t)
+	tr.write("out/"+ledgerFile, string(appendLine(nil, heading{Version: ledgerVersion + 1})))
+	tr.run(exit.Refused, "later release")
+	tr.expect(threeOutputs())
+}
+
+// The fixture is a folder as release 1.0 left it, with the task c failed. Never regenerate it.
+func TestVersion1FolderResumes(t *testing.T) {
+	tr := newTrial(t, copyCommand, map[string]string{"a": "A", "b": "B", "c": "C"})
+	tr.must(os.CopyFS(tr.Output, os.DirFS("testdata/version1")))
+	tr.write("db/f", "db")
+	tr.Preload = tr.dir + "/db"
+	tr.run(exit.OK, "1 run, 2 reused")
+	tr.expect(threeOutputs())
+}
