@@ -132,6 +132,9 @@ type SpillFile interface {
 	io.ReaderAt
 }
 
+// rounding is how far from zero a component that should be zero can come out.
+const rounding = 1e-15
+
 // Build writes the vector of one organism to w.
 func (m *Method) Build(ctx context.Context, w io.Writer, records Records, space Workspace) error {
 	t := newText(space)
@@ -154,7 +157,7 @@ func (m *Method) Build(ctx context.Context, w io.Writer, records Records, space 
 	switch {
 	case errors.Is(err, tally.ErrNoWords):
 		return fmt.Errorf("no %s word of length %d: every record, or every stretch of standard letters, is shorter; try a smaller k", a, recipe.K)
-	case err == nil && summary.Squares == 0:
+	case err == nil && summary.Squares <= rounding*rounding*float64(summary.Words):
 		return fmt.Errorf("its vector is all zero: each word of length %d is exactly as common as the shorter words predict; try another k", recipe.K)
 	}
 	return err

@@ -165,3 +165,23 @@ func onEachSet(t *testing.T, test func(t *testing.T)) {
 		})
 	}
 }
+
+func buildAll(t testing.TB, m *Method, organisms [][]string) (vectors []Storage) {
+	t.Helper()
+	for _, records := range organisms {
+		vectors = append(vectors, build(t, m, records...))
+	}
+	return vectors
+}
+
+// requireSameBits checks the pairs that got has.
+func requireSameBits(t *testing.T, got, want [][]float64) {
+	t.Helper()
+	for i := range got {
+		for j, d := range got[i] {
+			if !math.IsNaN(d) && math.Float64bits(d) != math.Float64bits(want[i][j]) {
+				t.Fatalf("pair %d, %d: got %v, want %v", i, j, d, want[i][j])
+			}
+		}
+	}
+}

@@ -71,7 +71,7 @@ func TestSmallestTrees(t *testing.T) {
 	two, three := problem{[]string{"a", "b"}, []float64{1}}, problem{[]string{"a", "b", "c"}, []float64{3, 4, 5}}
 	for want, got := range map[string]*Tree{
 		"(a:0.5,b:0.5);":               two.join(t).Midpoint(),
-		"(a:0.5,b:0.50);":               outgroup(t, two.upgma(t), "b"),
+		"(a:0.5,b:0.50);":              outgroup(t, two.upgma(t), "b"),
 		"(a:1,b:2,c:3);":               three.join(t),
 		"(c:2.5,(a:1,b:2):0.5);":       three.join(t).Midpoint(),
 		"(a:0.5,(b:2,c:3):0.5);":       outgroup(t, three.join(t), "b", "c"),

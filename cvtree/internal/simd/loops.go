@@ -1,56 +1,105 @@
 package simd
 
-// Unpack expands the words of len(bases) middles, and returns their number.
-// A word's row is its middle's base plus its code; its value is Value of its
-// ratio, unless it needs a patch, which Unpack may then report. The words must
-// go on to another that is marked FirstWord. All four slices need Slack.
+import "allpairs/internal/isa"
+
+// A Unit runs the loops on one instruction set.
+type Unit isa.Set
+
+func (u Unit) portable() bool { return isa.Set(u) == isa.Portable }
+
+// Unpack expands the words of len(bases) middles, at least one, and returns
+// their number. A word's row is its middle's base plus its code; its value is
+// Value of its ratio, unless it needs a patch, in which case patched is true.
+// The words must go on to another that is marked FirstWord, and all four slices
+// need room for Slack more.
 func (u Unit) Unpack(rows []uint32, values []float64, words, bases []uint32, scale, shift float64) (n int, patched bool) {
-	return unpackGo(rows, values, words, bases, scale, shift)
+	if u.portable() {
+		return unpackGo(rows, values, words, bases, scale, shift)
+	}
+	return u.unpack(rows, values, words, bases, scale, shift)
 }
 
 // Deposit stores one lane's values in their rows of p.
 func (u Unit) Deposit(p *Panel, lane int, rows []uint32, values []float64) {
-	depositGo(p, lane, rows, values)
+	if u.portable() {
+		depositGo(p, lane, rows, values)
+	} else if len(rows) > 0 {
+		u.deposit(p, lane, rows, values)
+	}
 }
 
 // Products adds to each of the given lanes the sum of values[i] times the
 // lane's value in rows[i]. Other lanes of sums may change too.
 func (u Unit) Products(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
-	productsGo(sums, p, lanes, rows, values)
+	if u.portable() {
+		productsGo(sums, p, lanes, rows, values)
+	} else if len(rows) > 0 {
+		u.products(sums, p, lanes, rows, values)
+	}
 }
 
 // Minima is Products with the smaller of two positive values for their product.
 func (u Unit) Minima(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
-	minimaGo(sums, p, lanes, rows, values)
+	if u.portable() {
+		minimaGo(sums, p, lanes, rows, values)
+	} else if len(rows) > 0 {
+		u.minima(sums, p, lanes, rows, values)
+	}
 }
 
 // Missed adds values[i]+1 to each of the given lanes that is in sets[rows[i]].
 // Other lanes of sums may change too.
 func (u Unit) Missed(sums *[Lanes]float64, sets []uint64, lanes uint64, rows []uint32, values []float64) {
-	missedGo(sums, sets, lanes, rows, values)
+	if u.portable() {
+		missedGo(sums, sets, lanes, rows, values)
+	} else if len(rows) > 0 {
+		u.missed(sums, sets, lanes, rows, values)
+	}
 }
 
 // Discount takes one from the count of each lane in sets[row], for each row.
 func (u Unit) Discount(counts *[Lanes]uint32, sets []uint64, rows []uint32) {
 	for len(rows) > 0 {
-		n := min(len(rows), 255)
-		discountGo(counts, sets, rows[:n])
+		n := min(len(rows), 1<<8-1) // that a byte can count
+		if u.portable() {
+			discountGo(counts, sets, rows[:n])
+		} else {
+			u.discount(counts, sets, rows[:n])
+		}
 		rows = rows[n:]
 	}
 }
 
 // Expected adds, for each middle, the number of words that both it and each
-// lane expect. A middle's number is its place in planes, of which the first
-// depth are in use.
+// lane expect. A middle's number is its place in planes, of which all but the
+// first depth are zero.
 func (u Unit) Expected(counts *[Lanes]uint32, planes []Planes, depth int, middles []uint64) {
-	expectedGo(counts, planes, depth, middles)
+	if u.portable() {
+		expectedGo(counts, planes, depth, middles)
+		return
+	}
+	for len(middles) > 0 {
+		n := min(len(middles), 1<<16/(MaskBits/2*MaskBits/2)) // whose words 16 bits can count
+		u.expected(counts, planes, depth, middles[:n])
+		middles = middles[n:]
+	}
 }
 
 // Transpose fills sets from the first depth planes.
-func (u Unit) Transpose(sets *Sets, planes *Planes, depth int) { transposeGo(sets, planes, depth) }
+func (u Unit) Transpose(sets *Sets, planes *Planes, depth int) {
+	if u.portable() {
+		transposeGo(sets, planes, depth)
+	} else {
+		u.transpose(sets, planes, depth)
+	}
+}
 
 // Lacking finds, for each word of one middle, the lanes that expect it but do
 // not have it. It may touch Slack more elements.
 func (u Unit) Lacking(lacks, has []uint64, sets *Sets, letters int) {
-	lackingGo(lacks, has, sets, letters)
+	if u.portable() {
+		lackingGo(lacks, has, sets, letters)
+	} else {
+		u.lacking(lacks, has, sets, letters)
+	}
 }

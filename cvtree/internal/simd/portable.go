@@ -88,7 +88,8 @@ func discountGo(counts *[Lanes]uint32, sets []uint64, rows []uint32) {
 }
 
 // ones[b][i] is bit i of b. Multiplying by it is exact, and needs no branch.
-var ones = func() (t [256][Group]float64) {
+var ones = func() *[256][Group]float64 {
+	t := new([256][Group]float64) // on the heap, it starts a cache line
 	for b := range t {
 		for i := range Group {
 			t[b][i] = float64(b >> i & 1)

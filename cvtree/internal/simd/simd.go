@@ -6,11 +6,7 @@
 // checks no index: rows and slots must lie within the panel's tables.
 package simd
 
-import (
-	"math/bits"
-
-	"allpairs/internal/isa"
-)
+import "math/bits"
 
 // The shape of a panel.
 const (
@@ -89,9 +85,6 @@ func (p *Panel) Reset() {
 	}
 	p.used = [Groups]int{}
 }
-
-// A Unit runs the loops on one instruction set.
-type Unit isa.Set
 
 // span returns the groups from the first to the last that lanes touches.
 func span(lanes uint64) (first, count int) {

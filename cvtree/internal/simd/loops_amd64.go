@@ -1,0 +1,104 @@
+//go:build !noasm
+
+package simd
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"allpairs/internal/isa"
+)
+
+//go:generate go run -C ../../../internal/asmgen ./cvtree -pkg simd -out ../../cvtree/internal/simd/asm_amd64.s -stubs ../../cvtree/internal/simd/asm_amd64.go
+
+// narrow is how many groups of sums the registers of AVX2 hold.
+const narrow = 4
+
+func (u Unit) wide() bool { return isa.Set(u) == isa.AVX512 }
+
+func (u Unit) unpack(rows []uint32, values []float64, words, bases []uint32, scale, shift float64) (int, bool) {
+	if u.wide() {
+		return unpackAVX512(&rows[0], &values[0], &words[0], &bases[0], len(bases), scale, shift)
+	}
+	return unpackAVX2(&rows[0], &values[0], &words[0], &bases[0], len(bases), scale, shift)
+}
+
+func (Unit) deposit(p *Panel, lane int, rows []uint32, values []float64) {
+	g := lane / Group
+	p.used[g] = depositAMD64(&p.Rows[0][g], &p.Has[0], &p.cells[g][lane%Group], 1<<lane, p.used[g], &rows[0], &values[0], len(rows))
+}
+
+func (u Unit) products(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
+	g, count := span(lanes)
+	if u.wide() {
+		productsAVX512(&sums[g*Group], &p.Rows[0][g], &p.cells[g][0], count, &rows[0], &values[0], len(rows))
+		return
+	}
+	for ; count > 0; g, count = g+narrow, count-narrow {
+		productsAVX2(&sums[g*Group], &p.Rows[0][g], &p.cells[g][0], min(count, narrow), &rows[0], &values[0], len(rows))
+	}
+}
+
+func (u Unit) minima(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
+	g, count := span(lanes)
+	if u.wide() {
+		minimaAVX512(&sums[g*Group], &p.Rows[0][g], &p.cells[g][0], count, &rows[0], &values[0], len(rows))
+		return
+	}
+	for ; count > 0; g, count = g+narrow, count-narrow {
+		minimaAVX2(&sums[g*Group], &p.Rows[0][g], &p.cells[g][0], min(count, narrow), &rows[0], &values[0], len(rows))
+	}
+}
+
+func (u Unit) missed(sums *[Lanes]float64, sets []uint64, lanes uint64, rows []uint32, values []float64) {
+	g, count := span(lanes)
+	bytes := (*[Groups]uint8)(unsafe.Pointer(&sets[0]))
+	if u.wide() {
+		missedAVX512(&sums[g*Group], &bytes[g], &ones[0][0], count, &rows[0], &values[0], len(rows))
+		return
+	}
+	for ; count > 0; g, count = g+narrow, count-narrow {
+		missedAVX2(&sums[g*Group], &bytes[g], &ones[0][0], min(count, narrow), &rows[0], &values[0], len(rows))
+	}
+}
+
+func (u Unit) discount(counts *[Lanes]uint32, sets []uint64, rows []uint32) {
+	if u.wide() {
+		discountAVX512(&counts[0], &sets[0], &rows[0], len(rows))
+	} else {
+		discountAVX2(&counts[0], &sets[0], &rows[0], len(rows))
+	}
+}
+
+// common[b][side][x] is how many bits x shares with one half of the byte b.
+var common = func() *[256][2][16]uint8 {
+	t := new([256][2][16]uint8)
+	for b := range t {
+		for x := range 16 {
+			t[b][0][x], t[b][1][x] = uint8(bits.OnesCount(uint(b&x))), uint8(bits.OnesCount(uint(b>>4&x)))
+		}
+	}
+	return t
+}()
+
+func (u Unit) expected(counts *[Lanes]uint32, planes []Planes, depth int, middles []uint64) {
+	if u.wide() {
+		expectedAVX512(&counts[0], &planes[0][0][0], &common[0][0][0], depth, &middles[0], len(middles))
+		return
+	}
+	for lane := 0; lane < Lanes; lane += Lanes / 2 {
+		expectedAVX2(&counts[lane], &planes[0][0][lane], &common[0][0][0], depth, &middles[0], len(middles))
+	}
+}
+
+func (u Unit) transpose(sets *Sets, planes *Planes, depth int) {
+	if u.wide() {
+		transposeAVX512(&sets[0], &planes[0][0], depth)
+	} else {
+		transposeAVX2(&sets[0], &planes[0][0], depth)
+	}
+}
+
+func (Unit) lacking(lacks, has []uint64, sets *Sets, letters int) {
+	lackingAVX2(&lacks[0], &has[0], &sets[0], (letters+3)/4, letters)
+}

@@ -1,0 +1,179 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// unpack takes eight words at a time, until it has passed the last middle.
+func (l level) unpack() {
+	function("unpack"+l.name, "(rows *uint32, values *float64, words, bases *uint32, middles int, scale, shift float64) (n int, patched bool)")
+	rows, values, words, bases := pointer("rows"), pointer("values"), pointer("words"), pointer("bases")
+	middles := number("middles")
+	scale, shift := l.register(), l.register()
+	build.VBROADCASTSD(build.Load(build.Param("scale"), build.XMM()), scale)
+	build.VBROADCASTSD(build.Load(build.Param("shift"), build.XMM()), shift)
+	codes, nums, dens := splat(build.YMM(), 1<<codeBits-1), splat(build.YMM(), 1<<numBits-1), splat(build.YMM(), 1<<denBits-1)
+	least := build.YMM() // of the denominators
+	build.VMOVDQA(dens, least)
+	i, seen, first, later := build.GP64(), build.GP64(), build.GP64(), build.YMM()
+	build.MOVQ(operand.I32(-8), i)
+	build.MOVQ(operand.I32(-1), seen)
+	spread, lowBits := build.GP64(), build.GP64()
+	build.MOVQ(operand.U64(0x0002040810204081), spread)
+	build.MOVQ(operand.U64(0x0101010101010101), lowBits)
+
+	build.Label("loop")
+	build.ADDQ(operand.Imm(8), i)
+	w, marks, counts := build.YMM(), build.GP64(), build.GP64()
+	build.VMOVDQU(words.Idx(i, 4), w)
+	build.VMOVMSKPS(w, marks.As32())
+	build.Comment("The first word's middle, and how many later each of the others is.")
+	build.MOVQ(marks, first)
+	build.ANDQ(operand.Imm(1), first)
+	build.ADDQ(seen, first)
+	build.MOVQ(marks, counts)
+	build.ANDL(operand.U32(0xfe), counts.As32())
+	build.IMULQ(spread, counts)
+	build.ANDQ(lowBits, counts)
+	build.IMULQ(lowBits, counts)
+	build.VMOVQ(counts, later.AsX())
+	build.VPMOVZXBD(later.AsX(), later)
+	row, code, num, den := build.YMM(), build.YMM(), build.YMM(), build.YMM()
+	build.VPERMD(bases.Idx(first, 4), later, row)
+	build.VPAND(codes, w, code)
+	build.VPADDD(code, row, row)
+	build.VMOVDQU(row, rows.Idx(i, 4))
+	build.VPSRLD(operand.Imm(codeBits), w, num)
+	build.VPAND(nums, num, num)
+	build.VPSRLD(operand.Imm(codeBits+numBits), w, den)
+	build.VPAND(dens, den, den)
+	build.VPMINUD(den, least, least)
+	for at := 0; at < 64; at += l.bytes {
+		value := l.float(num, at)
+		build.VDIVPD(l.float(den, at), value, value)
+		build.VMULPD(scale, value, value)
+		build.VSUBPD(shift, value, value)
+		build.VMOVUPD(value, values.Idx(i, 8).Offset(at))
+	}
+	build.POPCNTQ(marks, marks)
+	build.ADDQ(marks, seen)
+	build.CMPQ(seen, middles)
+	build.JLT(operand.LabelRef("loop"))
+
+	left := build.YMM()
+	build.SUBQ(first, middles)
+	build.VMOVQ(middles, left.AsX())
+	build.VPBROADCASTD(left.AsX(), left)
+	build.VPCMPGTD(later, left, left)
+	build.VMOVMSKPS(left, marks.As32())
+	build.POPCNTQ(marks, marks)
+	build.ADDQ(marks, i)
+	build.Store(i, build.Return("n"))
+	build.VPXOR(left, left, left)
+	build.VPCMPEQD(least, left, left)
+	build.VPTEST(left, left)
+	build.SETNE(marks.As8())
+	build.Store(marks.As8(), build.Return("patched"))
+	finish()
+}
+
+// float converts those of eight integers that fill a register, from a byte offset in the result.
+func (l level) float(integers reg.VecVirtual, at int) reg.VecVirtual {
+	r := l.register()
+	switch {
+	case l.wide():
+		build.VCVTDQ2PD(integers, r)
+	case at == 0:
+		build.VCVTDQ2PD(integers.AsX(), r)
+	default:
+		build.VEXTRACTI128(operand.Imm(1), integers, r.AsX())
+		build.VCVTDQ2PD(r.AsX(), r)
+	}
+	return r
+}
+
+// deposit is scalar: it is here to be free of branches.
+func deposit() {
+	function("depositAMD64", "(table *uint16, has *uint64, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)")
+	table, has, cells, rows, values := pointer("table"), pointer("has"), pointer("cells"), pointer("rows"), pointer("values")
+	bit, used := number("bit"), number("used")
+	repeat("loop", number("n"), func(i reg.Register) {
+		row, at, next := build.GP64(), build.GP64(), build.GP64()
+		build.MOVL(rows.Idx(i, 4), row.As32())
+		build.ORQ(bit, has.Idx(row, 8))
+		build.ADDQ(row, row)
+		build.MOVWLZX(table.Idx(row, 8), at.As32())
+		build.LEAQ(operand.Mem{Base: used, Disp: group}, next)
+		build.TESTQ(at, at)
+		build.CMOVQEQ(next, at)
+		build.CMOVQEQ(next, used)
+		build.MOVW(at.As16(), table.Idx(row, 8))
+		build.MOVQ(values.Idx(i, 8), next)
+		build.MOVQ(next, cells.Idx(at, 8))
+	})
+	build.Store(used, build.Return("nowUsed"))
+	build.RET()
+}
+
+func (l level) transpose() {
+	function("transpose"+l.name, "(sets *uint64, planes *uint8, depth int)")
+	sets, planes := pointer("sets"), pointer("planes")
+	repeat("loop", number("depth"), func(reg.Register) {
+		for lane := 0; lane < lanes; lane += l.bytes {
+			masks := l.register()
+			build.VMOVUPD(planes.Offset(lane), masks)
+			for bit := 7; bit >= 0; bit-- {
+				l.storeTopBits(masks, sets.Offset(8*bit+lane/8))
+				build.VPADDB(masks, masks, masks)
+			}
+		}
+		build.ADDQ(operand.Imm(lanes), planes.Base)
+		build.ADDQ(operand.Imm(8*8), sets.Base)
+	})
+	finish()
+}
+
+func (l level) storeTopBits(bytes reg.VecVirtual, to operand.Mem) {
+	if l.wide() {
+		k := build.K()
+		build.VPMOVB2M(bytes, k)
+		build.KMOVQ(k, to)
+		return
+	}
+	r := build.GP32()
+	build.VPMOVMSKB(bytes, r)
+	build.MOVL(r, to)
+}
+
+// lacking takes four last letters at a time. What it writes past the words of
+// one first letter, the next overwrites.
+func lacking() {
+	function("lackingAVX2", "(lacks, has, sets *uint64, depth, letters int)")
+	lacks, has, sets, letters := pointer("lacks"), pointer("has"), pointer("sets"), number("letters")
+	choose(number("depth"), []int{maxPlanes, 4, 3, 2, 1}, func(label string, depth int) {
+		afters := make([]reg.VecVirtual, depth)
+		for p := range afters {
+			afters[p] = build.YMM()
+			build.VMOVDQU(sets.Offset(8*(8*p+4)), afters[p])
+		}
+		repeat(label, letters, func(first reg.Register) {
+			bit, before := build.GP64(), build.YMM()
+			build.MOVQ(first, bit)
+			build.ANDQ(operand.I8(-4), bit)
+			build.ADDQ(first, bit)
+			build.VPBROADCASTQ(sets.Idx(bit, 8), before)
+			for p, after := range afters {
+				t := build.YMM()
+				build.VMOVDQU(has.Offset(32*p), t)
+				build.VPANDN(after, t, t)
+				build.VPAND(before, t, t)
+				build.VMOVDQU(t, lacks.Offset(32*p))
+			}
+			build.LEAQ(has.Idx(letters, 8), has.Base)
+			build.LEAQ(lacks.Idx(letters, 8), lacks.Base)
+		})
+		finish()
+	})
+}
