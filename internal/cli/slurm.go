@@ -158,8 +158,11 @@ func readSlurmJob(c *cli.Context) (job slurmJob, err error) {
 			return err
 		}
 		o, kernels, err := runRequest(c)
+		if err != nil {
+			return err
+		}
 		job.estimate = func(n sizing.Nodes) (sizing.Needs, error) { return sizing.Run(o, kernels, n) }
-		return err
+		return o.Check(kernels...)
 	}
 	args, err := flagsFirst(app, append([]string{app.Name}, words...))
 	if err != nil {
