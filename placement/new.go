@@ -105,7 +105,7 @@ func (r Request) amongRanks(hosts []region.Share, scale region.Scale) (shares []
 		}
 		job := divide.Job{
 			Files: region.Len(host.Spans), Tiles: host.Tiles, Scale: scale.Over(host.Spans),
-			Speeds: r.Hosts[i], Effort: effort / 4 / len(hosts),
+			Speeds: r.Hosts[i], FewTiles: true, Effort: effort / 4 / len(hosts),
 		}
 		for _, part := range job.Shares() {
 			shares = append(shares, host.Lift(part))

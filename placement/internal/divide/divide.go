@@ -26,6 +26,9 @@ type Job struct {
 	// Enough is a number of files per node that cannot be beaten, or 0.
 	Enough int
 
+	// FewTiles rules out layouts that save files by making many more tiles.
+	FewTiles bool
+
 	// Effort is about how many steps to spend on saving the last few files.
 	Effort int
 }

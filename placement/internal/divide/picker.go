@@ -63,7 +63,7 @@ func (k *picker) fill(node int, load int64, pool []int32) []int32 {
 		size := float64(k.scale.Size(k.classes[c].Span))
 		within := within(size, k.classes[c])
 		for _, other := range k.classes[c].nodes {
-			k.relieve(other, size*(k.shared[other]+within))
+			k.relieve(other, float64(size*(k.shared[other]+within)))
 			k.shared[other] += size
 		}
 		k.copyTo(node, c)

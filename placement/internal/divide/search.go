@@ -83,16 +83,27 @@ func (s *search) candidates() []*candidate {
 			if !evenly && (r.strips > 0 || len(s.quotas) > 32) {
 				continue
 			}
-			classes := s.follow(r, evenly, s.random)
-			if most := min(maxBands, maxClasses/len(classes)); most > 1 && !s.whole() {
-				add(classes)
-				classes = spread(classes, s.bands(most))
-			}
+			add(s.follow(r, evenly, s.random))
+		}
+	}
+	if len(candidates) > 0 && !s.whole() && !s.FewTiles {
+		if classes := s.thinned(); classes != nil {
 			add(classes)
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b *candidate) int { return cmp.Compare(a.top, b.top) })
 	return candidates
+}
+
+// thinned plans for every pair, and spreads that layout over the files, so
+// that each node loses the same part of its pairs to those that are not wanted.
+func (s *search) thinned() []class {
+	whole := newProblem(Job{Files: s.Files, Tiles: region.Whole(s.Files).Tiles, Speeds: s.Speeds, Effort: s.Effort / 2})
+	b := whole.search(int64(s.Files) + 1)
+	if b == nil || 2*len(b.classes) > maxClasses {
+		return nil
+	}
+	return spread(b.classes, s.bands(min(maxBands, maxClasses/len(b.classes))))
 }
 
 func (l *layout) equal(other *layout) bool {
