@@ -191,11 +191,11 @@ func testCompletion(t *testing.T, prefix string) {
 		t.Run(shell, func(t *testing.T) {
 			home := t.TempDir()
 			for line, want := range map[string][]string{
-				"allpairs ru":                   {"run"},
-				"allpairs bench gen":            {"generate"},
-				"allpairs run tree --lis":       {"--list", "--list-dir"},
-				"allpairs run -o ru":            nil,
-				"allpairs slurm -- run --skip-": {"--skip-bad"},
+				"allpairs ru":             {"run"},
+				"allpairs bench gen":      {"generate"},
+				"allpairs run tree --lis": {"--list", "--list-dir"},
+				"allpairs run -o ru":      nil,
+				"allpairs slurm -- ma":    {"map"},
 			} {
 				got := strings.Fields(run(t, "env", "-C", home, "HOME="+home, "PREFIX="+prefix, "LINE="+line, testbed.Need(t, shell), "-c", script))
 				if !slices.Equal(got, want) {
