@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"allpairs/internal/exit"
 	"allpairs/internal/progress"
 	"allpairs/internal/record"
 	"allpairs/internal/world"
+	"allpairs/spmd/comm"
 	"allpairs/spmd/internal/clock"
 	"allpairs/spmd/internal/output"
 )
@@ -51,9 +51,8 @@ func runJob(ctx context.Context, w *world.World, r *request) error {
 	defer j.closeFolders()
 
 	err := j.run(ctx)
-	if err != nil && r.Overwrite && strings.Contains(err.Error(), "same command") {
-		// That advice, taken to the letter, would throw the saved work away.
-		return exit.With(exit.Status(err), fmt.Errorf("%v, but without --overwrite", err))
+	if status := exit.Status(err); r.Overwrite && (status == exit.Failed || status == exit.Stopped) && !errors.Is(err, comm.ErrOutOfStep) {
+		return exit.With(status, fmt.Errorf("%v\nTo keep the work that is saved, go on without --overwrite", err))
 	}
 	return err
 }
