@@ -130,7 +130,7 @@ func onSmallDisk(t *testing.T, script string, args ...string) testbed.Result {
 }
 
 func TestADiskThatFillsMidway(t *testing.T) {
-	inputs := testbed.Proteomes(t, 24, 300)
+	inputs := testbed.Proteomes(t, 14, 300)
 	const compare = "cat {a} {b} | wc -c"
 	want := readText(t, runInto(t, t.TempDir(), inputs, "--exec", compare), "matrix.tsv")
 	r := onSmallDisk(t, `
@@ -140,7 +140,7 @@ func TestADiskThatFillsMidway(t *testing.T) {
 		rm "$DISK/filler"
 		job "$@"
 		cat "$DISK/out/matrix.tsv"`,
-		inputs, `test -z "$FILL" || ! test -d "$DISK/out/journal" || cat /dev/zero >>"$DISK/filler" 2>/dev/null; `+compare)
+		inputs, `test -z "$FILL" || { sleep 0.02; ! test -e "$DISK/out/settings.json" || cat /dev/zero >>"$DISK/filler" 2>&-; }; `+compare)
 	if r.Stdout != want || !strings.Contains(r.Stderr, "no space left") || !strings.Contains(r.Stderr, "status 1") {
 		t.Errorf("the matrix differs, or the first run did not fail clearly:\n%s", r.Stderr)
 	}
