@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -150,7 +149,7 @@ func readSlurmJob(c *cli.Context) (job slurmJob, err error) {
 			return err
 		case w.Ranks != 0:
 			return errors.New("leave --ranks out of the job, and give slurm --nodes")
-		case slices.ContainsFunc(c.StringSlice("list"), isStream):
+		case isStream(c.String("list")):
 			return errors.New("the job runs later, so --list needs a file")
 		case words[0] == "map":
 			o, err := mapRequest(c)

@@ -17,7 +17,7 @@ const (
 
 // worldFlags are the flags of every command that runs on ranks.
 func worldFlags() []cli.Flag {
-	const category = "Ranks and machines:"
+	const category = "Ranks and machines"
 	return []cli.Flag{
 		&cli.IntFlag{Name: "ranks", Category: category, DefaultText: "1",
 			Usage: "without mpirun or srun, run `N` ranks in this process"},

@@ -149,8 +149,8 @@ func (f *findings) checkHosts() {
 		f.problem("scratch on %s (%s) has only %s free; name a larger disk with --scratch", host, r.Scratch, size(r.Free))
 	}
 	if host, r, ok := first(func(r rank) bool { return r.InstructionSet != f.ranks[0].InstructionSet }); ok {
-		f.problem("%s uses %s and %s uses %s, so last digits may depend on which host compares a pair; set %s to the lower of them",
-			f.members[0].Host, f.ranks[0].InstructionSet, host, r.InstructionSet, isa.Variable)
+		f.problem("%s uses %s and %s uses %s, so the job will wait for the slower; ask for nodes of one kind",
+			f.members[0].Host, f.ranks[0].InstructionSet, host, r.InstructionSet)
 	}
 	if i := slices.IndexFunc(f.members, func(m world.Member) bool { return m.Memory < littleMemory }); i >= 0 {
 		f.problem("rank %d has only %s of memory; start fewer ranks on %s, or ask for more with --memory or Slurm's --mem",

@@ -15,6 +15,7 @@ import (
 )
 
 func TestSlurm(t *testing.T) {
+	t.Parallel()
 	cluster := testbed.Slurm(t)
 	for name, test := range map[string]func(*testing.T, *testbed.Cluster){
 		"pmix on 8 nodes":         func(t *testing.T, c *testbed.Cluster) { slurmGivesTheSameMatrix(t, c, "pmix", 8, "Open MPI") },
@@ -24,6 +25,7 @@ func TestSlurm(t *testing.T) {
 		"requeued until complete": slurmRequeues,
 		"cancelled for good":      slurmStaysCancelled,
 		"a killed rank":           slurmEndsWhenARankIsKilled,
+		"mpirun inside a job":     slurmLetsMPIRunLaunch,
 		"bench scaling":           slurmRunsBenchScaling,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -36,7 +38,7 @@ func TestSlurm(t *testing.T) {
 // slurmSubmit submits a job from dir, and returns its id.
 func slurmSubmit(t *testing.T, c *testbed.Cluster, dir string, args ...string) string {
 	t.Helper()
-	cmd := c.Command(t, testbed.Binary(t), append([]string{"slurm", "--submit", "--cpus", "1"}, args...)...)
+	cmd := c.Command(t, testbed.Binary(t), append([]string{"slurm", "--submit"}, args...)...)
 	cmd.Dir = dir
 	id := regexp.MustCompile(`\d+`).FindString(testbed.Succeed(t, cmd).Stdout)
 	t.Cleanup(func() {
@@ -61,7 +63,7 @@ func slurmCompletes(t *testing.T, c *testbed.Cluster, id string) {
 
 func slurmGivesTheSameMatrix(t *testing.T, c *testbed.Cluster, plugin string, nodes int, library string) {
 	inputs, dir := testbed.Proteomes(t, 16, 3000), t.TempDir()
-	slurmCompletes(t, c, slurmSubmit(t, c, dir, "--nodes", strconv.Itoa(nodes), "--mpi", plugin, "--", "run", inputs, "-o", "out"))
+	slurmCompletes(t, c, slurmSubmit(t, c, dir, "--nodes", strconv.Itoa(nodes), "--cpus", "1", "--mpi", plugin, "--", "run", inputs, "-o", "out"))
 	testbed.Succeed(t, testbed.Allpairs(t, "run", inputs, "-o", filepath.Join(dir, "alone")))
 	got, _ := os.ReadFile(filepath.Join(dir, "out/matrix.tsv"))
 	want, _ := os.ReadFile(filepath.Join(dir, "alone/matrix.tsv"))
@@ -96,6 +98,7 @@ func slurmRefusesSeparateCopies(t *testing.T, c *testbed.Cluster) {
 	}
 }
 
+// This one takes whole nodes.
 func slurmKeepsWordsAsTyped(t *testing.T, c *testbed.Cluster) {
 	const awkward = `it's "$HOME" 100%j #1 \n é`
 	dir := filepath.Join(t.TempDir(), strings.ReplaceAll(awkward, `\n`, "\n"))
@@ -161,9 +164,42 @@ func slurmEndsWhenARankIsKilled(t *testing.T, c *testbed.Cluster) {
 	}
 }
 
+// mpirun starts its helpers with srun, so the ranks see both launchers' variables.
+func slurmLetsMPIRunLaunch(t *testing.T, c *testbed.Cluster) {
+	for _, family := range testbed.MPIFamilies() {
+		r := testbed.Succeed(t, c.Command(t, "salloc", "-N2", "--ntasks-per-node=2", "--mem=800M", testbed.Launcher(t, family), testbed.Binary(t), "doctor"))
+		if len(regexp.MustCompile(`(?m)^n\d +2 +\d+ +1 +300 MiB `).FindAllString(r.Stdout, -1)) != 2 {
+			t.Errorf("%s: two hosts should each have two ranks that share 2 CPUs and 75%% of 800 MiB:\n%s", family, r.Stdout)
+		}
+	}
+}
+
 func slurmRunsBenchScaling(t *testing.T, c *testbed.Cluster) {
 	out := filepath.Join(t.TempDir(), "results")
 	r := testbed.Succeed(t, c.Command(t, "salloc", "-N2", testbed.Binary(t), "bench", "scaling", "-o", out, "--nodes", "1,2", "--repeats", "1",
 		"--launcher", "srun --mpi=pmix", "--", "run", testbed.Proteomes(t, 8, 3000)))
-	t.Log(r.Stdout, r.Stderr)
+	if !strings.Contains(r.Stdout, "Started by srun --mpi=pmix") || !regexp.MustCompile(`(?m)^ +2 +1x1 +8 +\d`).MatchString(r.Stdout) {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestSlurmRefusesABadJobAtOnce(t *testing.T) {
+	t.Parallel()
+	inputs := testbed.Proteomes(t, 2, 300)
+	for cause, args := range map[string][]string{
+		"give the job after --": {"--", "tree", "out"},
+		"-o DIR":                {"--", "run", inputs},
+		"not defined: -fast":    {"--", "run", inputs, "-o", "out", "--fast"},
+		"no such file":          {"--", "run", inputs, "missing", "-o", "out"},
+		"--list needs a file":   {"--", "map", "--list", "-", "-o", "out", "--exec", "true"},
+		"leave --ranks out":     {"--", "run", inputs, "-o", "out", "--ranks", "2"},
+		"run --help":            {"--", "run", "--help"},
+		"not a time limit":      {"--time", "soon", "--", "run", inputs, "-o", "out"},
+		"--nodes must be":       {"--nodes", "0", "--", "run", inputs, "-o", "out"},
+	} {
+		r := testbed.Run(t, testbed.Allpairs(t, append([]string{"slurm"}, args...)...))
+		if r.Status != 2 || r.Stdout != "" || !strings.Contains(r.Stderr, cause) {
+			t.Errorf("%v: %+v", args, r)
+		}
+	}
 }

@@ -14,6 +14,7 @@ import (
 	"allpairs/cvtree/tree"
 	"allpairs/internal/kernel"
 	"allpairs/internal/tasks"
+	"allpairs/internal/world"
 	"allpairs/io/input"
 	"allpairs/placement"
 	"allpairs/spmd"
@@ -77,7 +78,7 @@ func Run(o spmd.Options, kernels []spmd.Kernel, n Nodes) (Needs, error) {
 		return Needs{}, err
 	}
 	held := plan.Summary(r).MaxBytes
-	if hints.Local { // the copies as stored, and unpacked
+	if hints.Local { // the unpacked copies, and as much again for what --prepare makes
 		return Needs{Memory: n.forPrograms(1, 0), Scratch: 2 * held}, nil
 	}
 
@@ -87,10 +88,10 @@ func Run(o spmd.Options, kernels []spmd.Kernel, n Nodes) (Needs, error) {
 	memory := min(max(min(items*5/2, items+working)+bookkeeping, leastMemory), mostMemory)
 	var notes []string
 	if spec := kernels[0].Spec(); spec.Distance && !o.NoTree && o.Against == nil {
-		if need := tree.Memory(len(sizes))*5/4 + bookkeeping; need <= mostMemory {
+		if need := tree.Memory(len(sizes))*3/2 + bookkeeping; need <= mostMemory {
 			memory = max(memory, need)
 		} else {
-			notes = append(notes, fmt.Sprintf("the tree will be left out unless --mem is about %dG", need*4/3/gibibyte+1))
+			notes = append(notes, fmt.Sprintf("the tree will be left out unless --mem is about %dG", world.MemoryFor(need)/gibibyte+1))
 		}
 	}
 	budget := cmp.Or(o.Memory, memory)
