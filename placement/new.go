@@ -23,7 +23,7 @@ const (
 // A rank's pairs are at most its part by threads, rounded up, unless the
 // files' sizes differ so much that this would leave the costs uneven.
 func New(r Request) (*Plan, error) {
-	if err := r.check(); err != nil {
+	if err := r.Check(); err != nil {
 		return nil, err
 	}
 	var p parts

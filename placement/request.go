@@ -29,7 +29,8 @@ type Request struct {
 	Replicas int
 }
 
-func (r Request) check() error {
+// Check says, at once, why New would refuse r.
+func (r Request) Check() error {
 	if err := r.checkHosts(); err != nil {
 		return err
 	}
