@@ -42,31 +42,44 @@ func (a Alphabet) String() string {
 	return a.conventions().name
 }
 
-// table says what each byte of a record stands for.
-func (a Alphabet) table(compat bool) *[256]byte {
+// strands gives the group of each byte of a record, and that of its complement
+// if both strands count.
+func (a Alphabet) strands(groups []string, compat bool) [][256]byte {
 	c := a.conventions()
-	var t [256]byte // with compat, what is not listed is the first letter
-	aliases := c.aliases + c.compatAliases
-	if !compat {
-		for b := range t {
-			t[b] = tally.Break
+	tables := make([][256]byte, 1, 2)
+	if a == DNA && !compat {
+		tables = tables[:2]
+	}
+	for strand := range tables {
+		t := &tables[strand]
+		groupOf := func(letter int) byte {
+			if strand > 0 {
+				letter = len(c.letters) - 1 - letter
+			}
+			return byte(slices.IndexFunc(groups, func(g string) bool { return strings.Contains(g, c.letters[letter:][:1]) }))
 		}
-		t['-'], t['.'], aliases = tally.Gap, tally.Gap, c.aliases
+		other, aliases := byte(tally.Break), c.aliases
+		if compat {
+			other, aliases = groupOf(0), c.aliases+c.compatAliases
+		}
+		for b := range t {
+			t[b] = other
+		}
+		for i, letter := range c.letters {
+			t[letter] = groupOf(i)
+		}
+		for ; aliases != ""; aliases = aliases[2:] {
+			t[aliases[0]] = t[aliases[1]]
+		}
+		copy(t['a':'z'+1], t['A':])
+		t[tally.EndOfRecord] = tally.Break
 	}
-	for i, letter := range c.letters {
-		t[letter] = byte(i)
-	}
-	for ; aliases != ""; aliases = aliases[2:] {
-		t[aliases[0]] = t[aliases[1]]
-	}
-	copy(t['a':'z'+1], t['A':])
-	t[endOfRecord] = tally.Break
-	return &t
+	return tables
 }
 
-// grouping gives each letter's group, and the groups in a standard spelling.
-// A letter that is not mentioned is a group by itself.
-func (a Alphabet) grouping(list string) (of [tally.Break + 1]byte, groups []string, err error) {
+// groups reads a list such as "AG,CT" into a standard spelling. A letter that
+// it does not mention is a group by itself.
+func (a Alphabet) groups(list string) (groups []string, err error) {
 	letters := a.conventions().letters
 	rest := letters
 	for group := range strings.FieldsFuncSeq(strings.ToUpper(list), func(r rune) bool { return r == ',' || r == ' ' }) {
@@ -75,10 +88,10 @@ func (a Alphabet) grouping(list string) (of [tally.Break + 1]byte, groups []stri
 		}
 		for _, letter := range group {
 			if !strings.ContainsRune(letters, letter) {
-				return of, nil, fmt.Errorf("the groups %q hold %q, which is not among the %s letters, %s", list, letter, a, letters)
+				return nil, fmt.Errorf("the groups %q hold %q, which is not among the %s letters, %s", list, letter, a, letters)
 			}
 			if !strings.ContainsRune(rest, letter) {
-				return of, nil, fmt.Errorf("the groups %q hold %q twice", list, letter)
+				return nil, fmt.Errorf("the groups %q hold %q twice", list, letter)
 			}
 			rest = strings.Replace(rest, string(letter), "", 1)
 		}
@@ -86,39 +99,67 @@ func (a Alphabet) grouping(list string) (of [tally.Break + 1]byte, groups []stri
 	}
 	groups = append(groups, strings.Split(rest, "")...)
 	if len(groups) < 2 {
-		return of, nil, fmt.Errorf("the group %q leaves one %s letter; at least two must stay apart", list, a)
+		return nil, fmt.Errorf("the group %q leaves one %s letter; at least two must stay apart", list, a)
 	}
 	slices.Sort(groups)
-	for i, group := range groups {
-		for _, letter := range group {
-			of[strings.IndexRune(letters, letter)] = byte(i)
+	return groups, nil
+}
+
+// A census counts the letters of a file's records, in classes that overlap.
+type census [classes]int64
+
+const (
+	anyLetter = iota
+	base
+	aminoAcid
+	neverBase // not even as an IUPAC code
+	letterN
+	letterX
+	classes
+)
+
+// classTallies has, for each byte, a one in ten bits for each class that it is in.
+var classTallies = func() (t [256]uint64) {
+	for class, letters := range [classes]string{
+		anyLetter: "ABCDEFGHIJKLMNOPQRSTUVWXYZ?",
+		base:      DNA.conventions().letters + "U",
+		aminoAcid: Protein.conventions().letters + "U",
+		neverBase: "EFIJLOPQZ",
+		letterN:   "N",
+		letterX:   "X",
+	} {
+		for _, letter := range letters + strings.ToLower(letters) {
+			t[letter] |= 1 << (10 * class)
 		}
 	}
-	of[tally.Break] = tally.Break
-	return of, groups, nil
-}
+	return t
+}()
 
-// A census counts each byte of a file's records.
-type census [256]int64
-
-func (c *census) of(letters string) (n int64) {
-	for _, letter := range letters {
-		n += c[letter] + c[letter-'A'+'a']
+func (c *census) add(letters []byte) {
+	t := &classTallies
+	for part := range slices.Chunk(letters, 1<<10-4) {
+		var sum uint64
+		for ; len(part) >= 4; part = part[4:] {
+			sum += t[part[0]] + t[part[1]] + t[part[2]] + t[part[3]]
+		}
+		for _, letter := range part {
+			sum += t[letter]
+		}
+		for class := range c {
+			c[class] += int64(sum >> (10 * class) % (1 << 10))
+		}
 	}
-	return n
 }
-
-const allLetters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 // alphabet tells DNA from protein. N and X, which mask any share of a genome,
-// have no say. Bases are a third of a protein, and so are the letters that are
-// no IUPAC code for bases: a long text with none of those is not a protein.
+// have no say. About a third of a protein's letters are also bases, and a third
+// never are: a long text with none of those is not a protein.
 func (c *census) alphabet() Alphabet {
-	bases, known := c.of("ACGTU"), c.of(allLetters)-c.of("NX")
+	known := c[anyLetter] - c[letterN] - c[letterX]
 	switch {
-	case known == 0 && c.of("X") > c.of("N"):
+	case known == 0 && c[letterX] > c[letterN]:
 		return Protein
-	case 10*bases >= 9*known, known >= 100 && 2*bases > known && c.of("EFIJLOPQZ") == 0:
+	case 10*c[base] >= 9*known, known >= 100 && 2*c[base] > known && c[neverBase] == 0:
 		return DNA
 	}
 	return Protein

@@ -85,17 +85,14 @@ func newVariant(o Options, a Alphabet, unit simd.Unit) variant {
 	if o.K < shortestWord || o.K > c.longestK {
 		return variant{o, tally.Recipe{}, fmt.Errorf("k is %d, but for %s it must be from %d to %d", o.K, a, shortestWord, c.longestK)}
 	}
-	forward, groups, err := a.grouping(o.Groups)
+	groups, err := a.groups(o.Groups)
 	if err != nil {
 		return variant{o, tally.Recipe{}, err}
 	}
-	r := tally.Recipe{K: o.K, Letters: a.table(o.Compat), Size: len(groups), Unit: unit}
+	r := tally.Recipe{K: o.K, Size: len(groups), Strands: a.strands(groups, o.Compat), Unit: unit}
 	r.Values, _ = o.Metric.needs()
-	r.Strands = append(r.Strands, forward)
-	if a == DNA && !o.Compat {
-		complement := forward
-		slices.Reverse(complement[:len(c.letters)])
-		r.Strands = append(r.Strands, complement)
+	if !o.Compat {
+		r.Gaps = "-."
 	}
 	o.Groups = strings.Join(slices.DeleteFunc(groups, func(g string) bool { return len(g) == 1 }), ",")
 	return variant{o, r, nil}

@@ -12,6 +12,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/zeebo/xxh3"
+
+	"allpairs/cvtree/internal/tally"
 )
 
 // Resampling draws each organism's records at random. The zero value does not.
@@ -90,7 +92,7 @@ func survey(ctx context.Context, all *io.SectionReader, buf []byte) ([]int64, xx
 		}
 		hash.Write(bytes.ToUpper(buf))
 		for i, b := range buf {
-			if b == endOfRecord {
+			if b == tally.EndOfRecord {
 				starts = append(starts, at+int64(i)+1)
 			}
 		}

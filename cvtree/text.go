@@ -7,11 +7,10 @@ import (
 	"sync"
 
 	"allpairs/cvtree/internal/layout"
+	"allpairs/cvtree/internal/tally"
 )
 
-const endOfRecord = '\n'
-
-// A text holds an organism's records, each ended by endOfRecord, so that they
+// A text holds an organism's records, each ended by tally.EndOfRecord, so that they
 // can be read many times. Past a quarter of the workspace's memory it spills.
 type text struct {
 	space   Workspace
@@ -54,9 +53,7 @@ func (t *text) load(ctx context.Context, records Records) error {
 		if _, err := t.Write(letters); err != nil {
 			return err
 		}
-		for _, b := range letters {
-			t.census[b]++
-		}
+		t.census.add(letters)
 		if more {
 			continue
 		}
@@ -64,7 +61,7 @@ func (t *text) load(ctx context.Context, records Records) error {
 			t.buf = t.buf[:last]
 		}
 		if t.size() > start {
-			t.buf = append(t.buf, endOfRecord)
+			t.buf = append(t.buf, tally.EndOfRecord)
 			t.records, start = t.records+1, t.size()
 		}
 		if err == io.EOF {
@@ -121,7 +118,9 @@ func (t *text) reader() (*io.SectionReader, error) {
 }
 
 func (t *text) describe(a Alphabet) layout.Source {
-	letters := t.census.of(allLetters) + t.census['?']
-	standard := t.census.of(a.conventions().letters) + t.census.of("U")
+	letters, standard := t.census[anyLetter], t.census[aminoAcid]
+	if a == DNA {
+		standard = t.census[base]
+	}
 	return layout.Source{Alphabet: int64(a), Records: t.records, Letters: letters, Ambiguous: letters - standard}
 }

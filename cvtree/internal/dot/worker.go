@@ -83,11 +83,14 @@ func (w *worker) visit(visits []visit) {
 		switch {
 		case len(rows) == 0:
 		case w.op == Composition:
-			u.Missed(&w.missed[v.miss], p.lacks, v.partners, rows, values)
+			rest := v.partners
 			if v.lower != 0 {
-				u.Products(&w.shared[v.share], p.Panel, v.lower, rows, values)
-				u.Discount(&w.counts[v.share], p.Has, rows)
+				u.Meet(&w.shared[v.share], &w.missed[v.miss], &w.counts[v.share], p.Panel, p.lacks, v.lower, rows, values)
 				u.Expected(&w.counts[v.share], p.planes, w.run.depth, p.middlesOf(&w.run, member))
+				rest &^= simd.Cover(v.lower)
+			}
+			if rest != 0 {
+				u.Missed(&w.missed[v.miss], p.lacks, rest, rows, values)
 			}
 		case v.lower == 0:
 		case w.op == Products:

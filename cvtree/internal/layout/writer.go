@@ -51,9 +51,9 @@ func (w *Writer) Start(out io.Writer, unit simd.Unit, shape Shape, scale float64
 	w.clearPage()
 }
 
-// Middle begins a middle, whose key must be the highest so far. Word must be
-// called at least once before the next.
-func (w *Writer) Middle(key, masks uint64) {
+// Middle begins a middle, whose key must be the highest so far, and returns
+// where to pack its words. Words must be called next.
+func (w *Writer) Middle(key, masks uint64) *[mostWords]uint32 {
 	p := &w.page
 	if n := len(p.words); n > pageWords-mostWords || n >= leastWords && key >= w.limit {
 		w.flush()
@@ -66,17 +66,23 @@ func (w *Writer) Middle(key, masks uint64) {
 		p.high = append(p.high, uint32(key>>lowKeyBits))
 	}
 	w.expected += int64(bits.OnesCount64(masks&simd.BeforeMasks) * bits.OnesCount64(masks&^simd.BeforeMasks))
+	return (*[mostWords]uint32)(p.words[len(p.words):][:mostWords])
 }
 
-// Word adds a word whose ratio is a*b / (c*d). The code of a middle's first
-// word carries simd.FirstWord.
-func (w *Writer) Word(code uint32, a, b, c, d int64) {
-	num, den := uint64(a*b), uint64(c*d)
-	if uint64(b)>>simd.NumBits|num>>simd.NumBits|den>>simd.DenBits != 0 { // b is the largest, so a product that wraps is caught
-		num, den = uint64(len(w.page.patches)), 0
-		w.page.patches = append(w.page.patches, float64(a)*float64(b)/(float64(c)*float64(d)))
+// Pack returns a word of the present middle, with the ratio num/den.
+func (w *Writer) Pack(code uint16, num, den uint64) uint32 {
+	if num >= 1<<simd.NumBits || den >= 1<<simd.DenBits {
+		w.page.patches = append(w.page.patches, float64(num)/float64(den))
+		num, den = uint64(len(w.page.patches)-1), 0
 	}
-	w.page.words = append(w.page.words, code|uint32(num<<simd.NumShift|den<<simd.DenShift))
+	return uint32(code) | uint32(num<<simd.NumShift|den<<simd.DenShift)
+}
+
+// Words ends a middle, for which n words, at least one, have been packed.
+func (w *Writer) Words(n int) {
+	first := len(w.page.words)
+	w.page.words = w.page.words[:first+n]
+	w.page.words[first] |= simd.FirstWord
 }
 
 // Err returns the first error that the output gave.

@@ -17,13 +17,13 @@ func minimaAVX512(sums *float64, table *uint16, cells *float64, groups int, rows
 func missedAVX512(sums *float64, sets *uint8, ones *float64, groups int, rows *uint32, values *float64, n int)
 
 //go:noescape
-func discountAVX512(counts *uint32, sets *uint64, rows *uint32, n int)
-
-//go:noescape
 func expectedAVX512(counts *uint32, planes *uint8, common *uint8, depth int, middles *uint64, n int)
 
 //go:noescape
 func transposeAVX512(sets *uint64, planes *uint8, depth int)
+
+//go:noescape
+func meetAVX512(shared *float64, missed *float64, counts *uint32, table *uint16, cells *float64, lacks *uint8, has *uint64, groups int, rows *uint32, values *float64, n int)
 
 //go:noescape
 func unpackAVX2(rows *uint32, values *float64, words *uint32, bases *uint32, middles int, scale float64, shift float64) (n int, patched bool)
@@ -38,13 +38,13 @@ func minimaAVX2(sums *float64, table *uint16, cells *float64, groups int, rows *
 func missedAVX2(sums *float64, sets *uint8, ones *float64, groups int, rows *uint32, values *float64, n int)
 
 //go:noescape
-func discountAVX2(counts *uint32, sets *uint64, rows *uint32, n int)
-
-//go:noescape
 func expectedAVX2(counts *uint32, planes *uint8, common *uint8, depth int, middles *uint64, n int)
 
 //go:noescape
 func transposeAVX2(sets *uint64, planes *uint8, depth int)
+
+//go:noescape
+func discountAVX2(counts *uint32, sets *uint64, rows *uint32, n int)
 
 //go:noescape
 func depositAMD64(table *uint16, has *uint64, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)

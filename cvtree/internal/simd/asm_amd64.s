@@ -85,928 +85,933 @@ loop:
 // func productsAVX512(sums *float64, table *uint16, cells *float64, groups int, rows *uint32, values *float64, n int)
 // Requires: AVX, AVX512F
 TEXT ·productsAVX512(SB), NOSPLIT, $0-56
-	MOVQ    table+8(FP), AX
-	MOVQ    cells+16(FP), CX
-	MOVQ    sums+0(FP), DX
+	MOVQ    sums+0(FP), AX
+	MOVQ    table+8(FP), CX
+	MOVQ    cells+16(FP), DX
 	MOVQ    rows+32(FP), BX
 	MOVQ    values+40(FP), SI
 	MOVQ    n+48(FP), DI
 	MOVQ    groups+24(FP), R8
 	CMPQ    R8, $0x08
 	JNE     not8
-	VMOVUPD (DX), Z0
-	VMOVUPD 64(DX), Z1
-	VMOVUPD 128(DX), Z2
-	VMOVUPD 192(DX), Z3
-	VMOVUPD 256(DX), Z4
-	VMOVUPD 320(DX), Z5
-	VMOVUPD 384(DX), Z6
-	VMOVUPD 448(DX), Z7
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
+	VMOVUPD 256(AX), Z4
+	VMOVUPD 320(AX), Z5
+	VMOVUPD 384(AX), Z6
+	VMOVUPD 448(AX), Z7
 	XORL    R8, R8
 
 loop8:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Z8
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMULPD       (CX)(R10*8), Z8, Z9
+	MOVQ         (CX)(R9*8), R10
+	MOVWLZX      R10, R11
+	VMULPD       (DX)(R11*8), Z8, Z9
 	VADDPD       Z9, Z0, Z0
-	MOVWLZX      2(AX)(R9*8), R10
-	VMULPD       524864(CX)(R10*8), Z8, Z9
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R11
+	VMULPD       524864(DX)(R11*8), Z8, Z9
 	VADDPD       Z9, Z1, Z1
-	MOVWLZX      4(AX)(R9*8), R10
-	VMULPD       1049728(CX)(R10*8), Z8, Z9
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R11
+	VMULPD       1049728(DX)(R11*8), Z8, Z9
 	VADDPD       Z9, Z2, Z2
-	MOVWLZX      6(AX)(R9*8), R10
-	VMULPD       1574592(CX)(R10*8), Z8, Z9
+	SHRQ         $0x10, R10
+	VMULPD       1574592(DX)(R10*8), Z8, Z9
 	VADDPD       Z9, Z3, Z3
-	MOVWLZX      8(AX)(R9*8), R10
-	VMULPD       2099456(CX)(R10*8), Z8, Z9
+	MOVQ         8(CX)(R9*8), R10
+	MOVWLZX      R10, R9
+	VMULPD       2099456(DX)(R9*8), Z8, Z9
 	VADDPD       Z9, Z4, Z4
-	MOVWLZX      10(AX)(R9*8), R10
-	VMULPD       2624320(CX)(R10*8), Z8, Z9
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R9
+	VMULPD       2624320(DX)(R9*8), Z8, Z9
 	VADDPD       Z9, Z5, Z5
-	MOVWLZX      12(AX)(R9*8), R10
-	VMULPD       3149184(CX)(R10*8), Z8, Z9
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R9
+	VMULPD       3149184(DX)(R9*8), Z8, Z9
 	VADDPD       Z9, Z6, Z6
-	MOVWLZX      14(AX)(R9*8), R9
-	VMULPD       3674048(CX)(R9*8), Z8, Z8
+	SHRQ         $0x10, R10
+	VMULPD       3674048(DX)(R10*8), Z8, Z8
 	VADDPD       Z8, Z7, Z7
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop8
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      Z2, 128(DX)
-	VMOVUPD      Z3, 192(DX)
-	VMOVUPD      Z4, 256(DX)
-	VMOVUPD      Z5, 320(DX)
-	VMOVUPD      Z6, 384(DX)
-	VMOVUPD      Z7, 448(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VMOVUPD      Z3, 192(AX)
+	VMOVUPD      Z4, 256(AX)
+	VMOVUPD      Z5, 320(AX)
+	VMOVUPD      Z6, 384(AX)
+	VMOVUPD      Z7, 448(AX)
+	JMP          end
 
 not8:
 	CMPQ    R8, $0x07
 	JNE     not7
-	VMOVUPD (DX), Z0
-	VMOVUPD 64(DX), Z1
-	VMOVUPD 128(DX), Z2
-	VMOVUPD 192(DX), Z3
-	VMOVUPD 256(DX), Z4
-	VMOVUPD 320(DX), Z5
-	VMOVUPD 384(DX), Z6
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
+	VMOVUPD 256(AX), Z4
+	VMOVUPD 320(AX), Z5
+	VMOVUPD 384(AX), Z6
 	XORL    R8, R8
 
 loop7:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Z7
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMULPD       (CX)(R10*8), Z7, Z8
+	MOVQ         (CX)(R9*8), R10
+	MOVWLZX      R10, R11
+	VMULPD       (DX)(R11*8), Z7, Z8
 	VADDPD       Z8, Z0, Z0
-	MOVWLZX      2(AX)(R9*8), R10
-	VMULPD       524864(CX)(R10*8), Z7, Z8
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R11
+	VMULPD       524864(DX)(R11*8), Z7, Z8
 	VADDPD       Z8, Z1, Z1
-	MOVWLZX      4(AX)(R9*8), R10
-	VMULPD       1049728(CX)(R10*8), Z7, Z8
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R11
+	VMULPD       1049728(DX)(R11*8), Z7, Z8
 	VADDPD       Z8, Z2, Z2
-	MOVWLZX      6(AX)(R9*8), R10
-	VMULPD       1574592(CX)(R10*8), Z7, Z8
+	SHRQ         $0x10, R10
+	VMULPD       1574592(DX)(R10*8), Z7, Z8
 	VADDPD       Z8, Z3, Z3
-	MOVWLZX      8(AX)(R9*8), R10
-	VMULPD       2099456(CX)(R10*8), Z7, Z8
+	MOVQ         8(CX)(R9*8), R10
+	MOVWLZX      R10, R9
+	VMULPD       2099456(DX)(R9*8), Z7, Z8
 	VADDPD       Z8, Z4, Z4
-	MOVWLZX      10(AX)(R9*8), R10
-	VMULPD       2624320(CX)(R10*8), Z7, Z8
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R9
+	VMULPD       2624320(DX)(R9*8), Z7, Z8
 	VADDPD       Z8, Z5, Z5
-	MOVWLZX      12(AX)(R9*8), R9
-	VMULPD       3149184(CX)(R9*8), Z7, Z7
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R9
+	VMULPD       3149184(DX)(R9*8), Z7, Z7
 	VADDPD       Z7, Z6, Z6
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop7
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      Z2, 128(DX)
-	VMOVUPD      Z3, 192(DX)
-	VMOVUPD      Z4, 256(DX)
-	VMOVUPD      Z5, 320(DX)
-	VMOVUPD      Z6, 384(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VMOVUPD      Z3, 192(AX)
+	VMOVUPD      Z4, 256(AX)
+	VMOVUPD      Z5, 320(AX)
+	VMOVUPD      Z6, 384(AX)
+	JMP          end
 
 not7:
 	CMPQ    R8, $0x06
 	JNE     not6
-	VMOVUPD (DX), Z0
-	VMOVUPD 64(DX), Z1
-	VMOVUPD 128(DX), Z2
-	VMOVUPD 192(DX), Z3
-	VMOVUPD 256(DX), Z4
-	VMOVUPD 320(DX), Z5
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
+	VMOVUPD 256(AX), Z4
+	VMOVUPD 320(AX), Z5
 	XORL    R8, R8
 
 loop6:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Z6
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMULPD       (CX)(R10*8), Z6, Z7
+	MOVQ         (CX)(R9*8), R10
+	MOVWLZX      R10, R11
+	VMULPD       (DX)(R11*8), Z6, Z7
 	VADDPD       Z7, Z0, Z0
-	MOVWLZX      2(AX)(R9*8), R10
-	VMULPD       524864(CX)(R10*8), Z6, Z7
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R11
+	VMULPD       524864(DX)(R11*8), Z6, Z7
 	VADDPD       Z7, Z1, Z1
-	MOVWLZX      4(AX)(R9*8), R10
-	VMULPD       1049728(CX)(R10*8), Z6, Z7
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R11
+	VMULPD       1049728(DX)(R11*8), Z6, Z7
 	VADDPD       Z7, Z2, Z2
-	MOVWLZX      6(AX)(R9*8), R10
-	VMULPD       1574592(CX)(R10*8), Z6, Z7
+	SHRQ         $0x10, R10
+	VMULPD       1574592(DX)(R10*8), Z6, Z7
 	VADDPD       Z7, Z3, Z3
-	MOVWLZX      8(AX)(R9*8), R10
-	VMULPD       2099456(CX)(R10*8), Z6, Z7
+	MOVQ         8(CX)(R9*8), R10
+	MOVWLZX      R10, R9
+	VMULPD       2099456(DX)(R9*8), Z6, Z7
 	VADDPD       Z7, Z4, Z4
-	MOVWLZX      10(AX)(R9*8), R9
-	VMULPD       2624320(CX)(R9*8), Z6, Z6
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R9
+	VMULPD       2624320(DX)(R9*8), Z6, Z6
 	VADDPD       Z6, Z5, Z5
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop6
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      Z2, 128(DX)
-	VMOVUPD      Z3, 192(DX)
-	VMOVUPD      Z4, 256(DX)
-	VMOVUPD      Z5, 320(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VMOVUPD      Z3, 192(AX)
+	VMOVUPD      Z4, 256(AX)
+	VMOVUPD      Z5, 320(AX)
+	JMP          end
 
 not6:
 	CMPQ    R8, $0x05
 	JNE     not5
-	VMOVUPD (DX), Z0
-	VMOVUPD 64(DX), Z1
-	VMOVUPD 128(DX), Z2
-	VMOVUPD 192(DX), Z3
-	VMOVUPD 256(DX), Z4
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
+	VMOVUPD 256(AX), Z4
 	XORL    R8, R8
 
 loop5:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Z5
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMULPD       (CX)(R10*8), Z5, Z6
+	MOVQ         (CX)(R9*8), R10
+	MOVWLZX      R10, R11
+	VMULPD       (DX)(R11*8), Z5, Z6
 	VADDPD       Z6, Z0, Z0
-	MOVWLZX      2(AX)(R9*8), R10
-	VMULPD       524864(CX)(R10*8), Z5, Z6
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R11
+	VMULPD       524864(DX)(R11*8), Z5, Z6
 	VADDPD       Z6, Z1, Z1
-	MOVWLZX      4(AX)(R9*8), R10
-	VMULPD       1049728(CX)(R10*8), Z5, Z6
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R11
+	VMULPD       1049728(DX)(R11*8), Z5, Z6
 	VADDPD       Z6, Z2, Z2
-	MOVWLZX      6(AX)(R9*8), R10
-	VMULPD       1574592(CX)(R10*8), Z5, Z6
+	SHRQ         $0x10, R10
+	VMULPD       1574592(DX)(R10*8), Z5, Z6
 	VADDPD       Z6, Z3, Z3
-	MOVWLZX      8(AX)(R9*8), R9
-	VMULPD       2099456(CX)(R9*8), Z5, Z5
+	MOVQ         8(CX)(R9*8), R10
+	MOVWLZX      R10, R9
+	VMULPD       2099456(DX)(R9*8), Z5, Z5
 	VADDPD       Z5, Z4, Z4
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop5
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      Z2, 128(DX)
-	VMOVUPD      Z3, 192(DX)
-	VMOVUPD      Z4, 256(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VMOVUPD      Z3, 192(AX)
+	VMOVUPD      Z4, 256(AX)
+	JMP          end
 
 not5:
 	CMPQ    R8, $0x04
 	JNE     not4
-	VMOVUPD (DX), Z0
-	VMOVUPD 64(DX), Z1
-	VMOVUPD 128(DX), Z2
-	VMOVUPD 192(DX), Z3
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
 	XORL    R8, R8
 
 loop4:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Z4
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMULPD       (CX)(R10*8), Z4, Z5
+	MOVQ         (CX)(R9*8), R9
+	MOVWLZX      R9, R10
+	VMULPD       (DX)(R10*8), Z4, Z5
 	VADDPD       Z5, Z0, Z0
-	MOVWLZX      2(AX)(R9*8), R10
-	VMULPD       524864(CX)(R10*8), Z4, Z5
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R10
+	VMULPD       524864(DX)(R10*8), Z4, Z5
 	VADDPD       Z5, Z1, Z1
-	MOVWLZX      4(AX)(R9*8), R10
-	VMULPD       1049728(CX)(R10*8), Z4, Z5
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R10
+	VMULPD       1049728(DX)(R10*8), Z4, Z5
 	VADDPD       Z5, Z2, Z2
-	MOVWLZX      6(AX)(R9*8), R9
-	VMULPD       1574592(CX)(R9*8), Z4, Z4
+	SHRQ         $0x10, R9
+	VMULPD       1574592(DX)(R9*8), Z4, Z4
 	VADDPD       Z4, Z3, Z3
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop4
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      Z2, 128(DX)
-	VMOVUPD      Z3, 192(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VMOVUPD      Z3, 192(AX)
+	JMP          end
 
 not4:
 	CMPQ    R8, $0x03
 	JNE     not3
-	VMOVUPD (DX), Z0
-	VMOVUPD 64(DX), Z1
-	VMOVUPD 128(DX), Z2
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
 	XORL    R8, R8
 
 loop3:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Z3
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMULPD       (CX)(R10*8), Z3, Z4
+	MOVQ         (CX)(R9*8), R9
+	MOVWLZX      R9, R10
+	VMULPD       (DX)(R10*8), Z3, Z4
 	VADDPD       Z4, Z0, Z0
-	MOVWLZX      2(AX)(R9*8), R10
-	VMULPD       524864(CX)(R10*8), Z3, Z4
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R10
+	VMULPD       524864(DX)(R10*8), Z3, Z4
 	VADDPD       Z4, Z1, Z1
-	MOVWLZX      4(AX)(R9*8), R9
-	VMULPD       1049728(CX)(R9*8), Z3, Z3
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R9
+	VMULPD       1049728(DX)(R9*8), Z3, Z3
 	VADDPD       Z3, Z2, Z2
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop3
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      Z2, 128(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	JMP          end
 
 not3:
 	CMPQ    R8, $0x02
 	JNE     not2
-	VMOVUPD (DX), Z0
-	VMOVUPD 64(DX), Z1
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
 	XORL    R8, R8
 
 loop2:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Z2
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMULPD       (CX)(R10*8), Z2, Z3
+	MOVQ         (CX)(R9*8), R9
+	MOVWLZX      R9, R10
+	VMULPD       (DX)(R10*8), Z2, Z3
 	VADDPD       Z3, Z0, Z0
-	MOVWLZX      2(AX)(R9*8), R9
-	VMULPD       524864(CX)(R9*8), Z2, Z2
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R9
+	VMULPD       524864(DX)(R9*8), Z2, Z2
 	VADDPD       Z2, Z1, Z1
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop2
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	JMP          end
 
 not2:
-	VMOVUPD (DX), Z0
+	VMOVUPD (AX), Z0
 	XORL    R8, R8
 
 loop1:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Z1
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R9
-	VMULPD       (CX)(R9*8), Z1, Z1
+	MOVQ         (CX)(R9*8), R9
+	MOVWLZX      R9, R9
+	VMULPD       (DX)(R9*8), Z1, Z1
 	VADDPD       Z1, Z0, Z0
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop1
-	VMOVUPD      Z0, (DX)
+	VMOVUPD      Z0, (AX)
+
+end:
 	VZEROUPPER
 	RET
 
 // func minimaAVX512(sums *float64, table *uint16, cells *float64, groups int, rows *uint32, values *float64, n int)
 // Requires: AVX, AVX512F
 TEXT ·minimaAVX512(SB), NOSPLIT, $0-56
-	MOVQ    table+8(FP), AX
-	MOVQ    cells+16(FP), CX
-	MOVQ    sums+0(FP), DX
+	MOVQ    sums+0(FP), AX
+	MOVQ    table+8(FP), CX
+	MOVQ    cells+16(FP), DX
 	MOVQ    rows+32(FP), BX
 	MOVQ    values+40(FP), SI
 	MOVQ    n+48(FP), DI
 	MOVQ    groups+24(FP), R8
 	CMPQ    R8, $0x08
 	JNE     not8
-	VMOVUPD (DX), Z0
-	VMOVUPD 64(DX), Z1
-	VMOVUPD 128(DX), Z2
-	VMOVUPD 192(DX), Z3
-	VMOVUPD 256(DX), Z4
-	VMOVUPD 320(DX), Z5
-	VMOVUPD 384(DX), Z6
-	VMOVUPD 448(DX), Z7
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
+	VMOVUPD 256(AX), Z4
+	VMOVUPD 320(AX), Z5
+	VMOVUPD 384(AX), Z6
+	VMOVUPD 448(AX), Z7
 	XORL    R8, R8
 
 loop8:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Z8
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMINPD       (CX)(R10*8), Z8, Z9
+	MOVQ         (CX)(R9*8), R10
+	MOVWLZX      R10, R11
+	VMINPD       (DX)(R11*8), Z8, Z9
 	VADDPD       Z9, Z0, Z0
-	MOVWLZX      2(AX)(R9*8), R10
-	VMINPD       524864(CX)(R10*8), Z8, Z9
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R11
+	VMINPD       524864(DX)(R11*8), Z8, Z9
 	VADDPD       Z9, Z1, Z1
-	MOVWLZX      4(AX)(R9*8), R10
-	VMINPD       1049728(CX)(R10*8), Z8, Z9
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R11
+	VMINPD       1049728(DX)(R11*8), Z8, Z9
 	VADDPD       Z9, Z2, Z2
-	MOVWLZX      6(AX)(R9*8), R10
-	VMINPD       1574592(CX)(R10*8), Z8, Z9
+	SHRQ         $0x10, R10
+	VMINPD       1574592(DX)(R10*8), Z8, Z9
 	VADDPD       Z9, Z3, Z3
-	MOVWLZX      8(AX)(R9*8), R10
-	VMINPD       2099456(CX)(R10*8), Z8, Z9
+	MOVQ         8(CX)(R9*8), R10
+	MOVWLZX      R10, R9
+	VMINPD       2099456(DX)(R9*8), Z8, Z9
 	VADDPD       Z9, Z4, Z4
-	MOVWLZX      10(AX)(R9*8), R10
-	VMINPD       2624320(CX)(R10*8), Z8, Z9
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R9
+	VMINPD       2624320(DX)(R9*8), Z8, Z9
 	VADDPD       Z9, Z5, Z5
-	MOVWLZX      12(AX)(R9*8), R10
-	VMINPD       3149184(CX)(R10*8), Z8, Z9
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R9
+	VMINPD       3149184(DX)(R9*8), Z8, Z9
 	VADDPD       Z9, Z6, Z6
-	MOVWLZX      14(AX)(R9*8), R9
-	VMINPD       3674048(CX)(R9*8), Z8, Z8
+	SHRQ         $0x10, R10
+	VMINPD       3674048(DX)(R10*8), Z8, Z8
 	VADDPD       Z8, Z7, Z7
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop8
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      Z2, 128(DX)
-	VMOVUPD      Z3, 192(DX)
-	VMOVUPD      Z4, 256(DX)
-	VMOVUPD      Z5, 320(DX)
-	VMOVUPD      Z6, 384(DX)
-	VMOVUPD      Z7, 448(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VMOVUPD      Z3, 192(AX)
+	VMOVUPD      Z4, 256(AX)
+	VMOVUPD      Z5, 320(AX)
+	VMOVUPD      Z6, 384(AX)
+	VMOVUPD      Z7, 448(AX)
+	JMP          end
 
 not8:
 	CMPQ    R8, $0x07
 	JNE     not7
-	VMOVUPD (DX), Z0
-	VMOVUPD 64(DX), Z1
-	VMOVUPD 128(DX), Z2
-	VMOVUPD 192(DX), Z3
-	VMOVUPD 256(DX), Z4
-	VMOVUPD 320(DX), Z5
-	VMOVUPD 384(DX), Z6
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
+	VMOVUPD 256(AX), Z4
+	VMOVUPD 320(AX), Z5
+	VMOVUPD 384(AX), Z6
 	XORL    R8, R8
 
 loop7:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Z7
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMINPD       (CX)(R10*8), Z7, Z8
+	MOVQ         (CX)(R9*8), R10
+	MOVWLZX      R10, R11
+	VMINPD       (DX)(R11*8), Z7, Z8
 	VADDPD       Z8, Z0, Z0
-	MOVWLZX      2(AX)(R9*8), R10
-	VMINPD       524864(CX)(R10*8), Z7, Z8
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R11
+	VMINPD       524864(DX)(R11*8), Z7, Z8
 	VADDPD       Z8, Z1, Z1
-	MOVWLZX      4(AX)(R9*8), R10
-	VMINPD       1049728(CX)(R10*8), Z7, Z8
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R11
+	VMINPD       1049728(DX)(R11*8), Z7, Z8
 	VADDPD       Z8, Z2, Z2
-	MOVWLZX      6(AX)(R9*8), R10
-	VMINPD       1574592(CX)(R10*8), Z7, Z8
+	SHRQ         $0x10, R10
+	VMINPD       1574592(DX)(R10*8), Z7, Z8
 	VADDPD       Z8, Z3, Z3
-	MOVWLZX      8(AX)(R9*8), R10
-	VMINPD       2099456(CX)(R10*8), Z7, Z8
+	MOVQ         8(CX)(R9*8), R10
+	MOVWLZX      R10, R9
+	VMINPD       2099456(DX)(R9*8), Z7, Z8
 	VADDPD       Z8, Z4, Z4
-	MOVWLZX      10(AX)(R9*8), R10
-	VMINPD       2624320(CX)(R10*8), Z7, Z8
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R9
+	VMINPD       2624320(DX)(R9*8), Z7, Z8
 	VADDPD       Z8, Z5, Z5
-	MOVWLZX      12(AX)(R9*8), R9
-	VMINPD       3149184(CX)(R9*8), Z7, Z7
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R9
+	VMINPD       3149184(DX)(R9*8), Z7, Z7
 	VADDPD       Z7, Z6, Z6
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop7
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      Z2, 128(DX)
-	VMOVUPD      Z3, 192(DX)
-	VMOVUPD      Z4, 256(DX)
-	VMOVUPD      Z5, 320(DX)
-	VMOVUPD      Z6, 384(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VMOVUPD      Z3, 192(AX)
+	VMOVUPD      Z4, 256(AX)
+	VMOVUPD      Z5, 320(AX)
+	VMOVUPD      Z6, 384(AX)
+	JMP          end
 
 not7:
 	CMPQ    R8, $0x06
 	JNE     not6
-	VMOVUPD (DX), Z0
-	VMOVUPD 64(DX), Z1
-	VMOVUPD 128(DX), Z2
-	VMOVUPD 192(DX), Z3
-	VMOVUPD 256(DX), Z4
-	VMOVUPD 320(DX), Z5
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
+	VMOVUPD 256(AX), Z4
+	VMOVUPD 320(AX), Z5
 	XORL    R8, R8
 
 loop6:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Z6
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMINPD       (CX)(R10*8), Z6, Z7
+	MOVQ         (CX)(R9*8), R10
+	MOVWLZX      R10, R11
+	VMINPD       (DX)(R11*8), Z6, Z7
 	VADDPD       Z7, Z0, Z0
-	MOVWLZX      2(AX)(R9*8), R10
-	VMINPD       524864(CX)(R10*8), Z6, Z7
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R11
+	VMINPD       524864(DX)(R11*8), Z6, Z7
 	VADDPD       Z7, Z1, Z1
-	MOVWLZX      4(AX)(R9*8), R10
-	VMINPD       1049728(CX)(R10*8), Z6, Z7
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R11
+	VMINPD       1049728(DX)(R11*8), Z6, Z7
 	VADDPD       Z7, Z2, Z2
-	MOVWLZX      6(AX)(R9*8), R10
-	VMINPD       1574592(CX)(R10*8), Z6, Z7
+	SHRQ         $0x10, R10
+	VMINPD       1574592(DX)(R10*8), Z6, Z7
 	VADDPD       Z7, Z3, Z3
-	MOVWLZX      8(AX)(R9*8), R10
-	VMINPD       2099456(CX)(R10*8), Z6, Z7
+	MOVQ         8(CX)(R9*8), R10
+	MOVWLZX      R10, R9
+	VMINPD       2099456(DX)(R9*8), Z6, Z7
 	VADDPD       Z7, Z4, Z4
-	MOVWLZX      10(AX)(R9*8), R9
-	VMINPD       2624320(CX)(R9*8), Z6, Z6
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R9
+	VMINPD       2624320(DX)(R9*8), Z6, Z6
 	VADDPD       Z6, Z5, Z5
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop6
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      Z2, 128(DX)
-	VMOVUPD      Z3, 192(DX)
-	VMOVUPD      Z4, 256(DX)
-	VMOVUPD      Z5, 320(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VMOVUPD      Z3, 192(AX)
+	VMOVUPD      Z4, 256(AX)
+	VMOVUPD      Z5, 320(AX)
+	JMP          end
 
 not6:
 	CMPQ    R8, $0x05
 	JNE     not5
-	VMOVUPD (DX), Z0
-	VMOVUPD 64(DX), Z1
-	VMOVUPD 128(DX), Z2
-	VMOVUPD 192(DX), Z3
-	VMOVUPD 256(DX), Z4
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
+	VMOVUPD 256(AX), Z4
 	XORL    R8, R8
 
 loop5:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Z5
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMINPD       (CX)(R10*8), Z5, Z6
+	MOVQ         (CX)(R9*8), R10
+	MOVWLZX      R10, R11
+	VMINPD       (DX)(R11*8), Z5, Z6
 	VADDPD       Z6, Z0, Z0
-	MOVWLZX      2(AX)(R9*8), R10
-	VMINPD       524864(CX)(R10*8), Z5, Z6
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R11
+	VMINPD       524864(DX)(R11*8), Z5, Z6
 	VADDPD       Z6, Z1, Z1
-	MOVWLZX      4(AX)(R9*8), R10
-	VMINPD       1049728(CX)(R10*8), Z5, Z6
+	SHRQ         $0x10, R10
+	MOVWLZX      R10, R11
+	VMINPD       1049728(DX)(R11*8), Z5, Z6
 	VADDPD       Z6, Z2, Z2
-	MOVWLZX      6(AX)(R9*8), R10
-	VMINPD       1574592(CX)(R10*8), Z5, Z6
+	SHRQ         $0x10, R10
+	VMINPD       1574592(DX)(R10*8), Z5, Z6
 	VADDPD       Z6, Z3, Z3
-	MOVWLZX      8(AX)(R9*8), R9
-	VMINPD       2099456(CX)(R9*8), Z5, Z5
+	MOVQ         8(CX)(R9*8), R10
+	MOVWLZX      R10, R9
+	VMINPD       2099456(DX)(R9*8), Z5, Z5
 	VADDPD       Z5, Z4, Z4
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop5
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      Z2, 128(DX)
-	VMOVUPD      Z3, 192(DX)
-	VMOVUPD      Z4, 256(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VMOVUPD      Z3, 192(AX)
+	VMOVUPD      Z4, 256(AX)
+	JMP          end
 
 not5:
 	CMPQ    R8, $0x04
 	JNE     not4
-	VMOVUPD (DX), Z0
-	VMOVUPD 64(DX), Z1
-	VMOVUPD 128(DX), Z2
-	VMOVUPD 192(DX), Z3
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
 	XORL    R8, R8
 
 loop4:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Z4
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMINPD       (CX)(R10*8), Z4, Z5
+	MOVQ         (CX)(R9*8), R9
+	MOVWLZX      R9, R10
+	VMINPD       (DX)(R10*8), Z4, Z5
 	VADDPD       Z5, Z0, Z0
-	MOVWLZX      2(AX)(R9*8), R10
-	VMINPD       524864(CX)(R10*8), Z4, Z5
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R10
+	VMINPD       524864(DX)(R10*8), Z4, Z5
 	VADDPD       Z5, Z1, Z1
-	MOVWLZX      4(AX)(R9*8), R10
-	VMINPD       1049728(CX)(R10*8), Z4, Z5
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R10
+	VMINPD       1049728(DX)(R10*8), Z4, Z5
 	VADDPD       Z5, Z2, Z2
-	MOVWLZX      6(AX)(R9*8), R9
-	VMINPD       1574592(CX)(R9*8), Z4, Z4
+	SHRQ         $0x10, R9
+	VMINPD       1574592(DX)(R9*8), Z4, Z4
 	VADDPD       Z4, Z3, Z3
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop4
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      Z2, 128(DX)
-	VMOVUPD      Z3, 192(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VMOVUPD      Z3, 192(AX)
+	JMP          end
 
 not4:
 	CMPQ    R8, $0x03
 	JNE     not3
-	VMOVUPD (DX), Z0
-	VMOVUPD 64(DX), Z1
-	VMOVUPD 128(DX), Z2
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
 	XORL    R8, R8
 
 loop3:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Z3
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMINPD       (CX)(R10*8), Z3, Z4
+	MOVQ         (CX)(R9*8), R9
+	MOVWLZX      R9, R10
+	VMINPD       (DX)(R10*8), Z3, Z4
 	VADDPD       Z4, Z0, Z0
-	MOVWLZX      2(AX)(R9*8), R10
-	VMINPD       524864(CX)(R10*8), Z3, Z4
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R10
+	VMINPD       524864(DX)(R10*8), Z3, Z4
 	VADDPD       Z4, Z1, Z1
-	MOVWLZX      4(AX)(R9*8), R9
-	VMINPD       1049728(CX)(R9*8), Z3, Z3
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R9
+	VMINPD       1049728(DX)(R9*8), Z3, Z3
 	VADDPD       Z3, Z2, Z2
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop3
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      Z2, 128(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	JMP          end
 
 not3:
 	CMPQ    R8, $0x02
 	JNE     not2
-	VMOVUPD (DX), Z0
-	VMOVUPD 64(DX), Z1
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
 	XORL    R8, R8
 
 loop2:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Z2
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMINPD       (CX)(R10*8), Z2, Z3
+	MOVQ         (CX)(R9*8), R9
+	MOVWLZX      R9, R10
+	VMINPD       (DX)(R10*8), Z2, Z3
 	VADDPD       Z3, Z0, Z0
-	MOVWLZX      2(AX)(R9*8), R9
-	VMINPD       524864(CX)(R9*8), Z2, Z2
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R9
+	VMINPD       524864(DX)(R9*8), Z2, Z2
 	VADDPD       Z2, Z1, Z1
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop2
-	VMOVUPD      Z0, (DX)
-	VMOVUPD      Z1, 64(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	JMP          end
 
 not2:
-	VMOVUPD (DX), Z0
+	VMOVUPD (AX), Z0
 	XORL    R8, R8
 
 loop1:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Z1
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R9
-	VMINPD       (CX)(R9*8), Z1, Z1
+	MOVQ         (CX)(R9*8), R9
+	MOVWLZX      R9, R9
+	VMINPD       (DX)(R9*8), Z1, Z1
 	VADDPD       Z1, Z0, Z0
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop1
-	VMOVUPD      Z0, (DX)
+	VMOVUPD      Z0, (AX)
+
+end:
 	VZEROUPPER
 	RET
 
 // func missedAVX512(sums *float64, sets *uint8, ones *float64, groups int, rows *uint32, values *float64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·missedAVX512(SB), NOSPLIT, $0-56
-	MOVQ         sets+8(FP), AX
-	MOVQ         ones+16(FP), CX
-	MOVQ         $0x3ff0000000000000, CX
-	VMOVQ        CX, X0
+	MOVQ         sums+0(FP), AX
+	MOVQ         sets+8(FP), CX
+	MOVQ         ones+16(FP), DX
+	MOVQ         $0x3ff0000000000000, DX
+	VMOVQ        DX, X0
 	VBROADCASTSD X0, Z0
-	MOVQ         sums+0(FP), CX
 	MOVQ         rows+32(FP), DX
 	MOVQ         values+40(FP), BX
 	MOVQ         n+48(FP), SI
 	MOVQ         groups+24(FP), DI
 	CMPQ         DI, $0x08
 	JNE          not8
-	VMOVUPD      (CX), Z1
-	VMOVUPD      64(CX), Z2
-	VMOVUPD      128(CX), Z3
-	VMOVUPD      192(CX), Z4
-	VMOVUPD      256(CX), Z5
-	VMOVUPD      320(CX), Z6
-	VMOVUPD      384(CX), Z7
-	VMOVUPD      448(CX), Z8
+	VMOVUPD      (AX), Z1
+	VMOVUPD      64(AX), Z2
+	VMOVUPD      128(AX), Z3
+	VMOVUPD      192(AX), Z4
+	VMOVUPD      256(AX), Z5
+	VMOVUPD      320(AX), Z6
+	VMOVUPD      384(AX), Z7
+	VMOVUPD      448(AX), Z8
 	XORL         DI, DI
 
 loop8:
 	MOVL         (DX)(DI*4), R8
 	VBROADCASTSD (BX)(DI*8), Z9
 	VADDPD       Z0, Z9, Z9
-	KMOVB        (AX)(R8*8), K1
+	KMOVB        (CX)(R8*8), K1
 	VADDPD       Z9, Z1, K1, Z1
-	KMOVB        1(AX)(R8*8), K1
+	KMOVB        1(CX)(R8*8), K1
 	VADDPD       Z9, Z2, K1, Z2
-	KMOVB        2(AX)(R8*8), K1
+	KMOVB        2(CX)(R8*8), K1
 	VADDPD       Z9, Z3, K1, Z3
-	KMOVB        3(AX)(R8*8), K1
+	KMOVB        3(CX)(R8*8), K1
 	VADDPD       Z9, Z4, K1, Z4
-	KMOVB        4(AX)(R8*8), K1
+	KMOVB        4(CX)(R8*8), K1
 	VADDPD       Z9, Z5, K1, Z5
-	KMOVB        5(AX)(R8*8), K1
+	KMOVB        5(CX)(R8*8), K1
 	VADDPD       Z9, Z6, K1, Z6
-	KMOVB        6(AX)(R8*8), K1
+	KMOVB        6(CX)(R8*8), K1
 	VADDPD       Z9, Z7, K1, Z7
-	KMOVB        7(AX)(R8*8), K1
+	KMOVB        7(CX)(R8*8), K1
 	VADDPD       Z9, Z8, K1, Z8
 	INCQ         DI
 	CMPQ         DI, SI
 	JLT          loop8
-	VMOVUPD      Z1, (CX)
-	VMOVUPD      Z2, 64(CX)
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      Z4, 192(CX)
-	VMOVUPD      Z5, 256(CX)
-	VMOVUPD      Z6, 320(CX)
-	VMOVUPD      Z7, 384(CX)
-	VMOVUPD      Z8, 448(CX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z1, (AX)
+	VMOVUPD      Z2, 64(AX)
+	VMOVUPD      Z3, 128(AX)
+	VMOVUPD      Z4, 192(AX)
+	VMOVUPD      Z5, 256(AX)
+	VMOVUPD      Z6, 320(AX)
+	VMOVUPD      Z7, 384(AX)
+	VMOVUPD      Z8, 448(AX)
+	JMP          end
 
 not8:
 	CMPQ    DI, $0x07
 	JNE     not7
-	VMOVUPD (CX), Z1
-	VMOVUPD 64(CX), Z2
-	VMOVUPD 128(CX), Z3
-	VMOVUPD 192(CX), Z4
-	VMOVUPD 256(CX), Z5
-	VMOVUPD 320(CX), Z6
-	VMOVUPD 384(CX), Z7
+	VMOVUPD (AX), Z1
+	VMOVUPD 64(AX), Z2
+	VMOVUPD 128(AX), Z3
+	VMOVUPD 192(AX), Z4
+	VMOVUPD 256(AX), Z5
+	VMOVUPD 320(AX), Z6
+	VMOVUPD 384(AX), Z7
 	XORL    DI, DI
 
 loop7:
 	MOVL         (DX)(DI*4), R8
 	VBROADCASTSD (BX)(DI*8), Z8
 	VADDPD       Z0, Z8, Z8
-	KMOVB        (AX)(R8*8), K1
+	KMOVB        (CX)(R8*8), K1
 	VADDPD       Z8, Z1, K1, Z1
-	KMOVB        1(AX)(R8*8), K1
+	KMOVB        1(CX)(R8*8), K1
 	VADDPD       Z8, Z2, K1, Z2
-	KMOVB        2(AX)(R8*8), K1
+	KMOVB        2(CX)(R8*8), K1
 	VADDPD       Z8, Z3, K1, Z3
-	KMOVB        3(AX)(R8*8), K1
+	KMOVB        3(CX)(R8*8), K1
 	VADDPD       Z8, Z4, K1, Z4
-	KMOVB        4(AX)(R8*8), K1
+	KMOVB        4(CX)(R8*8), K1
 	VADDPD       Z8, Z5, K1, Z5
-	KMOVB        5(AX)(R8*8), K1
+	KMOVB        5(CX)(R8*8), K1
 	VADDPD       Z8, Z6, K1, Z6
-	KMOVB        6(AX)(R8*8), K1
+	KMOVB        6(CX)(R8*8), K1
 	VADDPD       Z8, Z7, K1, Z7
 	INCQ         DI
 	CMPQ         DI, SI
 	JLT          loop7
-	VMOVUPD      Z1, (CX)
-	VMOVUPD      Z2, 64(CX)
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      Z4, 192(CX)
-	VMOVUPD      Z5, 256(CX)
-	VMOVUPD      Z6, 320(CX)
-	VMOVUPD      Z7, 384(CX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z1, (AX)
+	VMOVUPD      Z2, 64(AX)
+	VMOVUPD      Z3, 128(AX)
+	VMOVUPD      Z4, 192(AX)
+	VMOVUPD      Z5, 256(AX)
+	VMOVUPD      Z6, 320(AX)
+	VMOVUPD      Z7, 384(AX)
+	JMP          end
 
 not7:
 	CMPQ    DI, $0x06
 	JNE     not6
-	VMOVUPD (CX), Z1
-	VMOVUPD 64(CX), Z2
-	VMOVUPD 128(CX), Z3
-	VMOVUPD 192(CX), Z4
-	VMOVUPD 256(CX), Z5
-	VMOVUPD 320(CX), Z6
+	VMOVUPD (AX), Z1
+	VMOVUPD 64(AX), Z2
+	VMOVUPD 128(AX), Z3
+	VMOVUPD 192(AX), Z4
+	VMOVUPD 256(AX), Z5
+	VMOVUPD 320(AX), Z6
 	XORL    DI, DI
 
 loop6:
 	MOVL         (DX)(DI*4), R8
 	VBROADCASTSD (BX)(DI*8), Z7
 	VADDPD       Z0, Z7, Z7
-	KMOVB        (AX)(R8*8), K1
+	KMOVB        (CX)(R8*8), K1
 	VADDPD       Z7, Z1, K1, Z1
-	KMOVB        1(AX)(R8*8), K1
+	KMOVB        1(CX)(R8*8), K1
 	VADDPD       Z7, Z2, K1, Z2
-	KMOVB        2(AX)(R8*8), K1
+	KMOVB        2(CX)(R8*8), K1
 	VADDPD       Z7, Z3, K1, Z3
-	KMOVB        3(AX)(R8*8), K1
+	KMOVB        3(CX)(R8*8), K1
 	VADDPD       Z7, Z4, K1, Z4
-	KMOVB        4(AX)(R8*8), K1
+	KMOVB        4(CX)(R8*8), K1
 	VADDPD       Z7, Z5, K1, Z5
-	KMOVB        5(AX)(R8*8), K1
+	KMOVB        5(CX)(R8*8), K1
 	VADDPD       Z7, Z6, K1, Z6
 	INCQ         DI
 	CMPQ         DI, SI
 	JLT          loop6
-	VMOVUPD      Z1, (CX)
-	VMOVUPD      Z2, 64(CX)
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      Z4, 192(CX)
-	VMOVUPD      Z5, 256(CX)
-	VMOVUPD      Z6, 320(CX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z1, (AX)
+	VMOVUPD      Z2, 64(AX)
+	VMOVUPD      Z3, 128(AX)
+	VMOVUPD      Z4, 192(AX)
+	VMOVUPD      Z5, 256(AX)
+	VMOVUPD      Z6, 320(AX)
+	JMP          end
 
 not6:
 	CMPQ    DI, $0x05
 	JNE     not5
-	VMOVUPD (CX), Z1
-	VMOVUPD 64(CX), Z2
-	VMOVUPD 128(CX), Z3
-	VMOVUPD 192(CX), Z4
-	VMOVUPD 256(CX), Z5
+	VMOVUPD (AX), Z1
+	VMOVUPD 64(AX), Z2
+	VMOVUPD 128(AX), Z3
+	VMOVUPD 192(AX), Z4
+	VMOVUPD 256(AX), Z5
 	XORL    DI, DI
 
 loop5:
 	MOVL         (DX)(DI*4), R8
 	VBROADCASTSD (BX)(DI*8), Z6
 	VADDPD       Z0, Z6, Z6
-	KMOVB        (AX)(R8*8), K1
+	KMOVB        (CX)(R8*8), K1
 	VADDPD       Z6, Z1, K1, Z1
-	KMOVB        1(AX)(R8*8), K1
+	KMOVB        1(CX)(R8*8), K1
 	VADDPD       Z6, Z2, K1, Z2
-	KMOVB        2(AX)(R8*8), K1
+	KMOVB        2(CX)(R8*8), K1
 	VADDPD       Z6, Z3, K1, Z3
-	KMOVB        3(AX)(R8*8), K1
+	KMOVB        3(CX)(R8*8), K1
 	VADDPD       Z6, Z4, K1, Z4
-	KMOVB        4(AX)(R8*8), K1
+	KMOVB        4(CX)(R8*8), K1
 	VADDPD       Z6, Z5, K1, Z5
 	INCQ         DI
 	CMPQ         DI, SI
 	JLT          loop5
-	VMOVUPD      Z1, (CX)
-	VMOVUPD      Z2, 64(CX)
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      Z4, 192(CX)
-	VMOVUPD      Z5, 256(CX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z1, (AX)
+	VMOVUPD      Z2, 64(AX)
+	VMOVUPD      Z3, 128(AX)
+	VMOVUPD      Z4, 192(AX)
+	VMOVUPD      Z5, 256(AX)
+	JMP          end
 
 not5:
 	CMPQ    DI, $0x04
 	JNE     not4
-	VMOVUPD (CX), Z1
-	VMOVUPD 64(CX), Z2
-	VMOVUPD 128(CX), Z3
-	VMOVUPD 192(CX), Z4
+	VMOVUPD (AX), Z1
+	VMOVUPD 64(AX), Z2
+	VMOVUPD 128(AX), Z3
+	VMOVUPD 192(AX), Z4
 	XORL    DI, DI
 
 loop4:
 	MOVL         (DX)(DI*4), R8
 	VBROADCASTSD (BX)(DI*8), Z5
 	VADDPD       Z0, Z5, Z5
-	KMOVB        (AX)(R8*8), K1
+	KMOVB        (CX)(R8*8), K1
 	VADDPD       Z5, Z1, K1, Z1
-	KMOVB        1(AX)(R8*8), K1
+	KMOVB        1(CX)(R8*8), K1
 	VADDPD       Z5, Z2, K1, Z2
-	KMOVB        2(AX)(R8*8), K1
+	KMOVB        2(CX)(R8*8), K1
 	VADDPD       Z5, Z3, K1, Z3
-	KMOVB        3(AX)(R8*8), K1
+	KMOVB        3(CX)(R8*8), K1
 	VADDPD       Z5, Z4, K1, Z4
 	INCQ         DI
 	CMPQ         DI, SI
 	JLT          loop4
-	VMOVUPD      Z1, (CX)
-	VMOVUPD      Z2, 64(CX)
-	VMOVUPD      Z3, 128(CX)
-	VMOVUPD      Z4, 192(CX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z1, (AX)
+	VMOVUPD      Z2, 64(AX)
+	VMOVUPD      Z3, 128(AX)
+	VMOVUPD      Z4, 192(AX)
+	JMP          end
 
 not4:
 	CMPQ    DI, $0x03
 	JNE     not3
-	VMOVUPD (CX), Z1
-	VMOVUPD 64(CX), Z2
-	VMOVUPD 128(CX), Z3
+	VMOVUPD (AX), Z1
+	VMOVUPD 64(AX), Z2
+	VMOVUPD 128(AX), Z3
 	XORL    DI, DI
 
 loop3:
 	MOVL         (DX)(DI*4), R8
 	VBROADCASTSD (BX)(DI*8), Z4
 	VADDPD       Z0, Z4, Z4
-	KMOVB        (AX)(R8*8), K1
+	KMOVB        (CX)(R8*8), K1
 	VADDPD       Z4, Z1, K1, Z1
-	KMOVB        1(AX)(R8*8), K1
+	KMOVB        1(CX)(R8*8), K1
 	VADDPD       Z4, Z2, K1, Z2
-	KMOVB        2(AX)(R8*8), K1
+	KMOVB        2(CX)(R8*8), K1
 	VADDPD       Z4, Z3, K1, Z3
 	INCQ         DI
 	CMPQ         DI, SI
 	JLT          loop3
-	VMOVUPD      Z1, (CX)
-	VMOVUPD      Z2, 64(CX)
-	VMOVUPD      Z3, 128(CX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z1, (AX)
+	VMOVUPD      Z2, 64(AX)
+	VMOVUPD      Z3, 128(AX)
+	JMP          end
 
 not3:
 	CMPQ    DI, $0x02
 	JNE     not2
-	VMOVUPD (CX), Z1
-	VMOVUPD 64(CX), Z2
+	VMOVUPD (AX), Z1
+	VMOVUPD 64(AX), Z2
 	XORL    DI, DI
 
 loop2:
 	MOVL         (DX)(DI*4), R8
 	VBROADCASTSD (BX)(DI*8), Z3
 	VADDPD       Z0, Z3, Z3
-	KMOVB        (AX)(R8*8), K1
+	KMOVB        (CX)(R8*8), K1
 	VADDPD       Z3, Z1, K1, Z1
-	KMOVB        1(AX)(R8*8), K1
+	KMOVB        1(CX)(R8*8), K1
 	VADDPD       Z3, Z2, K1, Z2
 	INCQ         DI
 	CMPQ         DI, SI
 	JLT          loop2
-	VMOVUPD      Z1, (CX)
-	VMOVUPD      Z2, 64(CX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z1, (AX)
+	VMOVUPD      Z2, 64(AX)
+	JMP          end
 
 not2:
-	VMOVUPD (CX), Z1
+	VMOVUPD (AX), Z1
 	XORL    DI, DI
 
 loop1:
 	MOVL         (DX)(DI*4), R8
 	VBROADCASTSD (BX)(DI*8), Z2
 	VADDPD       Z0, Z2, Z2
-	KMOVB        (AX)(R8*8), K1
+	KMOVB        (CX)(R8*8), K1
 	VADDPD       Z2, Z1, K1, Z1
 	INCQ         DI
 	CMPQ         DI, SI
 	JLT          loop1
-	VMOVUPD      Z1, (CX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Z1, (AX)
 
-// func discountAVX512(counts *uint32, sets *uint64, rows *uint32, n int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·discountAVX512(SB), NOSPLIT, $64-32
-	MOVQ         counts+0(FP), AX
-	MOVQ         sets+8(FP), CX
-	MOVQ         rows+16(FP), DX
-	VXORPD       Z0, Z0, Z0
-	MOVL         $0x01010101, BX
-	VMOVD        BX, X1
-	VPBROADCASTD X1, Z1
-	MOVQ         n+24(FP), BX
-	XORL         SI, SI
-
-loop:
-	MOVL      (DX)(SI*4), DI
-	KMOVQ     (CX)(DI*8), K1
-	VPADDB    Z1, Z0, K1, Z0
-	INCQ      SI
-	CMPQ      SI, BX
-	JLT       loop
-	VMOVUPD   Z0, (SP)
-	VPMOVZXBD (SP), Z0
-	VMOVUPD   (AX), Z1
-	VPSUBD    Z0, Z1, Z1
-	VMOVUPD   Z1, (AX)
-	VPMOVZXBD 16(SP), Z0
-	VMOVUPD   64(AX), Z1
-	VPSUBD    Z0, Z1, Z1
-	VMOVUPD   Z1, 64(AX)
-	VPMOVZXBD 32(SP), Z0
-	VMOVUPD   128(AX), Z1
-	VPSUBD    Z0, Z1, Z1
-	VMOVUPD   Z1, 128(AX)
-	VPMOVZXBD 48(SP), Z0
-	VMOVUPD   192(AX), Z1
-	VPSUBD    Z0, Z1, Z1
-	VMOVUPD   Z1, 192(AX)
+end:
 	VZEROUPPER
 	RET
 
@@ -1206,6 +1211,534 @@ loop:
 	VZEROUPPER
 	RET
 
+// func meetAVX512(shared *float64, missed *float64, counts *uint32, table *uint16, cells *float64, lacks *uint8, has *uint64, groups int, rows *uint32, values *float64, n int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·meetAVX512(SB), NOSPLIT, $64-88
+	MOVQ         table+24(FP), AX
+	MOVQ         cells+32(FP), CX
+	MOVQ         lacks+40(FP), DX
+	MOVQ         has+48(FP), BX
+	MOVQ         shared+0(FP), SI
+	MOVQ         missed+8(FP), DI
+	MOVQ         $0x3ff0000000000000, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Z0
+	VXORPD       Z1, Z1, Z1
+	MOVL         $0x01010101, R8
+	VMOVD        R8, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         rows+64(FP), R8
+	MOVQ         values+72(FP), R9
+	MOVQ         n+80(FP), R10
+	MOVQ         groups+56(FP), R11
+	CMPQ         R11, $0x08
+	JNE          not8
+	VMOVUPD      (SI), Z3
+	VMOVUPD      64(SI), Z4
+	VMOVUPD      128(SI), Z5
+	VMOVUPD      192(SI), Z6
+	VMOVUPD      256(SI), Z7
+	VMOVUPD      320(SI), Z8
+	VMOVUPD      384(SI), Z9
+	VMOVUPD      448(SI), Z10
+	VMOVUPD      (DI), Z11
+	VMOVUPD      64(DI), Z12
+	VMOVUPD      128(DI), Z13
+	VMOVUPD      192(DI), Z14
+	VMOVUPD      256(DI), Z15
+	VMOVUPD      320(DI), Z16
+	VMOVUPD      384(DI), Z17
+	VMOVUPD      448(DI), Z18
+	XORL         R11, R11
+
+loop8:
+	MOVL         (R8)(R11*4), R12
+	VBROADCASTSD (R9)(R11*8), Z19
+	VADDPD       Z0, Z19, Z20
+	KMOVQ        (BX)(R12*8), K1
+	VPADDB       Z2, Z1, K1, Z1
+	KMOVB        (DX)(R12*8), K1
+	VADDPD       Z20, Z11, K1, Z11
+	KMOVB        1(DX)(R12*8), K1
+	VADDPD       Z20, Z12, K1, Z12
+	KMOVB        2(DX)(R12*8), K1
+	VADDPD       Z20, Z13, K1, Z13
+	KMOVB        3(DX)(R12*8), K1
+	VADDPD       Z20, Z14, K1, Z14
+	KMOVB        4(DX)(R12*8), K1
+	VADDPD       Z20, Z15, K1, Z15
+	KMOVB        5(DX)(R12*8), K1
+	VADDPD       Z20, Z16, K1, Z16
+	KMOVB        6(DX)(R12*8), K1
+	VADDPD       Z20, Z17, K1, Z17
+	KMOVB        7(DX)(R12*8), K1
+	VADDPD       Z20, Z18, K1, Z18
+	ADDQ         R12, R12
+	MOVQ         (AX)(R12*8), R13
+	MOVWLZX      R13, R14
+	VMULPD       (CX)(R14*8), Z19, Z20
+	VADDPD       Z20, Z3, Z3
+	SHRQ         $0x10, R13
+	MOVWLZX      R13, R14
+	VMULPD       524864(CX)(R14*8), Z19, Z20
+	VADDPD       Z20, Z4, Z4
+	SHRQ         $0x10, R13
+	MOVWLZX      R13, R14
+	VMULPD       1049728(CX)(R14*8), Z19, Z20
+	VADDPD       Z20, Z5, Z5
+	SHRQ         $0x10, R13
+	VMULPD       1574592(CX)(R13*8), Z19, Z20
+	VADDPD       Z20, Z6, Z6
+	MOVQ         8(AX)(R12*8), R13
+	MOVWLZX      R13, R12
+	VMULPD       2099456(CX)(R12*8), Z19, Z20
+	VADDPD       Z20, Z7, Z7
+	SHRQ         $0x10, R13
+	MOVWLZX      R13, R12
+	VMULPD       2624320(CX)(R12*8), Z19, Z20
+	VADDPD       Z20, Z8, Z8
+	SHRQ         $0x10, R13
+	MOVWLZX      R13, R12
+	VMULPD       3149184(CX)(R12*8), Z19, Z20
+	VADDPD       Z20, Z9, Z9
+	SHRQ         $0x10, R13
+	VMULPD       3674048(CX)(R13*8), Z19, Z19
+	VADDPD       Z19, Z10, Z10
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          loop8
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      Z5, 128(SI)
+	VMOVUPD      Z6, 192(SI)
+	VMOVUPD      Z7, 256(SI)
+	VMOVUPD      Z8, 320(SI)
+	VMOVUPD      Z9, 384(SI)
+	VMOVUPD      Z10, 448(SI)
+	VMOVUPD      Z11, (DI)
+	VMOVUPD      Z12, 64(DI)
+	VMOVUPD      Z13, 128(DI)
+	VMOVUPD      Z14, 192(DI)
+	VMOVUPD      Z15, 256(DI)
+	VMOVUPD      Z16, 320(DI)
+	VMOVUPD      Z17, 384(DI)
+	VMOVUPD      Z18, 448(DI)
+	JMP          end
+
+not8:
+	CMPQ    R11, $0x07
+	JNE     not7
+	VMOVUPD (SI), Z3
+	VMOVUPD 64(SI), Z4
+	VMOVUPD 128(SI), Z5
+	VMOVUPD 192(SI), Z6
+	VMOVUPD 256(SI), Z7
+	VMOVUPD 320(SI), Z8
+	VMOVUPD 384(SI), Z9
+	VMOVUPD (DI), Z10
+	VMOVUPD 64(DI), Z11
+	VMOVUPD 128(DI), Z12
+	VMOVUPD 192(DI), Z13
+	VMOVUPD 256(DI), Z14
+	VMOVUPD 320(DI), Z15
+	VMOVUPD 384(DI), Z16
+	XORL    R11, R11
+
+loop7:
+	MOVL         (R8)(R11*4), R12
+	VBROADCASTSD (R9)(R11*8), Z17
+	VADDPD       Z0, Z17, Z18
+	KMOVQ        (BX)(R12*8), K1
+	VPADDB       Z2, Z1, K1, Z1
+	KMOVB        (DX)(R12*8), K1
+	VADDPD       Z18, Z10, K1, Z10
+	KMOVB        1(DX)(R12*8), K1
+	VADDPD       Z18, Z11, K1, Z11
+	KMOVB        2(DX)(R12*8), K1
+	VADDPD       Z18, Z12, K1, Z12
+	KMOVB        3(DX)(R12*8), K1
+	VADDPD       Z18, Z13, K1, Z13
+	KMOVB        4(DX)(R12*8), K1
+	VADDPD       Z18, Z14, K1, Z14
+	KMOVB        5(DX)(R12*8), K1
+	VADDPD       Z18, Z15, K1, Z15
+	KMOVB        6(DX)(R12*8), K1
+	VADDPD       Z18, Z16, K1, Z16
+	ADDQ         R12, R12
+	MOVQ         (AX)(R12*8), R13
+	MOVWLZX      R13, R14
+	VMULPD       (CX)(R14*8), Z17, Z18
+	VADDPD       Z18, Z3, Z3
+	SHRQ         $0x10, R13
+	MOVWLZX      R13, R14
+	VMULPD       524864(CX)(R14*8), Z17, Z18
+	VADDPD       Z18, Z4, Z4
+	SHRQ         $0x10, R13
+	MOVWLZX      R13, R14
+	VMULPD       1049728(CX)(R14*8), Z17, Z18
+	VADDPD       Z18, Z5, Z5
+	SHRQ         $0x10, R13
+	VMULPD       1574592(CX)(R13*8), Z17, Z18
+	VADDPD       Z18, Z6, Z6
+	MOVQ         8(AX)(R12*8), R13
+	MOVWLZX      R13, R12
+	VMULPD       2099456(CX)(R12*8), Z17, Z18
+	VADDPD       Z18, Z7, Z7
+	SHRQ         $0x10, R13
+	MOVWLZX      R13, R12
+	VMULPD       2624320(CX)(R12*8), Z17, Z18
+	VADDPD       Z18, Z8, Z8
+	SHRQ         $0x10, R13
+	MOVWLZX      R13, R12
+	VMULPD       3149184(CX)(R12*8), Z17, Z17
+	VADDPD       Z17, Z9, Z9
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          loop7
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      Z5, 128(SI)
+	VMOVUPD      Z6, 192(SI)
+	VMOVUPD      Z7, 256(SI)
+	VMOVUPD      Z8, 320(SI)
+	VMOVUPD      Z9, 384(SI)
+	VMOVUPD      Z10, (DI)
+	VMOVUPD      Z11, 64(DI)
+	VMOVUPD      Z12, 128(DI)
+	VMOVUPD      Z13, 192(DI)
+	VMOVUPD      Z14, 256(DI)
+	VMOVUPD      Z15, 320(DI)
+	VMOVUPD      Z16, 384(DI)
+	JMP          end
+
+not7:
+	CMPQ    R11, $0x06
+	JNE     not6
+	VMOVUPD (SI), Z3
+	VMOVUPD 64(SI), Z4
+	VMOVUPD 128(SI), Z5
+	VMOVUPD 192(SI), Z6
+	VMOVUPD 256(SI), Z7
+	VMOVUPD 320(SI), Z8
+	VMOVUPD (DI), Z9
+	VMOVUPD 64(DI), Z10
+	VMOVUPD 128(DI), Z11
+	VMOVUPD 192(DI), Z12
+	VMOVUPD 256(DI), Z13
+	VMOVUPD 320(DI), Z14
+	XORL    R11, R11
+
+loop6:
+	MOVL         (R8)(R11*4), R12
+	VBROADCASTSD (R9)(R11*8), Z15
+	VADDPD       Z0, Z15, Z16
+	KMOVQ        (BX)(R12*8), K1
+	VPADDB       Z2, Z1, K1, Z1
+	KMOVB        (DX)(R12*8), K1
+	VADDPD       Z16, Z9, K1, Z9
+	KMOVB        1(DX)(R12*8), K1
+	VADDPD       Z16, Z10, K1, Z10
+	KMOVB        2(DX)(R12*8), K1
+	VADDPD       Z16, Z11, K1, Z11
+	KMOVB        3(DX)(R12*8), K1
+	VADDPD       Z16, Z12, K1, Z12
+	KMOVB        4(DX)(R12*8), K1
+	VADDPD       Z16, Z13, K1, Z13
+	KMOVB        5(DX)(R12*8), K1
+	VADDPD       Z16, Z14, K1, Z14
+	ADDQ         R12, R12
+	MOVQ         (AX)(R12*8), R13
+	MOVWLZX      R13, R14
+	VMULPD       (CX)(R14*8), Z15, Z16
+	VADDPD       Z16, Z3, Z3
+	SHRQ         $0x10, R13
+	MOVWLZX      R13, R14
+	VMULPD       524864(CX)(R14*8), Z15, Z16
+	VADDPD       Z16, Z4, Z4
+	SHRQ         $0x10, R13
+	MOVWLZX      R13, R14
+	VMULPD       1049728(CX)(R14*8), Z15, Z16
+	VADDPD       Z16, Z5, Z5
+	SHRQ         $0x10, R13
+	VMULPD       1574592(CX)(R13*8), Z15, Z16
+	VADDPD       Z16, Z6, Z6
+	MOVQ         8(AX)(R12*8), R13
+	MOVWLZX      R13, R12
+	VMULPD       2099456(CX)(R12*8), Z15, Z16
+	VADDPD       Z16, Z7, Z7
+	SHRQ         $0x10, R13
+	MOVWLZX      R13, R12
+	VMULPD       2624320(CX)(R12*8), Z15, Z15
+	VADDPD       Z15, Z8, Z8
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          loop6
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      Z5, 128(SI)
+	VMOVUPD      Z6, 192(SI)
+	VMOVUPD      Z7, 256(SI)
+	VMOVUPD      Z8, 320(SI)
+	VMOVUPD      Z9, (DI)
+	VMOVUPD      Z10, 64(DI)
+	VMOVUPD      Z11, 128(DI)
+	VMOVUPD      Z12, 192(DI)
+	VMOVUPD      Z13, 256(DI)
+	VMOVUPD      Z14, 320(DI)
+	JMP          end
+
+not6:
+	CMPQ    R11, $0x05
+	JNE     not5
+	VMOVUPD (SI), Z3
+	VMOVUPD 64(SI), Z4
+	VMOVUPD 128(SI), Z5
+	VMOVUPD 192(SI), Z6
+	VMOVUPD 256(SI), Z7
+	VMOVUPD (DI), Z8
+	VMOVUPD 64(DI), Z9
+	VMOVUPD 128(DI), Z10
+	VMOVUPD 192(DI), Z11
+	VMOVUPD 256(DI), Z12
+	XORL    R11, R11
+
+loop5:
+	MOVL         (R8)(R11*4), R12
+	VBROADCASTSD (R9)(R11*8), Z13
+	VADDPD       Z0, Z13, Z14
+	KMOVQ        (BX)(R12*8), K1
+	VPADDB       Z2, Z1, K1, Z1
+	KMOVB        (DX)(R12*8), K1
+	VADDPD       Z14, Z8, K1, Z8
+	KMOVB        1(DX)(R12*8), K1
+	VADDPD       Z14, Z9, K1, Z9
+	KMOVB        2(DX)(R12*8), K1
+	VADDPD       Z14, Z10, K1, Z10
+	KMOVB        3(DX)(R12*8), K1
+	VADDPD       Z14, Z11, K1, Z11
+	KMOVB        4(DX)(R12*8), K1
+	VADDPD       Z14, Z12, K1, Z12
+	ADDQ         R12, R12
+	MOVQ         (AX)(R12*8), R13
+	MOVWLZX      R13, R14
+	VMULPD       (CX)(R14*8), Z13, Z14
+	VADDPD       Z14, Z3, Z3
+	SHRQ         $0x10, R13
+	MOVWLZX      R13, R14
+	VMULPD       524864(CX)(R14*8), Z13, Z14
+	VADDPD       Z14, Z4, Z4
+	SHRQ         $0x10, R13
+	MOVWLZX      R13, R14
+	VMULPD       1049728(CX)(R14*8), Z13, Z14
+	VADDPD       Z14, Z5, Z5
+	SHRQ         $0x10, R13
+	VMULPD       1574592(CX)(R13*8), Z13, Z14
+	VADDPD       Z14, Z6, Z6
+	MOVQ         8(AX)(R12*8), R13
+	MOVWLZX      R13, R12
+	VMULPD       2099456(CX)(R12*8), Z13, Z13
+	VADDPD       Z13, Z7, Z7
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          loop5
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      Z5, 128(SI)
+	VMOVUPD      Z6, 192(SI)
+	VMOVUPD      Z7, 256(SI)
+	VMOVUPD      Z8, (DI)
+	VMOVUPD      Z9, 64(DI)
+	VMOVUPD      Z10, 128(DI)
+	VMOVUPD      Z11, 192(DI)
+	VMOVUPD      Z12, 256(DI)
+	JMP          end
+
+not5:
+	CMPQ    R11, $0x04
+	JNE     not4
+	VMOVUPD (SI), Z3
+	VMOVUPD 64(SI), Z4
+	VMOVUPD 128(SI), Z5
+	VMOVUPD 192(SI), Z6
+	VMOVUPD (DI), Z7
+	VMOVUPD 64(DI), Z8
+	VMOVUPD 128(DI), Z9
+	VMOVUPD 192(DI), Z10
+	XORL    R11, R11
+
+loop4:
+	MOVL         (R8)(R11*4), R12
+	VBROADCASTSD (R9)(R11*8), Z11
+	VADDPD       Z0, Z11, Z12
+	KMOVQ        (BX)(R12*8), K1
+	VPADDB       Z2, Z1, K1, Z1
+	KMOVB        (DX)(R12*8), K1
+	VADDPD       Z12, Z7, K1, Z7
+	KMOVB        1(DX)(R12*8), K1
+	VADDPD       Z12, Z8, K1, Z8
+	KMOVB        2(DX)(R12*8), K1
+	VADDPD       Z12, Z9, K1, Z9
+	KMOVB        3(DX)(R12*8), K1
+	VADDPD       Z12, Z10, K1, Z10
+	ADDQ         R12, R12
+	MOVQ         (AX)(R12*8), R12
+	MOVWLZX      R12, R13
+	VMULPD       (CX)(R13*8), Z11, Z12
+	VADDPD       Z12, Z3, Z3
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R13
+	VMULPD       524864(CX)(R13*8), Z11, Z12
+	VADDPD       Z12, Z4, Z4
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R13
+	VMULPD       1049728(CX)(R13*8), Z11, Z12
+	VADDPD       Z12, Z5, Z5
+	SHRQ         $0x10, R12
+	VMULPD       1574592(CX)(R12*8), Z11, Z11
+	VADDPD       Z11, Z6, Z6
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          loop4
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      Z5, 128(SI)
+	VMOVUPD      Z6, 192(SI)
+	VMOVUPD      Z7, (DI)
+	VMOVUPD      Z8, 64(DI)
+	VMOVUPD      Z9, 128(DI)
+	VMOVUPD      Z10, 192(DI)
+	JMP          end
+
+not4:
+	CMPQ    R11, $0x03
+	JNE     not3
+	VMOVUPD (SI), Z3
+	VMOVUPD 64(SI), Z4
+	VMOVUPD 128(SI), Z5
+	VMOVUPD (DI), Z6
+	VMOVUPD 64(DI), Z7
+	VMOVUPD 128(DI), Z8
+	XORL    R11, R11
+
+loop3:
+	MOVL         (R8)(R11*4), R12
+	VBROADCASTSD (R9)(R11*8), Z9
+	VADDPD       Z0, Z9, Z10
+	KMOVQ        (BX)(R12*8), K1
+	VPADDB       Z2, Z1, K1, Z1
+	KMOVB        (DX)(R12*8), K1
+	VADDPD       Z10, Z6, K1, Z6
+	KMOVB        1(DX)(R12*8), K1
+	VADDPD       Z10, Z7, K1, Z7
+	KMOVB        2(DX)(R12*8), K1
+	VADDPD       Z10, Z8, K1, Z8
+	ADDQ         R12, R12
+	MOVQ         (AX)(R12*8), R12
+	MOVWLZX      R12, R13
+	VMULPD       (CX)(R13*8), Z9, Z10
+	VADDPD       Z10, Z3, Z3
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R13
+	VMULPD       524864(CX)(R13*8), Z9, Z10
+	VADDPD       Z10, Z4, Z4
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R12
+	VMULPD       1049728(CX)(R12*8), Z9, Z9
+	VADDPD       Z9, Z5, Z5
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          loop3
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      Z5, 128(SI)
+	VMOVUPD      Z6, (DI)
+	VMOVUPD      Z7, 64(DI)
+	VMOVUPD      Z8, 128(DI)
+	JMP          end
+
+not3:
+	CMPQ    R11, $0x02
+	JNE     not2
+	VMOVUPD (SI), Z3
+	VMOVUPD 64(SI), Z4
+	VMOVUPD (DI), Z5
+	VMOVUPD 64(DI), Z6
+	XORL    R11, R11
+
+loop2:
+	MOVL         (R8)(R11*4), R12
+	VBROADCASTSD (R9)(R11*8), Z7
+	VADDPD       Z0, Z7, Z8
+	KMOVQ        (BX)(R12*8), K1
+	VPADDB       Z2, Z1, K1, Z1
+	KMOVB        (DX)(R12*8), K1
+	VADDPD       Z8, Z5, K1, Z5
+	KMOVB        1(DX)(R12*8), K1
+	VADDPD       Z8, Z6, K1, Z6
+	ADDQ         R12, R12
+	MOVQ         (AX)(R12*8), R12
+	MOVWLZX      R12, R13
+	VMULPD       (CX)(R13*8), Z7, Z8
+	VADDPD       Z8, Z3, Z3
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R12
+	VMULPD       524864(CX)(R12*8), Z7, Z7
+	VADDPD       Z7, Z4, Z4
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          loop2
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      Z5, (DI)
+	VMOVUPD      Z6, 64(DI)
+	JMP          end
+
+not2:
+	VMOVUPD (SI), Z3
+	VMOVUPD (DI), Z4
+	XORL    R11, R11
+
+loop1:
+	MOVL         (R8)(R11*4), R12
+	VBROADCASTSD (R9)(R11*8), Z5
+	VADDPD       Z0, Z5, Z6
+	KMOVQ        (BX)(R12*8), K1
+	VPADDB       Z2, Z1, K1, Z1
+	KMOVB        (DX)(R12*8), K1
+	VADDPD       Z6, Z4, K1, Z4
+	ADDQ         R12, R12
+	MOVQ         (AX)(R12*8), R12
+	MOVWLZX      R12, R12
+	VMULPD       (CX)(R12*8), Z5, Z5
+	VADDPD       Z5, Z3, Z3
+	INCQ         R11
+	CMPQ         R11, R10
+	JLT          loop1
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      Z4, (DI)
+
+end:
+	MOVQ      counts+16(FP), AX
+	VMOVUPD   Z1, (SP)
+	VPMOVZXBD (SP), Z0
+	VMOVUPD   (AX), Z1
+	VPSUBD    Z0, Z1, Z1
+	VMOVUPD   Z1, (AX)
+	VPMOVZXBD 16(SP), Z0
+	VMOVUPD   64(AX), Z1
+	VPSUBD    Z0, Z1, Z1
+	VMOVUPD   Z1, 64(AX)
+	VPMOVZXBD 32(SP), Z0
+	VMOVUPD   128(AX), Z1
+	VPSUBD    Z0, Z1, Z1
+	VMOVUPD   Z1, 128(AX)
+	VPMOVZXBD 48(SP), Z0
+	VMOVUPD   192(AX), Z1
+	VPSUBD    Z0, Z1, Z1
+	VMOVUPD   Z1, 192(AX)
+	VZEROUPPER
+	RET
+
 // func unpackAVX2(rows *uint32, values *float64, words *uint32, bases *uint32, middles int, scale float64, shift float64) (n int, patched bool)
 // Requires: AVX, AVX2, POPCNT, SSE2
 TEXT ·unpackAVX2(SB), NOSPLIT, $0-65
@@ -1295,538 +1828,481 @@ loop:
 // func productsAVX2(sums *float64, table *uint16, cells *float64, groups int, rows *uint32, values *float64, n int)
 // Requires: AVX
 TEXT ·productsAVX2(SB), NOSPLIT, $0-56
-	MOVQ    table+8(FP), AX
-	MOVQ    cells+16(FP), CX
-	MOVQ    sums+0(FP), DX
+	MOVQ    sums+0(FP), AX
+	MOVQ    table+8(FP), CX
+	MOVQ    cells+16(FP), DX
 	MOVQ    rows+32(FP), BX
 	MOVQ    values+40(FP), SI
 	MOVQ    n+48(FP), DI
 	MOVQ    groups+24(FP), R8
 	CMPQ    R8, $0x04
 	JNE     not4
-	VMOVUPD (DX), Y0
-	VMOVUPD 32(DX), Y1
-	VMOVUPD 64(DX), Y2
-	VMOVUPD 96(DX), Y3
-	VMOVUPD 128(DX), Y4
-	VMOVUPD 160(DX), Y5
-	VMOVUPD 192(DX), Y6
-	VMOVUPD 224(DX), Y7
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 64(AX), Y2
+	VMOVUPD 96(AX), Y3
+	VMOVUPD 128(AX), Y4
+	VMOVUPD 160(AX), Y5
+	VMOVUPD 192(AX), Y6
+	VMOVUPD 224(AX), Y7
 	XORL    R8, R8
 
 loop4:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Y8
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMULPD       (CX)(R10*8), Y8, Y9
+	MOVQ         (CX)(R9*8), R9
+	MOVWLZX      R9, R10
+	VMULPD       (DX)(R10*8), Y8, Y9
 	VADDPD       Y9, Y0, Y0
-	VMULPD       32(CX)(R10*8), Y8, Y9
+	VMULPD       32(DX)(R10*8), Y8, Y9
 	VADDPD       Y9, Y1, Y1
-	MOVWLZX      2(AX)(R9*8), R10
-	VMULPD       524864(CX)(R10*8), Y8, Y9
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R10
+	VMULPD       524864(DX)(R10*8), Y8, Y9
 	VADDPD       Y9, Y2, Y2
-	VMULPD       524896(CX)(R10*8), Y8, Y9
+	VMULPD       524896(DX)(R10*8), Y8, Y9
 	VADDPD       Y9, Y3, Y3
-	MOVWLZX      4(AX)(R9*8), R10
-	VMULPD       1049728(CX)(R10*8), Y8, Y9
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R10
+	VMULPD       1049728(DX)(R10*8), Y8, Y9
 	VADDPD       Y9, Y4, Y4
-	VMULPD       1049760(CX)(R10*8), Y8, Y9
+	VMULPD       1049760(DX)(R10*8), Y8, Y9
 	VADDPD       Y9, Y5, Y5
-	MOVWLZX      6(AX)(R9*8), R9
-	VMULPD       1574592(CX)(R9*8), Y8, Y9
+	SHRQ         $0x10, R9
+	VMULPD       1574592(DX)(R9*8), Y8, Y9
 	VADDPD       Y9, Y6, Y6
-	VMULPD       1574624(CX)(R9*8), Y8, Y8
+	VMULPD       1574624(DX)(R9*8), Y8, Y8
 	VADDPD       Y8, Y7, Y7
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop4
-	VMOVUPD      Y0, (DX)
-	VMOVUPD      Y1, 32(DX)
-	VMOVUPD      Y2, 64(DX)
-	VMOVUPD      Y3, 96(DX)
-	VMOVUPD      Y4, 128(DX)
-	VMOVUPD      Y5, 160(DX)
-	VMOVUPD      Y6, 192(DX)
-	VMOVUPD      Y7, 224(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      Y5, 160(AX)
+	VMOVUPD      Y6, 192(AX)
+	VMOVUPD      Y7, 224(AX)
+	JMP          end
 
 not4:
 	CMPQ    R8, $0x03
 	JNE     not3
-	VMOVUPD (DX), Y0
-	VMOVUPD 32(DX), Y1
-	VMOVUPD 64(DX), Y2
-	VMOVUPD 96(DX), Y3
-	VMOVUPD 128(DX), Y4
-	VMOVUPD 160(DX), Y5
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 64(AX), Y2
+	VMOVUPD 96(AX), Y3
+	VMOVUPD 128(AX), Y4
+	VMOVUPD 160(AX), Y5
 	XORL    R8, R8
 
 loop3:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Y6
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMULPD       (CX)(R10*8), Y6, Y7
+	MOVQ         (CX)(R9*8), R9
+	MOVWLZX      R9, R10
+	VMULPD       (DX)(R10*8), Y6, Y7
 	VADDPD       Y7, Y0, Y0
-	VMULPD       32(CX)(R10*8), Y6, Y7
+	VMULPD       32(DX)(R10*8), Y6, Y7
 	VADDPD       Y7, Y1, Y1
-	MOVWLZX      2(AX)(R9*8), R10
-	VMULPD       524864(CX)(R10*8), Y6, Y7
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R10
+	VMULPD       524864(DX)(R10*8), Y6, Y7
 	VADDPD       Y7, Y2, Y2
-	VMULPD       524896(CX)(R10*8), Y6, Y7
+	VMULPD       524896(DX)(R10*8), Y6, Y7
 	VADDPD       Y7, Y3, Y3
-	MOVWLZX      4(AX)(R9*8), R9
-	VMULPD       1049728(CX)(R9*8), Y6, Y7
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R9
+	VMULPD       1049728(DX)(R9*8), Y6, Y7
 	VADDPD       Y7, Y4, Y4
-	VMULPD       1049760(CX)(R9*8), Y6, Y6
+	VMULPD       1049760(DX)(R9*8), Y6, Y6
 	VADDPD       Y6, Y5, Y5
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop3
-	VMOVUPD      Y0, (DX)
-	VMOVUPD      Y1, 32(DX)
-	VMOVUPD      Y2, 64(DX)
-	VMOVUPD      Y3, 96(DX)
-	VMOVUPD      Y4, 128(DX)
-	VMOVUPD      Y5, 160(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      Y5, 160(AX)
+	JMP          end
 
 not3:
 	CMPQ    R8, $0x02
 	JNE     not2
-	VMOVUPD (DX), Y0
-	VMOVUPD 32(DX), Y1
-	VMOVUPD 64(DX), Y2
-	VMOVUPD 96(DX), Y3
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 64(AX), Y2
+	VMOVUPD 96(AX), Y3
 	XORL    R8, R8
 
 loop2:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Y4
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMULPD       (CX)(R10*8), Y4, Y5
+	MOVQ         (CX)(R9*8), R9
+	MOVWLZX      R9, R10
+	VMULPD       (DX)(R10*8), Y4, Y5
 	VADDPD       Y5, Y0, Y0
-	VMULPD       32(CX)(R10*8), Y4, Y5
+	VMULPD       32(DX)(R10*8), Y4, Y5
 	VADDPD       Y5, Y1, Y1
-	MOVWLZX      2(AX)(R9*8), R9
-	VMULPD       524864(CX)(R9*8), Y4, Y5
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R9
+	VMULPD       524864(DX)(R9*8), Y4, Y5
 	VADDPD       Y5, Y2, Y2
-	VMULPD       524896(CX)(R9*8), Y4, Y4
+	VMULPD       524896(DX)(R9*8), Y4, Y4
 	VADDPD       Y4, Y3, Y3
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop2
-	VMOVUPD      Y0, (DX)
-	VMOVUPD      Y1, 32(DX)
-	VMOVUPD      Y2, 64(DX)
-	VMOVUPD      Y3, 96(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	JMP          end
 
 not2:
-	VMOVUPD (DX), Y0
-	VMOVUPD 32(DX), Y1
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
 	XORL    R8, R8
 
 loop1:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Y2
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R9
-	VMULPD       (CX)(R9*8), Y2, Y3
+	MOVQ         (CX)(R9*8), R9
+	MOVWLZX      R9, R9
+	VMULPD       (DX)(R9*8), Y2, Y3
 	VADDPD       Y3, Y0, Y0
-	VMULPD       32(CX)(R9*8), Y2, Y2
+	VMULPD       32(DX)(R9*8), Y2, Y2
 	VADDPD       Y2, Y1, Y1
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop1
-	VMOVUPD      Y0, (DX)
-	VMOVUPD      Y1, 32(DX)
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+
+end:
 	VZEROUPPER
 	RET
 
 // func minimaAVX2(sums *float64, table *uint16, cells *float64, groups int, rows *uint32, values *float64, n int)
 // Requires: AVX
 TEXT ·minimaAVX2(SB), NOSPLIT, $0-56
-	MOVQ    table+8(FP), AX
-	MOVQ    cells+16(FP), CX
-	MOVQ    sums+0(FP), DX
+	MOVQ    sums+0(FP), AX
+	MOVQ    table+8(FP), CX
+	MOVQ    cells+16(FP), DX
 	MOVQ    rows+32(FP), BX
 	MOVQ    values+40(FP), SI
 	MOVQ    n+48(FP), DI
 	MOVQ    groups+24(FP), R8
 	CMPQ    R8, $0x04
 	JNE     not4
-	VMOVUPD (DX), Y0
-	VMOVUPD 32(DX), Y1
-	VMOVUPD 64(DX), Y2
-	VMOVUPD 96(DX), Y3
-	VMOVUPD 128(DX), Y4
-	VMOVUPD 160(DX), Y5
-	VMOVUPD 192(DX), Y6
-	VMOVUPD 224(DX), Y7
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 64(AX), Y2
+	VMOVUPD 96(AX), Y3
+	VMOVUPD 128(AX), Y4
+	VMOVUPD 160(AX), Y5
+	VMOVUPD 192(AX), Y6
+	VMOVUPD 224(AX), Y7
 	XORL    R8, R8
 
 loop4:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Y8
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMINPD       (CX)(R10*8), Y8, Y9
+	MOVQ         (CX)(R9*8), R9
+	MOVWLZX      R9, R10
+	VMINPD       (DX)(R10*8), Y8, Y9
 	VADDPD       Y9, Y0, Y0
-	VMINPD       32(CX)(R10*8), Y8, Y9
+	VMINPD       32(DX)(R10*8), Y8, Y9
 	VADDPD       Y9, Y1, Y1
-	MOVWLZX      2(AX)(R9*8), R10
-	VMINPD       524864(CX)(R10*8), Y8, Y9
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R10
+	VMINPD       524864(DX)(R10*8), Y8, Y9
 	VADDPD       Y9, Y2, Y2
-	VMINPD       524896(CX)(R10*8), Y8, Y9
+	VMINPD       524896(DX)(R10*8), Y8, Y9
 	VADDPD       Y9, Y3, Y3
-	MOVWLZX      4(AX)(R9*8), R10
-	VMINPD       1049728(CX)(R10*8), Y8, Y9
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R10
+	VMINPD       1049728(DX)(R10*8), Y8, Y9
 	VADDPD       Y9, Y4, Y4
-	VMINPD       1049760(CX)(R10*8), Y8, Y9
+	VMINPD       1049760(DX)(R10*8), Y8, Y9
 	VADDPD       Y9, Y5, Y5
-	MOVWLZX      6(AX)(R9*8), R9
-	VMINPD       1574592(CX)(R9*8), Y8, Y9
+	SHRQ         $0x10, R9
+	VMINPD       1574592(DX)(R9*8), Y8, Y9
 	VADDPD       Y9, Y6, Y6
-	VMINPD       1574624(CX)(R9*8), Y8, Y8
+	VMINPD       1574624(DX)(R9*8), Y8, Y8
 	VADDPD       Y8, Y7, Y7
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop4
-	VMOVUPD      Y0, (DX)
-	VMOVUPD      Y1, 32(DX)
-	VMOVUPD      Y2, 64(DX)
-	VMOVUPD      Y3, 96(DX)
-	VMOVUPD      Y4, 128(DX)
-	VMOVUPD      Y5, 160(DX)
-	VMOVUPD      Y6, 192(DX)
-	VMOVUPD      Y7, 224(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      Y5, 160(AX)
+	VMOVUPD      Y6, 192(AX)
+	VMOVUPD      Y7, 224(AX)
+	JMP          end
 
 not4:
 	CMPQ    R8, $0x03
 	JNE     not3
-	VMOVUPD (DX), Y0
-	VMOVUPD 32(DX), Y1
-	VMOVUPD 64(DX), Y2
-	VMOVUPD 96(DX), Y3
-	VMOVUPD 128(DX), Y4
-	VMOVUPD 160(DX), Y5
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 64(AX), Y2
+	VMOVUPD 96(AX), Y3
+	VMOVUPD 128(AX), Y4
+	VMOVUPD 160(AX), Y5
 	XORL    R8, R8
 
 loop3:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Y6
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMINPD       (CX)(R10*8), Y6, Y7
+	MOVQ         (CX)(R9*8), R9
+	MOVWLZX      R9, R10
+	VMINPD       (DX)(R10*8), Y6, Y7
 	VADDPD       Y7, Y0, Y0
-	VMINPD       32(CX)(R10*8), Y6, Y7
+	VMINPD       32(DX)(R10*8), Y6, Y7
 	VADDPD       Y7, Y1, Y1
-	MOVWLZX      2(AX)(R9*8), R10
-	VMINPD       524864(CX)(R10*8), Y6, Y7
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R10
+	VMINPD       524864(DX)(R10*8), Y6, Y7
 	VADDPD       Y7, Y2, Y2
-	VMINPD       524896(CX)(R10*8), Y6, Y7
+	VMINPD       524896(DX)(R10*8), Y6, Y7
 	VADDPD       Y7, Y3, Y3
-	MOVWLZX      4(AX)(R9*8), R9
-	VMINPD       1049728(CX)(R9*8), Y6, Y7
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R9
+	VMINPD       1049728(DX)(R9*8), Y6, Y7
 	VADDPD       Y7, Y4, Y4
-	VMINPD       1049760(CX)(R9*8), Y6, Y6
+	VMINPD       1049760(DX)(R9*8), Y6, Y6
 	VADDPD       Y6, Y5, Y5
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop3
-	VMOVUPD      Y0, (DX)
-	VMOVUPD      Y1, 32(DX)
-	VMOVUPD      Y2, 64(DX)
-	VMOVUPD      Y3, 96(DX)
-	VMOVUPD      Y4, 128(DX)
-	VMOVUPD      Y5, 160(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      Y5, 160(AX)
+	JMP          end
 
 not3:
 	CMPQ    R8, $0x02
 	JNE     not2
-	VMOVUPD (DX), Y0
-	VMOVUPD 32(DX), Y1
-	VMOVUPD 64(DX), Y2
-	VMOVUPD 96(DX), Y3
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 64(AX), Y2
+	VMOVUPD 96(AX), Y3
 	XORL    R8, R8
 
 loop2:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Y4
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R10
-	VMINPD       (CX)(R10*8), Y4, Y5
+	MOVQ         (CX)(R9*8), R9
+	MOVWLZX      R9, R10
+	VMINPD       (DX)(R10*8), Y4, Y5
 	VADDPD       Y5, Y0, Y0
-	VMINPD       32(CX)(R10*8), Y4, Y5
+	VMINPD       32(DX)(R10*8), Y4, Y5
 	VADDPD       Y5, Y1, Y1
-	MOVWLZX      2(AX)(R9*8), R9
-	VMINPD       524864(CX)(R9*8), Y4, Y5
+	SHRQ         $0x10, R9
+	MOVWLZX      R9, R9
+	VMINPD       524864(DX)(R9*8), Y4, Y5
 	VADDPD       Y5, Y2, Y2
-	VMINPD       524896(CX)(R9*8), Y4, Y4
+	VMINPD       524896(DX)(R9*8), Y4, Y4
 	VADDPD       Y4, Y3, Y3
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop2
-	VMOVUPD      Y0, (DX)
-	VMOVUPD      Y1, 32(DX)
-	VMOVUPD      Y2, 64(DX)
-	VMOVUPD      Y3, 96(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	JMP          end
 
 not2:
-	VMOVUPD (DX), Y0
-	VMOVUPD 32(DX), Y1
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
 	XORL    R8, R8
 
 loop1:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Y2
 	ADDQ         R9, R9
-	MOVWLZX      (AX)(R9*8), R9
-	VMINPD       (CX)(R9*8), Y2, Y3
+	MOVQ         (CX)(R9*8), R9
+	MOVWLZX      R9, R9
+	VMINPD       (DX)(R9*8), Y2, Y3
 	VADDPD       Y3, Y0, Y0
-	VMINPD       32(CX)(R9*8), Y2, Y2
+	VMINPD       32(DX)(R9*8), Y2, Y2
 	VADDPD       Y2, Y1, Y1
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop1
-	VMOVUPD      Y0, (DX)
-	VMOVUPD      Y1, 32(DX)
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+
+end:
 	VZEROUPPER
 	RET
 
 // func missedAVX2(sums *float64, sets *uint8, ones *float64, groups int, rows *uint32, values *float64, n int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·missedAVX2(SB), NOSPLIT, $0-56
-	MOVQ         sets+8(FP), AX
-	MOVQ         ones+16(FP), CX
-	MOVQ         $0x3ff0000000000000, DX
-	VMOVQ        DX, X0
+	MOVQ         sums+0(FP), AX
+	MOVQ         sets+8(FP), CX
+	MOVQ         ones+16(FP), DX
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X0
 	VBROADCASTSD X0, Y0
-	MOVQ         sums+0(FP), DX
 	MOVQ         rows+32(FP), BX
 	MOVQ         values+40(FP), SI
 	MOVQ         n+48(FP), DI
 	MOVQ         groups+24(FP), R8
 	CMPQ         R8, $0x04
 	JNE          not4
-	VMOVUPD      (DX), Y1
-	VMOVUPD      32(DX), Y2
-	VMOVUPD      64(DX), Y3
-	VMOVUPD      96(DX), Y4
-	VMOVUPD      128(DX), Y5
-	VMOVUPD      160(DX), Y6
-	VMOVUPD      192(DX), Y7
-	VMOVUPD      224(DX), Y8
+	VMOVUPD      (AX), Y1
+	VMOVUPD      32(AX), Y2
+	VMOVUPD      64(AX), Y3
+	VMOVUPD      96(AX), Y4
+	VMOVUPD      128(AX), Y5
+	VMOVUPD      160(AX), Y6
+	VMOVUPD      192(AX), Y7
+	VMOVUPD      224(AX), Y8
 	XORL         R8, R8
 
 loop4:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Y9
 	VADDPD       Y0, Y9, Y9
-	MOVBLZX      (AX)(R9*8), R10
+	MOVBLZX      (CX)(R9*8), R10
 	SHLL         $0x06, R10
-	VFMADD231PD  (CX)(R10*1), Y9, Y1
-	VFMADD231PD  32(CX)(R10*1), Y9, Y2
-	MOVBLZX      1(AX)(R9*8), R10
+	VFMADD231PD  (DX)(R10*1), Y9, Y1
+	VFMADD231PD  32(DX)(R10*1), Y9, Y2
+	MOVBLZX      1(CX)(R9*8), R10
 	SHLL         $0x06, R10
-	VFMADD231PD  (CX)(R10*1), Y9, Y3
-	VFMADD231PD  32(CX)(R10*1), Y9, Y4
-	MOVBLZX      2(AX)(R9*8), R10
+	VFMADD231PD  (DX)(R10*1), Y9, Y3
+	VFMADD231PD  32(DX)(R10*1), Y9, Y4
+	MOVBLZX      2(CX)(R9*8), R10
 	SHLL         $0x06, R10
-	VFMADD231PD  (CX)(R10*1), Y9, Y5
-	VFMADD231PD  32(CX)(R10*1), Y9, Y6
-	MOVBLZX      3(AX)(R9*8), R9
+	VFMADD231PD  (DX)(R10*1), Y9, Y5
+	VFMADD231PD  32(DX)(R10*1), Y9, Y6
+	MOVBLZX      3(CX)(R9*8), R9
 	SHLL         $0x06, R9
-	VFMADD231PD  (CX)(R9*1), Y9, Y7
-	VFMADD231PD  32(CX)(R9*1), Y9, Y8
+	VFMADD231PD  (DX)(R9*1), Y9, Y7
+	VFMADD231PD  32(DX)(R9*1), Y9, Y8
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop4
-	VMOVUPD      Y1, (DX)
-	VMOVUPD      Y2, 32(DX)
-	VMOVUPD      Y3, 64(DX)
-	VMOVUPD      Y4, 96(DX)
-	VMOVUPD      Y5, 128(DX)
-	VMOVUPD      Y6, 160(DX)
-	VMOVUPD      Y7, 192(DX)
-	VMOVUPD      Y8, 224(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y2, 32(AX)
+	VMOVUPD      Y3, 64(AX)
+	VMOVUPD      Y4, 96(AX)
+	VMOVUPD      Y5, 128(AX)
+	VMOVUPD      Y6, 160(AX)
+	VMOVUPD      Y7, 192(AX)
+	VMOVUPD      Y8, 224(AX)
+	JMP          end
 
 not4:
 	CMPQ    R8, $0x03
 	JNE     not3
-	VMOVUPD (DX), Y1
-	VMOVUPD 32(DX), Y2
-	VMOVUPD 64(DX), Y3
-	VMOVUPD 96(DX), Y4
-	VMOVUPD 128(DX), Y5
-	VMOVUPD 160(DX), Y6
+	VMOVUPD (AX), Y1
+	VMOVUPD 32(AX), Y2
+	VMOVUPD 64(AX), Y3
+	VMOVUPD 96(AX), Y4
+	VMOVUPD 128(AX), Y5
+	VMOVUPD 160(AX), Y6
 	XORL    R8, R8
 
 loop3:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Y7
 	VADDPD       Y0, Y7, Y7
-	MOVBLZX      (AX)(R9*8), R10
+	MOVBLZX      (CX)(R9*8), R10
 	SHLL         $0x06, R10
-	VFMADD231PD  (CX)(R10*1), Y7, Y1
-	VFMADD231PD  32(CX)(R10*1), Y7, Y2
-	MOVBLZX      1(AX)(R9*8), R10
+	VFMADD231PD  (DX)(R10*1), Y7, Y1
+	VFMADD231PD  32(DX)(R10*1), Y7, Y2
+	MOVBLZX      1(CX)(R9*8), R10
 	SHLL         $0x06, R10
-	VFMADD231PD  (CX)(R10*1), Y7, Y3
-	VFMADD231PD  32(CX)(R10*1), Y7, Y4
-	MOVBLZX      2(AX)(R9*8), R9
+	VFMADD231PD  (DX)(R10*1), Y7, Y3
+	VFMADD231PD  32(DX)(R10*1), Y7, Y4
+	MOVBLZX      2(CX)(R9*8), R9
 	SHLL         $0x06, R9
-	VFMADD231PD  (CX)(R9*1), Y7, Y5
-	VFMADD231PD  32(CX)(R9*1), Y7, Y6
+	VFMADD231PD  (DX)(R9*1), Y7, Y5
+	VFMADD231PD  32(DX)(R9*1), Y7, Y6
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop3
-	VMOVUPD      Y1, (DX)
-	VMOVUPD      Y2, 32(DX)
-	VMOVUPD      Y3, 64(DX)
-	VMOVUPD      Y4, 96(DX)
-	VMOVUPD      Y5, 128(DX)
-	VMOVUPD      Y6, 160(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y2, 32(AX)
+	VMOVUPD      Y3, 64(AX)
+	VMOVUPD      Y4, 96(AX)
+	VMOVUPD      Y5, 128(AX)
+	VMOVUPD      Y6, 160(AX)
+	JMP          end
 
 not3:
 	CMPQ    R8, $0x02
 	JNE     not2
-	VMOVUPD (DX), Y1
-	VMOVUPD 32(DX), Y2
-	VMOVUPD 64(DX), Y3
-	VMOVUPD 96(DX), Y4
+	VMOVUPD (AX), Y1
+	VMOVUPD 32(AX), Y2
+	VMOVUPD 64(AX), Y3
+	VMOVUPD 96(AX), Y4
 	XORL    R8, R8
 
 loop2:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Y5
 	VADDPD       Y0, Y5, Y5
-	MOVBLZX      (AX)(R9*8), R10
+	MOVBLZX      (CX)(R9*8), R10
 	SHLL         $0x06, R10
-	VFMADD231PD  (CX)(R10*1), Y5, Y1
-	VFMADD231PD  32(CX)(R10*1), Y5, Y2
-	MOVBLZX      1(AX)(R9*8), R9
+	VFMADD231PD  (DX)(R10*1), Y5, Y1
+	VFMADD231PD  32(DX)(R10*1), Y5, Y2
+	MOVBLZX      1(CX)(R9*8), R9
 	SHLL         $0x06, R9
-	VFMADD231PD  (CX)(R9*1), Y5, Y3
-	VFMADD231PD  32(CX)(R9*1), Y5, Y4
+	VFMADD231PD  (DX)(R9*1), Y5, Y3
+	VFMADD231PD  32(DX)(R9*1), Y5, Y4
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop2
-	VMOVUPD      Y1, (DX)
-	VMOVUPD      Y2, 32(DX)
-	VMOVUPD      Y3, 64(DX)
-	VMOVUPD      Y4, 96(DX)
-	VZEROUPPER
-	RET
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y2, 32(AX)
+	VMOVUPD      Y3, 64(AX)
+	VMOVUPD      Y4, 96(AX)
+	JMP          end
 
 not2:
-	VMOVUPD (DX), Y1
-	VMOVUPD 32(DX), Y2
+	VMOVUPD (AX), Y1
+	VMOVUPD 32(AX), Y2
 	XORL    R8, R8
 
 loop1:
 	MOVL         (BX)(R8*4), R9
 	VBROADCASTSD (SI)(R8*8), Y3
 	VADDPD       Y0, Y3, Y3
-	MOVBLZX      (AX)(R9*8), R9
+	MOVBLZX      (CX)(R9*8), R9
 	SHLL         $0x06, R9
-	VFMADD231PD  (CX)(R9*1), Y3, Y1
-	VFMADD231PD  32(CX)(R9*1), Y3, Y2
+	VFMADD231PD  (DX)(R9*1), Y3, Y1
+	VFMADD231PD  32(DX)(R9*1), Y3, Y2
 	INCQ         R8
 	CMPQ         R8, DI
 	JLT          loop1
-	VMOVUPD      Y1, (DX)
-	VMOVUPD      Y2, 32(DX)
-	VZEROUPPER
-	RET
-
-// func discountAVX2(counts *uint32, sets *uint64, rows *uint32, n int)
-// Requires: AVX, AVX2
-TEXT ·discountAVX2(SB), NOSPLIT, $64-32
-	MOVQ         counts+0(FP), AX
-	MOVQ         sets+8(FP), CX
-	MOVQ         rows+16(FP), DX
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
-	VMOVUPD      spread<>+0(SB), Y2
-	VPBROADCASTQ spread<>+32(SB), Y3
-	MOVQ         n+24(FP), BX
-	XORL         SI, SI
-
-loop:
-	MOVL         (DX)(SI*4), DI
-	VPBROADCASTD (CX)(DI*8), Y4
-	VPSHUFB      Y2, Y4, Y4
-	VPAND        Y3, Y4, Y4
-	VPCMPEQB     Y3, Y4, Y4
-	VPSUBB       Y4, Y0, Y0
-	VPBROADCASTD 4(CX)(DI*8), Y4
-	VPSHUFB      Y2, Y4, Y4
-	VPAND        Y3, Y4, Y4
-	VPCMPEQB     Y3, Y4, Y4
-	VPSUBB       Y4, Y1, Y1
-	INCQ         SI
-	CMPQ         SI, BX
-	JLT          loop
-	VMOVUPD      Y0, (SP)
-	VMOVUPD      Y1, 32(SP)
-	VPMOVZXBD    (SP), Y0
-	VMOVUPD      (AX), Y1
-	VPSUBD       Y0, Y1, Y1
 	VMOVUPD      Y1, (AX)
-	VPMOVZXBD    8(SP), Y0
-	VMOVUPD      32(AX), Y1
-	VPSUBD       Y0, Y1, Y1
-	VMOVUPD      Y1, 32(AX)
-	VPMOVZXBD    16(SP), Y0
-	VMOVUPD      64(AX), Y1
-	VPSUBD       Y0, Y1, Y1
-	VMOVUPD      Y1, 64(AX)
-	VPMOVZXBD    24(SP), Y0
-	VMOVUPD      96(AX), Y1
-	VPSUBD       Y0, Y1, Y1
-	VMOVUPD      Y1, 96(AX)
-	VPMOVZXBD    32(SP), Y0
-	VMOVUPD      128(AX), Y1
-	VPSUBD       Y0, Y1, Y1
-	VMOVUPD      Y1, 128(AX)
-	VPMOVZXBD    40(SP), Y0
-	VMOVUPD      160(AX), Y1
-	VPSUBD       Y0, Y1, Y1
-	VMOVUPD      Y1, 160(AX)
-	VPMOVZXBD    48(SP), Y0
-	VMOVUPD      192(AX), Y1
-	VPSUBD       Y0, Y1, Y1
-	VMOVUPD      Y1, 192(AX)
-	VPMOVZXBD    56(SP), Y0
-	VMOVUPD      224(AX), Y1
-	VPSUBD       Y0, Y1, Y1
-	VMOVUPD      Y1, 224(AX)
+	VMOVUPD      Y2, 32(AX)
+
+end:
 	VZEROUPPER
 	RET
-
-DATA spread<>+0(SB)/8, $0x0000000000000000
-DATA spread<>+8(SB)/8, $0x0101010101010101
-DATA spread<>+16(SB)/8, $0x0202020202020202
-DATA spread<>+24(SB)/8, $0x0303030303030303
-DATA spread<>+32(SB)/8, $0x8040201008040201
-GLOBL spread<>(SB), RODATA|NOPTR, $40
 
 // func expectedAVX2(counts *uint32, planes *uint8, common *uint8, depth int, middles *uint64, n int)
 // Requires: AVX, AVX2
@@ -2048,6 +2524,78 @@ loop:
 	JLT       loop
 	VZEROUPPER
 	RET
+
+// func discountAVX2(counts *uint32, sets *uint64, rows *uint32, n int)
+// Requires: AVX, AVX2
+TEXT ·discountAVX2(SB), NOSPLIT, $64-32
+	MOVQ         counts+0(FP), AX
+	MOVQ         sets+8(FP), CX
+	MOVQ         rows+16(FP), DX
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VMOVUPD      spread<>+0(SB), Y2
+	VPBROADCASTQ spread<>+32(SB), Y3
+	MOVQ         n+24(FP), BX
+	XORL         SI, SI
+
+loop:
+	MOVL         (DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*8), Y4
+	VPSHUFB      Y2, Y4, Y4
+	VPAND        Y3, Y4, Y4
+	VPCMPEQB     Y3, Y4, Y4
+	VPSUBB       Y4, Y0, Y0
+	VPBROADCASTD 4(CX)(DI*8), Y4
+	VPSHUFB      Y2, Y4, Y4
+	VPAND        Y3, Y4, Y4
+	VPCMPEQB     Y3, Y4, Y4
+	VPSUBB       Y4, Y1, Y1
+	INCQ         SI
+	CMPQ         SI, BX
+	JLT          loop
+	VMOVUPD      Y0, (SP)
+	VMOVUPD      Y1, 32(SP)
+	VPMOVZXBD    (SP), Y0
+	VMOVUPD      (AX), Y1
+	VPSUBD       Y0, Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VPMOVZXBD    8(SP), Y0
+	VMOVUPD      32(AX), Y1
+	VPSUBD       Y0, Y1, Y1
+	VMOVUPD      Y1, 32(AX)
+	VPMOVZXBD    16(SP), Y0
+	VMOVUPD      64(AX), Y1
+	VPSUBD       Y0, Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VPMOVZXBD    24(SP), Y0
+	VMOVUPD      96(AX), Y1
+	VPSUBD       Y0, Y1, Y1
+	VMOVUPD      Y1, 96(AX)
+	VPMOVZXBD    32(SP), Y0
+	VMOVUPD      128(AX), Y1
+	VPSUBD       Y0, Y1, Y1
+	VMOVUPD      Y1, 128(AX)
+	VPMOVZXBD    40(SP), Y0
+	VMOVUPD      160(AX), Y1
+	VPSUBD       Y0, Y1, Y1
+	VMOVUPD      Y1, 160(AX)
+	VPMOVZXBD    48(SP), Y0
+	VMOVUPD      192(AX), Y1
+	VPSUBD       Y0, Y1, Y1
+	VMOVUPD      Y1, 192(AX)
+	VPMOVZXBD    56(SP), Y0
+	VMOVUPD      224(AX), Y1
+	VPSUBD       Y0, Y1, Y1
+	VMOVUPD      Y1, 224(AX)
+	VZEROUPPER
+	RET
+
+DATA spread<>+0(SB)/8, $0x0000000000000000
+DATA spread<>+8(SB)/8, $0x0101010101010101
+DATA spread<>+16(SB)/8, $0x0202020202020202
+DATA spread<>+24(SB)/8, $0x0303030303030303
+DATA spread<>+32(SB)/8, $0x8040201008040201
+GLOBL spread<>(SB), RODATA|NOPTR, $40
 
 // func depositAMD64(table *uint16, has *uint64, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)
 // Requires: CMOV

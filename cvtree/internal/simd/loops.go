@@ -29,7 +29,7 @@ func (u Unit) Deposit(p *Panel, lane int, rows []uint32, values []float64) {
 }
 
 // Products adds to each of the given lanes the sum of values[i] times the
-// lane's value in rows[i]. Other lanes of sums may change too.
+// lane's value in rows[i]. So it does for all of Cover(lanes).
 func (u Unit) Products(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
 	if u.portable() {
 		productsGo(sums, p, lanes, rows, values)
@@ -48,7 +48,7 @@ func (u Unit) Minima(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32
 }
 
 // Missed adds values[i]+1 to each of the given lanes that is in sets[rows[i]].
-// Other lanes of sums may change too.
+// So it does for all of Cover(lanes).
 func (u Unit) Missed(sums *[Lanes]float64, sets []uint64, lanes uint64, rows []uint32, values []float64) {
 	if u.portable() {
 		missedGo(sums, sets, lanes, rows, values)
@@ -57,16 +57,19 @@ func (u Unit) Missed(sums *[Lanes]float64, sets []uint64, lanes uint64, rows []u
 	}
 }
 
-// Discount takes one from the count of each lane in sets[row], for each row.
-func (u Unit) Discount(counts *[Lanes]uint32, sets []uint64, rows []uint32) {
+// Meet is Products into shared and Missed of lacks into missed. It also takes
+// one from the count of each lane that has a row's word.
+func (u Unit) Meet(shared, missed *[Lanes]float64, counts *[Lanes]uint32, p *Panel, lacks []uint64, lanes uint64, rows []uint32, values []float64) {
 	for len(rows) > 0 {
 		n := min(len(rows), 1<<8-1) // that a byte can count
 		if u.portable() {
-			discountGo(counts, sets, rows[:n])
+			productsGo(shared, p, lanes, rows[:n], values)
+			missedGo(missed, lacks, lanes, rows[:n], values)
+			discountGo(counts, p.Has, rows[:n])
 		} else {
-			u.discount(counts, sets, rows[:n])
+			u.meet(shared, missed, counts, p, lacks, lanes, rows[:n], values)
 		}
-		rows = rows[n:]
+		rows, values = rows[n:], values[n:]
 	}
 }
 

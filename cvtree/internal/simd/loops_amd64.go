@@ -62,12 +62,16 @@ func (u Unit) missed(sums *[Lanes]float64, sets []uint64, lanes uint64, rows []u
 	}
 }
 
-func (u Unit) discount(counts *[Lanes]uint32, sets []uint64, rows []uint32) {
-	if u.wide() {
-		discountAVX512(&counts[0], &sets[0], &rows[0], len(rows))
-	} else {
-		discountAVX2(&counts[0], &sets[0], &rows[0], len(rows))
+func (u Unit) meet(shared, missed *[Lanes]float64, counts *[Lanes]uint32, p *Panel, lacks []uint64, lanes uint64, rows []uint32, values []float64) {
+	if !u.wide() {
+		u.products(shared, p, lanes, rows, values)
+		u.missed(missed, lacks, lanes, rows, values)
+		discountAVX2(&counts[0], &p.Has[0], &rows[0], len(rows))
+		return
 	}
+	g, count := span(lanes)
+	bytes := (*[Groups]uint8)(unsafe.Pointer(&lacks[0]))
+	meetAVX512(&shared[g*Group], &missed[g*Group], &counts[0], &p.Rows[0][g], &p.cells[g][0], &bytes[g], &p.Has[0], count, &rows[0], &values[0], len(rows))
 }
 
 // common[b][side][x] is how many bits x shares with one half of the byte b.

@@ -61,7 +61,7 @@ func productsGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, val
 
 func minimaGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
 	for i, row := range rows {
-		for has := p.Has[row] & lanes; has != 0; has &= has - 1 {
+		for has := p.Has[row] & Cover(lanes); has != 0; has &= has - 1 {
 			lane := bits.TrailingZeros64(has)
 			g := lane / Group
 			sums[lane] += min(values[i], p.cells[g][int(p.Rows[row][g])+lane%Group])

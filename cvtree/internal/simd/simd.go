@@ -68,7 +68,7 @@ type Row [Groups]uint16
 // A Panel holds the values that 64 vectors have for a run of words. Most are
 // zero, so a group gets a line of cells only for the words that it has.
 type Panel struct {
-	Rows []Row
+	Rows []Row    // with Slack more than are used
 	Has  []uint64 // by row, the lanes that have the word
 
 	cells *[Groups][groupCells]float64
@@ -84,6 +84,13 @@ func (p *Panel) Reset() {
 		clear(p.cells[g][Group:][:used])
 	}
 	p.used = [Groups]int{}
+}
+
+// Cover returns the lanes that are done along with the given ones: whole groups,
+// from the first that has any to the last.
+func Cover(lanes uint64) uint64 {
+	first, count := span(lanes)
+	return (1<<(count*Group) - 1) << (first * Group)
 }
 
 // span returns the groups from the first to the last that lanes touches.

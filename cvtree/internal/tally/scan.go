@@ -2,87 +2,105 @@ package tally
 
 import (
 	"bytes"
-	"context"
-	"io"
 	"slices"
+	"strings"
 )
 
-// An occurrence of a middle is packed into 64 bits: its key, the letter before
-// it, and the letter after it. Either letter may be Break.
+// An occurrence of a middle packs its key, the letter before it, and the letter
+// after it. Either letter may be Break. Short keys take the narrow form.
+type occurrence interface{ uint32 | uint64 }
+
 const (
 	letterBits = 5
 	sideBits   = 2 * letterBits
 )
 
-const chunkSize = 8 << 10 // so that a chunk's occurrences stay in cache
-
-// A scanner lists the occurrences in a text, a chunk at a time.
-type scanner struct {
-	raw, letters, strand [chunkSize + 64]byte // with room for an overlap
-	found                [chunkSize + 64]uint64
-}
+const (
+	chunkSize = 8 << 10 // so that a chunk's occurrences stay in cache
+	chunkRoom = chunkSize + 64
+)
 
 // totals are the numbers of words of length k, k-1 and k-2.
 type totals struct{ words, sides, middles int64 }
 
-// scan calls visit with every occurrence, in no useful order.
-func (s *scanner) scan(ctx context.Context, text *io.SectionReader, r *Recipe, visit func([]uint64)) (totals, error) {
-	var t totals
-	s.letters[0] = Break
-	held := 1
-	for at := int64(0); at < text.Size(); at += chunkSize {
-		if err := ctx.Err(); err != nil {
-			return t, err
-		}
-		raw := s.raw[:min(chunkSize, text.Size()-at)]
-		if n, err := text.ReadAt(raw, at); n < len(raw) {
-			return t, err
-		}
-		held += translate(s.letters[held:], raw, r.Letters)
-		letters := s.letters[:held]
-		for strand, groups := range r.Strands {
-			grouped := s.strand[:held]
-			for i, letter := range letters {
-				grouped[i] = groups[letter%(Break+1)]
+// scan calls visit with every occurrence, in no useful order. If b.kept has
+// room, the first scan leaves them there for the others.
+func (b *builder[O]) scan(visit func([]O)) error {
+	if len(b.kept) > 0 {
+		for found := range slices.Chunk(b.kept, largestSort) {
+			if err := b.ctx.Err(); err != nil {
+				return err
 			}
+			visit(found)
+		}
+		return nil
+	}
+	b.totals = totals{}
+	held := append(b.raw[:0], EndOfRecord)
+	for at := int64(0); at < b.text.Size(); at += chunkSize {
+		if err := b.ctx.Err(); err != nil {
+			return err
+		}
+		chunk := held[len(held):][:min(chunkSize, b.text.Size()-at)]
+		if n, err := b.text.ReadAt(chunk, at); n < len(chunk) {
+			return err
+		}
+		held = held[:len(held)+len(without(chunk, b.Gaps))]
+		for strand := range b.Strands {
+			letters := b.letters[:len(held)]
+			translate(letters, held, &b.Strands[strand])
 			if strand > 0 {
-				slices.Reverse(grouped)
+				slices.Reverse(letters)
 			}
-			visit(s.windows(grouped, r, &t))
+			if start := len(b.kept); cap(b.kept) > 0 {
+				b.kept = b.windows(b.kept, letters)
+				visit(b.kept[start:])
+			} else {
+				visit(b.windows(b.found[:0], letters))
+			}
 		}
 		// The overlap puts each window of k letters in exactly one chunk.
-		held = copy(s.letters[:], letters[max(0, held-r.K+1):])
+		held = append(held[:0], held[max(0, len(held)-b.K+1):]...)
 	}
-	return t, nil
+	return nil
 }
 
-func translate(letters, raw []byte, table *[256]byte) int {
-	n := 0
-	for _, b := range raw {
-		if letters[n] = table[b]; table[b] != Gap {
-			n++
+func without(text []byte, gaps string) []byte {
+	for _, gap := range []byte(gaps) {
+		if bytes.IndexByte(text, gap) >= 0 {
+			return slices.DeleteFunc(text, func(b byte) bool { return strings.IndexByte(gaps, b) >= 0 })
 		}
 	}
-	return n
+	return text
 }
 
-// windows returns an occurrence for each k letters with no Break but at the ends.
-func (s *scanner) windows(letters []byte, r *Recipe, t *totals) []uint64 {
-	n := 0
-	for len(letters) >= r.K {
+//go:noinline
+func translate(letters, text []byte, table *[256]byte) {
+	_ = table[0]
+	for ; len(text) >= 4 && len(letters) >= 4; text, letters = text[4:], letters[4:] {
+		letters[0], letters[1], letters[2], letters[3] = table[text[0]], table[text[1]], table[text[2]], table[text[3]]
+	}
+	for i, b := range text {
+		letters[i] = table[b]
+	}
+}
+
+// windows appends an occurrence for each k letters with no Break but at the ends.
+func (b *builder[O]) windows(found []O, letters []byte) []O {
+	for len(letters) >= b.K {
 		end := bytes.IndexByte(letters[1:], Break) + 1
 		if end == 0 {
 			end = len(letters) - 1
 		}
-		if stretch := letters[:end+1]; len(stretch) >= r.K {
-			count := len(stretch) - r.K + 1
-			roll(s.found[n:n+count], stretch, r.K, uint64(r.Size), r.keys)
-			n += count
-			t.add(count, stretch[0] == Break, stretch[end] == Break)
+		if stretch := letters[:end+1]; len(stretch) >= b.K {
+			start, count := len(found), len(stretch)-b.K+1
+			found = found[:start+count]
+			roll(found[start:], stretch, b.K, O(b.Size), O(b.keys))
+			b.totals.add(count, stretch[0] == Break, stretch[end] == Break)
 		}
 		letters = letters[end:]
 	}
-	return s.found[:n]
+	return found
 }
 
 func (t *totals) add(middles int, starts, ends bool) {
@@ -97,15 +115,19 @@ func (t *totals) add(middles int, starts, ends bool) {
 	t.words, t.sides, t.middles = t.words+int64(words), t.sides+int64(sides), t.middles+int64(middles)
 }
 
-func roll(found []uint64, letters []byte, k int, size, keys uint64) {
-	var key uint64
+// The hot loops of this package are kept out of line, where they have all the
+// registers to themselves.
+
+//go:noinline
+func roll[O occurrence](found []O, letters []byte, k int, size, keys O) {
+	var key O
 	for _, letter := range letters[1 : k-1] {
-		key = key*size + uint64(letter)
+		key = key*size + O(letter)
 	}
-	before, firsts, lasts := uint64(letters[0]), letters[1:][:len(found)], letters[k-1:][:len(found)]
+	before, firsts, lasts := O(letters[0]), letters[1:][:len(found)], letters[k-1:][:len(found)]
 	for i := range found {
-		first, after := uint64(firsts[i]), uint64(lasts[i])
+		first, after := O(firsts[i]), O(lasts[i])
 		found[i] = key<<sideBits | before<<letterBits | after
-		key, before = key*size+(after-first*keys), first
+		key, before = key*size-(first*keys-after), first
 	}
 }

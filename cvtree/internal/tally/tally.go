@@ -11,16 +11,17 @@ import (
 	"io"
 	"math/bits"
 	"sync"
+	"unsafe"
 
 	"allpairs/cvtree/internal/layout"
 	"allpairs/cvtree/internal/simd"
 )
 
-// What a byte of text may stand for, besides a letter.
-const (
-	Break = 1<<letterBits - 1 // no word reaches across it
-	Gap   = 0xff              // as if it were not there
-)
+// Break is the letter that no word reaches across.
+const Break = 1<<letterBits - 1
+
+// EndOfRecord is the byte that follows each record of a text.
+const EndOfRecord = '\n'
 
 // Values says what a vector holds for each word.
 type Values int
@@ -34,19 +35,17 @@ const (
 
 // A Recipe says how to make a vector.
 type Recipe struct {
-	K       int
-	Letters *[256]byte // each byte's letter, or Break or Gap
+	K    int
+	Size int    // of the alphabet
+	Gaps string // bytes that are read as if they were not there
 
-	// Strands gives each letter's group, below Size, and Break for Break. A
-	// second table is for reading the text backwards as well.
-	Strands [][Break + 1]byte
-	Size    int
+	// Strands gives each byte's letter, which is below Size or is Break, as it
+	// must be for EndOfRecord. A second table reads the text backwards as well.
+	Strands [][256]byte
 
 	Values Values
 	Unit   simd.Unit
 	Source layout.Source
-
-	keys uint64
 }
 
 // ErrNoWords says that the text has no K letters in a row.
@@ -55,58 +54,89 @@ var ErrNoWords = errors.New("no words")
 const (
 	leastMemory = 64 << 10
 	bucketBits  = 10
-	bucketGoal  = 2048 // occurrences, which sort within the first-level cache
-
-	// The bytes that an occurrence needs while it waits, and as it is sorted.
-	waitingBytes, sortingBytes = 8, 16
+	bucketGoal  = 4096 // occurrences, which sort within the first-level cache
 )
 
-type builder struct {
+type builder[O occurrence] struct {
 	Recipe
 	ctx    context.Context
 	text   *io.SectionReader
-	memory int64
+	keys   uint64
+	totals totals
+	writer *layout.Writer
 
-	scanner     scanner
-	writer      *layout.Writer
-	waiting     []uint64
-	spare, ends []uint64
-	digits      [1 << digitBits]uint32
+	// Space that outlives a vector: page faults cost as much as sorting.
+	kept, arena  []O
+	repeats      []uint32
+	raw, letters [chunkRoom]byte
+	found        [chunkRoom]O
+	digits       [1 << digitBits]uint32
+	codes        [1 << sideBits]uint16
+	codesFor     int // the Size
 }
 
-var builders = sync.Pool{New: func() any { return &builder{writer: layout.NewWriter()} }}
+var narrowBuilders, wideBuilders sync.Pool
 
-// Build writes the vector of a text, which must end with a Break, using about
-// the given bytes of memory.
+// Build writes the vector of a text, using about the given bytes of memory.
 func Build(ctx context.Context, w io.Writer, text *io.SectionReader, r Recipe, memory int64) (layout.Summary, error) {
-	b := builders.Get().(*builder)
-	defer func() {
-		b.ctx, b.text = nil, nil
-		builders.Put(b)
-	}()
-	b.Recipe, b.ctx, b.text, b.memory = r, ctx, text, max(memory, leastMemory)
-	b.keys = 1
+	keys := uint64(1)
 	for range r.K - 2 {
-		b.keys *= uint64(r.Size)
+		keys *= uint64(r.Size)
 	}
+	if keys < 1<<(32-sideBits) {
+		return build[uint32](ctx, &narrowBuilders, w, text, r, keys, memory)
+	}
+	return build[uint64](ctx, &wideBuilders, w, text, r, keys, memory)
+}
 
-	h, t, err := b.survey(0, b.keys, text.Size()*int64(len(r.Strands)))
+func build[O occurrence](ctx context.Context, pool *sync.Pool, w io.Writer, text *io.SectionReader, r Recipe, keys uint64, memory int64) (layout.Summary, error) {
+	b, ok := pool.Get().(*builder[O])
+	if !ok {
+		b = &builder[O]{writer: layout.NewWriter()}
+	}
+	defer func() {
+		b.ctx, b.text, b.kept = nil, nil, nil
+		pool.Put(b)
+	}()
+	b.Recipe, b.ctx, b.text, b.keys = r, ctx, text, keys
+	b.setCodes()
+	most := text.Size() * int64(len(r.Strands))
+	space := b.allot(most, max(memory, leastMemory)/int64(unsafe.Sizeof(O(0))))
+
+	h, err := b.survey(0, keys, most)
 	if err != nil {
 		return layout.Summary{}, err
 	}
+	t := b.totals
 	if t.words == 0 {
 		return layout.Summary{}, ErrNoWords
 	}
-	shape, scale := layout.Shape{Letters: int64(r.Size), Keys: b.keys}, 1.0
+	shape, scale := layout.Shape{Letters: int64(r.Size), Keys: keys}, 1.0
 	if r.Values == Composition {
 		shape.Shift = 1
 		scale = float64(t.sides) * float64(t.sides) / (float64(t.words) * float64(t.middles))
 	}
 	b.writer.Start(w, r.Unit, shape, scale)
-	if err := b.write(h); err != nil {
+	if err := b.write(h, space); err != nil {
 		return layout.Summary{}, err
 	}
 	return b.writer.Finish(r.Source)
+}
+
+// allot returns the space in which to count at most so many occurrences. If
+// there is room, it sets aside as much again for keeping them.
+func (b *builder[O]) allot(most, room int64) []O {
+	working := min(room, most+most/4+leastMemory/8)
+	size := working
+	if working+most <= room {
+		size += most
+	}
+	if int64(len(b.arena)) < size {
+		b.arena = nil // the collector may need it for the new one
+		b.arena = make([]O, min(room, size+size/4))
+	}
+	b.kept = b.arena[working:working:size]
+	return b.arena[:working]
 }
 
 // A histogram counts the occurrences in buckets of 1<<shift keys from lo on.
@@ -119,45 +149,44 @@ type histogram struct {
 func (h histogram) start(bucket int) uint64 { return h.lo + uint64(bucket)<<h.shift }
 
 // survey makes the histogram of a range of keys that has about so many occurrences.
-func (b *builder) survey(lo, keys uint64, about int64) (histogram, totals, error) {
+func (b *builder[O]) survey(lo, keys uint64, about int64) (histogram, error) {
 	shift := max(0, bits.Len64(keys-1)-min(bucketBits, bits.Len64(uint64(about/bucketGoal))))
 	h := histogram{lo, shift, make([]int64, (keys-1)>>shift+1)}
-	t, err := b.scanner.scan(b.ctx, b.text, &b.Recipe, func(found []uint64) {
-		count(h.counts, found, lo<<sideBits, shift+sideBits)
-	})
-	return h, t, err
+	return h, b.scan(func(found []O) { count(h.counts, found, lo<<sideBits, shift+sideBits) })
 }
 
-func count(counts []int64, found []uint64, lo uint64, shift int) {
+//go:noinline
+func count[O occurrence](counts []int64, found []O, lo uint64, shift int) {
 	for _, o := range found {
-		if i := (o - lo) >> (shift & 63); i < uint64(len(counts)) {
+		if i := (uint64(o) - lo) >> (shift & 63); i < uint64(len(counts)) {
 			counts[i]++
 		}
 	}
 }
 
-// write takes as many buckets at a time as memory allows.
-func (b *builder) write(h histogram) error {
+// write takes as many buckets at a time as the space allows.
+func (b *builder[O]) write(h histogram, space []O) error {
 	for first := 0; first < len(h.counts); {
 		last, total, largest := first, int64(0), int64(0)
 		for _, n := range h.counts[first:] {
-			if (total+n)*waitingBytes+max(largest, n)*sortingBytes > b.memory || n > largestSort {
+			if total+n+max(largest, n) > int64(len(space)) || n > min(largestSort, max(int64(len(space))/4, leastMemory/8)) {
 				break
 			}
 			last, total, largest = last+1, total+n, max(largest, n)
 		}
 		// A table with a cell for every word does better where words repeat a lot.
-		tabled := min(len(h.counts), first+int(b.memory/(8*b.cellsPerKey())>>h.shift))
+		cells := b.cellsPerKey() << h.shift
+		tabled := first + int(min(int64(len(h.counts)-first), int64(len(space))/cells))
 		var err error
 		switch {
-		case tabled > last || tabled == last && total > b.cellsPerKey()<<h.shift*int64(last-first):
+		case tabled > last || tabled == last && total > cells*int64(last-first):
 			last = tabled
-			err = b.writeByTable(h.start(first), uint64(last-first)<<h.shift)
+			err = b.writeByTable(h.start(first), space[:cells*int64(last-first)])
 		case last == first:
 			last++
-			err = b.writeFiner(h.start(first), 1<<h.shift, h.counts[first])
+			err = b.writeFiner(h.start(first), 1<<h.shift, space)
 		case total > 0:
-			err = b.writeBySorting(histogram{h.start(first), h.shift, h.counts[first:last]}, total, largest)
+			err = b.writeBySorting(histogram{h.start(first), h.shift, h.counts[first:last]}, space[:total], space[total:][:largest])
 		}
 		if err != nil {
 			return err
@@ -167,27 +196,18 @@ func (b *builder) write(h histogram) error {
 	return nil
 }
 
-func (b *builder) writeFiner(lo, keys uint64, occurrences int64) error {
-	h, _, err := b.survey(lo, keys, max(occurrences, bucketGoal<<bucketBits))
+func (b *builder[O]) writeFiner(lo, keys uint64, space []O) error {
+	h, err := b.survey(lo, keys, bucketGoal<<bucketBits)
 	if err != nil {
 		return err
 	}
-	return b.write(h)
+	return b.write(h, space)
 }
 
 // check is called often enough for a stop to be quick.
-func (b *builder) check() error {
+func (b *builder[O]) check() error {
 	if err := b.writer.Err(); err != nil {
 		return err
 	}
 	return b.ctx.Err()
-}
-
-// sized returns n elements, those of *buf if it has enough.
-func (b *builder) sized(buf *[]uint64, n int64) []uint64 {
-	if int64(cap(*buf)) < n {
-		*buf = nil // the collector may need it for the new one
-		*buf = make([]uint64, max(n, min(n+n/4, b.memory/8)))
-	}
-	return (*buf)[:n]
 }

@@ -22,6 +22,12 @@ func (l level) discount() {
 			add(sets.Idx(row, 8).Offset(4*half), tally)
 		}
 	})
+	l.subtract(counts, tallies)
+	finish()
+}
+
+// subtract takes a byte for each lane from the counts.
+func (l level) subtract(counts operand.Mem, tallies []reg.VecVirtual) {
 	bytes := build.AllocLocal(lanes)
 	for half, tally := range tallies {
 		build.VMOVUPD(tally, bytes.Offset(half*l.bytes))
@@ -33,7 +39,6 @@ func (l level) discount() {
 		build.VPSUBD(taken, count, count)
 		build.VMOVUPD(count, counts.Offset(4*lane))
 	}
-	finish()
 }
 
 // maskedCounter returns code that adds bit i of a set to byte i of a register.

@@ -38,9 +38,13 @@ func main() {
 		l.shared("products", build.VMULPD)
 		l.shared("minima", build.VMINPD)
 		l.missed()
-		l.discount()
 		l.expected()
 		l.transpose()
+		if l.wide() {
+			l.meet()
+		} else {
+			l.discount()
+		}
 	}
 	deposit()
 	lacking()
@@ -73,7 +77,7 @@ func repeat(label string, n reg.Register, body func(i reg.Register)) {
 }
 
 // choose makes a version of body for each value, the last being the default.
-// Each must return.
+// Each must end by returning or jumping.
 func choose(value reg.Register, values []int, body func(label string, value int)) {
 	for i, v := range values {
 		other := fmt.Sprint("not", v)

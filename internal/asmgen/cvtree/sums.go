@@ -8,78 +8,154 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// overWords keeps the sums of some groups in registers, and calls step with
-// them for each word. There is a loop for each number of groups.
-func (l level) overWords(step func(sums [][]reg.VecVirtual, row reg.GPVirtual, value reg.VecVirtual)) {
-	totals, rows, values, n := pointer("sums"), pointer("rows"), pointer("values"), number("n")
+// A register of sums, and where it is kept between calls.
+type sum struct {
+	reg.VecVirtual
+	home operand.Mem
+}
+
+// load returns the sums of some groups, in order.
+func (l level) load(home operand.Mem, groups int) []sum {
+	sums := make([]sum, 8*group*groups/l.bytes)
+	for i := range sums {
+		sums[i] = sum{l.register(), home.Offset(i * l.bytes)}
+		build.VMOVUPD(sums[i].home, sums[i].VecVirtual)
+	}
+	return sums
+}
+
+func store(sums []sum) {
+	for _, s := range sums {
+		build.VMOVUPD(s.VecVirtual, s.home)
+	}
+}
+
+// A wordLoop calls step for each word.
+type wordLoop func(step func(row reg.GPVirtual, value reg.VecVirtual))
+
+// forEachWidth makes a version of body for each number of groups.
+func (l level) forEachWidth(body func(groups int, loop wordLoop)) {
+	rows, values, n := pointer("rows"), pointer("values"), number("n")
 	var widths []int
 	for groups := l.groups; groups > 0; groups-- {
 		widths = append(widths, groups)
 	}
 	choose(number("groups"), widths, func(label string, groups int) {
-		sums := make([][]reg.VecVirtual, groups)
-		for g := range sums {
-			for at := 0; at < 8*group; at += l.bytes {
-				sum := l.register()
-				build.VMOVUPD(totals.Offset(8*group*g+at), sum)
-				sums[g] = append(sums[g], sum)
-			}
-		}
-		repeat(label, n, func(i reg.Register) {
-			row, value := build.GP64(), l.register()
-			build.MOVL(rows.Idx(i, 4), row.As32())
-			build.VBROADCASTSD(values.Idx(i, 8), value)
-			step(sums, row, value)
+		body(groups, func(step func(reg.GPVirtual, reg.VecVirtual)) {
+			repeat(label, n, func(i reg.Register) {
+				row, value := build.GP64(), l.register()
+				build.MOVL(rows.Idx(i, 4), row.As32())
+				build.VBROADCASTSD(values.Idx(i, 8), value)
+				step(row, value)
+			})
 		})
-		for g := range sums {
-			for part, sum := range sums[g] {
-				build.VMOVUPD(sum, totals.Offset(8*group*g+part*l.bytes))
-			}
-		}
-		finish()
 	})
+	build.Label("end")
 }
+
+func leave() { build.JMP(operand.LabelRef("end")) }
+
+const wordParameters = "groups int, rows *uint32, values *float64, n int)"
 
 func (l level) shared(name string, term func(...operand.Op)) {
-	function(name+l.name, "(sums *float64, table *uint16, cells *float64, groups int, rows *uint32, values *float64, n int)")
-	table, cells := pointer("table"), pointer("cells")
-	l.overWords(func(sums [][]reg.VecVirtual, row reg.GPVirtual, value reg.VecVirtual) {
-		build.ADDQ(row, row)
-		for g := range sums {
-			at := build.GP64()
-			build.MOVWLZX(table.Idx(row, 8).Offset(2*g), at.As32())
-			for part, sum := range sums[g] {
-				t := l.register()
-				term(cells.Idx(at, 8).Offset(g*groupBytes+part*l.bytes), value, t)
-				build.VADDPD(t, sum, sum)
-			}
-		}
+	function(name+l.name, "(sums *float64, table *uint16, cells *float64, "+wordParameters)
+	home, table, cells := pointer("sums"), pointer("table"), pointer("cells")
+	l.forEachWidth(func(groups int, loop wordLoop) {
+		sums := l.load(home, groups)
+		loop(func(row reg.GPVirtual, value reg.VecVirtual) { l.addTerms(sums, table, cells, row, value, term) })
+		store(sums)
+		leave()
 	})
+	finish()
 }
 
-func (l level) missed() {
-	function("missed"+l.name, "(sums *float64, sets *uint8, ones *float64, groups int, rows *uint32, values *float64, n int)")
-	sets, ones := pointer("sets"), pointer("ones")
+// addTerms reads four places of a row at once, since loads are the bottleneck.
+// It changes row.
+func (l level) addTerms(sums []sum, table, cells operand.Mem, row reg.GPVirtual, value reg.VecVirtual, term func(...operand.Op)) {
+	build.ADDQ(row, row)
+	places, perGroup := build.GP64(), 8*group/l.bytes
+	for g := range len(sums) / perGroup {
+		if g%4 == 0 {
+			build.MOVQ(table.Idx(row, 8).Offset(2*g), places)
+		} else {
+			build.SHRQ(operand.Imm(16), places)
+		}
+		at := places
+		if g%4 < 3 {
+			at = build.GP64()
+			build.MOVWLZX(places.As16(), at.As32())
+		}
+		for part, s := range sums[g*perGroup:][:perGroup] {
+			t := l.register()
+			term(cells.Idx(at, 8).Offset(g*groupBytes+part*l.bytes), value, t)
+			build.VADDPD(t, s.VecVirtual, s.VecVirtual)
+		}
+	}
+}
+
+func (l level) one() reg.VecVirtual {
 	one, r := l.register(), build.GP64()
 	build.MOVQ(operand.U64(math.Float64bits(1)), r)
 	build.VMOVQ(r, one.AsX())
 	build.VBROADCASTSD(one.AsX(), one)
-	l.overWords(func(sums [][]reg.VecVirtual, row reg.GPVirtual, value reg.VecVirtual) {
-		build.VADDPD(one, value, value)
-		for g := range sums {
-			set := sets.Idx(row, 8).Offset(g)
+	return one
+}
+
+func addMasked(sums []sum, set operand.Mem, value reg.VecVirtual) {
+	for g, s := range sums {
+		k := build.K()
+		build.KMOVB(set.Offset(g), k)
+		build.VADDPD(value, s.VecVirtual, k, s.VecVirtual)
+	}
+}
+
+// missed has no mask registers in AVX2, where it multiplies by zeros and ones.
+func (l level) missed() {
+	function("missed"+l.name, "(sums *float64, sets *uint8, ones *float64, "+wordParameters)
+	home, sets, ones, one := pointer("sums"), pointer("sets"), pointer("ones"), l.one()
+	l.forEachWidth(func(groups int, loop wordLoop) {
+		sums := l.load(home, groups)
+		loop(func(row reg.GPVirtual, value reg.VecVirtual) {
+			build.VADDPD(one, value, value)
 			if l.wide() {
-				k := build.K()
-				build.KMOVB(set, k)
-				build.VADDPD(value, sums[g][0], k, sums[g][0])
-				continue
+				addMasked(sums, sets.Idx(row, 8), value)
+				return
 			}
-			at := build.GP64()
-			build.MOVBLZX(set, at.As32())
-			build.SHLL(operand.Imm(6), at.As32())
-			for part, sum := range sums[g] {
-				build.VFMADD231PD(ones.Idx(at, 1).Offset(part*l.bytes), value, sum)
+			for g := range groups {
+				at := build.GP64()
+				build.MOVBLZX(sets.Idx(row, 8).Offset(g), at.As32())
+				build.SHLL(operand.Imm(6), at.As32())
+				for part, s := range sums[2*g:][:2] {
+					build.VFMADD231PD(ones.Idx(at, 1).Offset(part*l.bytes), value, s.VecVirtual)
+				}
 			}
-		}
+		})
+		store(sums)
+		leave()
 	})
+	finish()
+}
+
+// meet is products, missed and discount in one loop, for which only AVX-512 has
+// the registers. Each hides the others' waits.
+func (l level) meet() {
+	function("meet"+l.name, "(shared, missed *float64, counts *uint32, table *uint16, cells *float64, lacks *uint8, has *uint64, "+wordParameters)
+	table, cells, lacks, has := pointer("table"), pointer("cells"), pointer("lacks"), pointer("has")
+	sharedHome, missedHome := pointer("shared"), pointer("missed")
+	one, tally, count := l.one(), l.zero(), l.maskedCounter()
+	l.forEachWidth(func(groups int, loop wordLoop) {
+		shared, missed := l.load(sharedHome, groups), l.load(missedHome, groups)
+		loop(func(row reg.GPVirtual, value reg.VecVirtual) {
+			ratio := l.register()
+			build.VADDPD(one, value, ratio)
+			count(has.Idx(row, 8), tally)
+			addMasked(missed, lacks.Idx(row, 8), ratio)
+			l.addTerms(shared, table, cells, row, value, build.VMULPD)
+		})
+		store(shared)
+		store(missed)
+		leave()
+	})
+	l.subtract(pointer("counts"), []reg.VecVirtual{tally})
+	finish()
 }
