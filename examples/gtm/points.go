@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -20,6 +21,7 @@ func readPoints(path string, width int, use func(x []float64)) error {
 	defer file.Close()
 	lines := bufio.NewScanner(input.Text(file))
 	lines.Buffer(nil, 16<<20)
+	empty := true
 	for number := 1; lines.Scan(); number++ {
 		x, err := parsePoint(strings.TrimSpace(lines.Text()))
 		if err != nil {
@@ -32,11 +34,15 @@ func readPoints(path string, width int, use func(x []float64)) error {
 			return fmt.Errorf("%s, line %d: it has %d numbers, and should have %d", path, number, len(x), width)
 		}
 		if len(x) > 0 {
+			empty = false
 			use(x)
 		}
 	}
 	if err := lines.Err(); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
+	}
+	if empty {
+		return fmt.Errorf("%s has no points", path)
 	}
 	return nil
 }
@@ -46,8 +52,8 @@ func parsePoint(line string) ([]float64, error) {
 	cells := strings.Fields(line)
 	switch {
 	case strings.Contains(line, "\r"):
-		return nil, fmt.Errorf("lines end in CR alone; save the file with LF or CRLF")
-	case strings.HasPrefix(line, "#"):
+		return nil, errors.New("lines end in CR alone; save the file with LF or CRLF")
+	case len(cells) > 0 && cells[0] == "#": // not a spreadsheet's #N/A
 		return nil, nil
 	case strings.Contains(line, ","):
 		cells = strings.Split(line, ",")
@@ -55,7 +61,7 @@ func parsePoint(line string) ([]float64, error) {
 	x := make([]float64, len(cells))
 	for i, cell := range cells {
 		var err error
-		if x[i], err = strconv.ParseFloat(strings.TrimSpace(cell), 64); err != nil || math.IsNaN(x[i]) || math.IsInf(x[i], 0) {
+		if x[i], err = strconv.ParseFloat(strings.Trim(cell, " \t\""), 64); err != nil || math.IsNaN(x[i]) || math.IsInf(x[i], 0) {
 			return nil, fmt.Errorf("%.40q is not a number; write only numbers, with decimal points, between commas or white space", cell)
 		}
 	}

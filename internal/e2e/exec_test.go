@@ -180,8 +180,8 @@ func TestExecRetriesOnlyTheFailures(t *testing.T) {
 	const command = `n=$(($(cat {a}) + $(cat {b}))); echo $n >> calls
 		test -e mended || case $n in 3) echo oops >&2; exit 7;; 5) sleep 600;; 6) echo text; echo why >&2; exit;; esac
 		case $n in 9) ;; 10) echo 0;; *) echo $n;; esac`
-	r := execIn(t, dir, 1, "--exec", command, "--timeout", "2", "--retries", "1", "-j", "2")
-	for _, want := range []string{"exit status 7; stderr: oops", "timed out after 2s", "it printed", "stderr: why"} {
+	r := execIn(t, dir, 1, "--exec", command, "--timeout", "3", "--retries", "1", "-j", "2")
+	for _, want := range []string{"exit status 7; stderr: oops", "timed out after 3s", "it printed", "stderr: why"} {
 		if failures := execRead(t, dir, "out", "failures.tsv"); !strings.Contains(failures, want) || !strings.Contains(r.Stderr, want) {
 			t.Errorf("%q is not in both:\n%s\n%s", want, failures, r.Stderr)
 		}

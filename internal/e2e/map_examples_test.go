@@ -38,15 +38,23 @@ func TestMapExampleVelvet(t *testing.T) {
 	dir := mapExample(t, "velvet")
 	firstRecord := func(path ...string) string {
 		_, bases, _ := strings.Cut(strings.Split(execRead(t, path...), ">")[1], "\n")
-		return strings.ToUpper(strings.ReplaceAll(bases, "\n", "")) // Velvet puts thinly covered bases in lower case
+		return strings.ReplaceAll(bases, "\n", "")
 	}
 	for i := 1; i <= 3; i++ {
 		genome := firstRecord(dir, "genomes", fmt.Sprintf("s%d.fna", i))
 		contig := firstRecord(dir, "assemblies", fmt.Sprintf("s%d", i), "contigs.fa")
 		opposite := []byte(strings.NewReplacer("A", "T", "C", "G", "G", "C", "T", "A").Replace(contig))
 		slices.Reverse(opposite)
-		if len(contig) < len(genome)*95/100 || !strings.Contains(genome, contig) && !strings.Contains(genome, string(opposite)) {
-			t.Errorf("genome %d: a contig of %d bases is not nearly all of its %d", i, len(contig), len(genome))
+		// An assembler may shorten a repeat, so count words rather than match the whole.
+		const k = 21
+		found, strands := 0, contig+" "+string(opposite)
+		for at := range len(genome) - k {
+			if strings.Contains(strands, genome[at:at+k]) {
+				found++
+			}
+		}
+		if found < len(genome)*98/100 || len(contig) > len(genome) {
+			t.Errorf("genome %d has %d bases; a contig of %d has %d of its words", i, len(genome), len(contig), found)
 		}
 	}
 }

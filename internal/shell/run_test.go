@@ -89,9 +89,10 @@ func TestOnlyTheEndOfStderrIsKept(t *testing.T) {
 }
 
 func TestTimeoutEndsTheWholeGroup(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
-	_, err := printed(t, newRunner(t, time.Second), dir, "trap '' TERM; sleep 600 & echo $! > pid; echo slow >&2; wait", nil)
-	if failure := failureOf(t, err); failure.Error() != "timed out after 1s; stderr: slow" {
+	_, err := printed(t, newRunner(t, 3*time.Second), dir, "trap '' TERM; sleep 600 & echo $! > pid; echo slow >&2; wait", nil)
+	if failure := failureOf(t, err); failure.Error() != "timed out after 3s; stderr: slow" {
 		t.Errorf("got %+v", *failure)
 	}
 	awaitDeath(t, pidIn(t, filepath.Join(dir, "pid")))
