@@ -29,16 +29,21 @@ func (t *target) finish(ctx context.Context) error {
 		if run = t.runRecord(ranks); t.NoReport {
 			return nil
 		}
-		t.account.outputs = append(t.account.outputs, output.ReportFile)
-		run.Outputs = t.account.outputs
-		return report.Write(ctx, t.folder.Dir, run)
+		if err := report.Write(ctx, t.folder.Dir, run); err == nil {
+			run.Outputs = append(run.Outputs, output.ReportFile)
+		} else if ctx.Err() == nil {
+			// The results stand without their picture.
+			t.note("no report was made: %v", err)
+			run.Notes = t.account.notes
+		}
+		return context.Cause(ctx)
 	})
 	if err != nil || !t.isRoot() {
 		return err
 	}
 	run.Ranks[0].Phases[record.Report] = t.clock.Timings()[record.Report]
 	run.Ranks[0].PeakMemory = clock.PeakMemory()
-	run.Outputs, run.WallSeconds = append(t.account.outputs, record.FileName), t.clock.Seconds()
+	run.Outputs, run.WallSeconds = append(run.Outputs, record.FileName), t.clock.Seconds()
 	if err := run.Write(t.folder.Dir); err != nil {
 		return err
 	}
@@ -61,7 +66,7 @@ func (t *target) runRecord(ranks []record.Rank) *record.Run {
 		Transport: t.world.Transport, InstructionSet: t.method.InstructionSet,
 		Placement: t.placement.String(), Exchange: t.account.exchanged,
 		PairsReused: t.account.reused, PairsFailed: t.account.failed, Replicates: t.account.replicates,
-		Skipped: []record.Skipped{}, Notes: append([]string{}, t.account.notes...), Ranks: ranks,
+		Skipped: []record.Skipped{}, Outputs: t.account.outputs, Notes: append([]string{}, t.account.notes...), Ranks: ranks,
 	}
 	for i := range ranks {
 		run.PairsComputed += ranks[i].Pairs

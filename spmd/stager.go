@@ -29,7 +29,7 @@ type localCopy struct{ path, hash string }
 func newStager(j *job) *stager {
 	s := &stager{dir: j.world.Scratch, copies: map[int]localCopy{}}
 	s.inPlace = !j.world.Launched && j.world.Size() == 1 && j.Scratch == "" && j.ReadLimit == 0
-	s.keeps = len(j.methods) > 1 || j.methods[0].replicates() != nil || j.methods[0].Local || j.keepsCopies()
+	s.keeps = len(j.methods) > 1 || j.methods[0].replicates() != nil || j.keepsCopies()
 	if j.ReadLimit > 0 {
 		neighbours := int64(len(j.world.Hosts[j.hostOf(j.world.Rank())]))
 		s.limiter = stage.NewLimiter(max(1, j.ReadLimit/neighbours))

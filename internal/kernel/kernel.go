@@ -19,7 +19,7 @@ type Hints struct {
 	Edge int
 
 	// Local says that items name files on scratch, so that each host must
-	// prepare its own and keep the staged copies.
+	// prepare its own.
 	Local bool
 
 	// Cost is how a pair's time grows with the sizes of its files.
