@@ -67,6 +67,7 @@ func cellCount(rows, cols int, symmetric bool) int {
 type heatMap struct {
 	rows, cols        binning
 	square, symmetric bool
+	noDiagonal        bool
 
 	cells  []float64 // sums of values times weight, and in the end their means
 	weight float64   // a power of two, so small that no sum overflows
@@ -133,7 +134,9 @@ func (h *heatMap) addRow(i int, values []float64) {
 		h.addPairs(i, i+1, values[i+1:])
 		// A file against itself would distort the mean of a block.
 		if h.rows.files(bin) == 1 {
-			h.row[bin] = values[i] * h.weight
+			if h.row[bin] = values[i] * h.weight; h.noDiagonal || math.IsInf(values[i], 0) {
+				h.row[bin] = math.NaN()
+			}
 		}
 	}
 	for col, sum := range h.row {

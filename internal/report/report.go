@@ -39,17 +39,14 @@ func writeFolder(ctx context.Context, dir string, run *record.Run, target string
 	if err != nil {
 		return exit.Refuse(err)
 	}
-	m, err := matrix.OpenContext(ctx, source)
+	layout := matrix.Layout{Rows: labelsOf(run.Inputs), Cols: labelsOf(run.References), Symmetric: !run.Ordered && len(run.References) == 0}
+	m, err := matrix.OpenWritten(ctx, source, layout)
 	if err != nil {
 		return exit.Refuse(err)
 	}
 	defer m.Close()
-	s := subject{run: run, layout: m.Layout, values: run.Values}
-	if len(run.Inputs) != len(s.layout.Rows) || len(run.References) != len(s.layout.Cols) {
-		return exit.Refuse(fmt.Errorf("%s is not about the matrix in %s; finish the run, or name the matrix file", record.FileName, dir))
-	}
-	// PHYLIP has changed any label with a space in it.
-	s.layout.Rows, s.layout.Cols = labelsOf(run.Inputs), labelsOf(run.References)
+	s := subject{run: run, layout: layout, values: run.Values}
+	s.noDiagonal = filepath.Base(source) == matrix.Pairs.Files()[0] && run.Values != "distance"
 	if s.tree, err = readTree(dir); err != nil {
 		return exit.Refuse(err)
 	}
@@ -90,6 +87,8 @@ type subject struct {
 	tree   *tree.Tree  // may be nil
 	run    *record.Run // nil for a matrix on its own
 	name   string      // of a matrix on its own
+
+	noDiagonal bool // whether the file lacks it, and it is not known to be zero
 }
 
 // data is what the scripts read, beside the heat map's cells.
@@ -111,6 +110,7 @@ func (s *subject) write(m *matrix.Reader, target string) error {
 		d.Tree, order, remarks = newOutline(s.tree, s.layout.Rows)
 	}
 	h := newHeatMap(s.layout, order, s.values)
+	h.noDiagonal = s.noDiagonal
 	if err := h.read(m); err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func (m Metric) prepare(x []float64) (header, error) {
 		return h, errors.New("all its numbers are zero, so it has no cosine with any vector")
 	case m == Pearson && h.squares == 0:
 		return h, errors.New("all its numbers are equal, so it has no correlation with any vector")
-	case m == Covariance && m.value(h.squares, h, h, len(x)) > largest:
+	case m == Covariance && m.value(h.squares, &h, &h, len(x)) > largest:
 		return h, errors.New("its variance is too large for a 64-bit number; rescale the data")
 	}
 	return h, nil
@@ -87,7 +87,7 @@ func prepareEuclidean(x []float64) (header, error) {
 }
 
 // value turns the sum of a pair of vectors of n numbers into the metric.
-func (m Metric) value(sum float64, a, b header, n int) float64 {
+func (m Metric) value(sum float64, a, b *header, n int) float64 {
 	switch m {
 	case Euclidean:
 		return math.Sqrt(sum)
@@ -100,16 +100,22 @@ func (m Metric) value(sum float64, a, b header, n int) float64 {
 
 // outOfRange says whether a sum of squared differences overflowed, or may have
 // lost terms to underflow. Numbers above 2^-400 differ by 0 or by over 2^-453.
-func outOfRange(sum float64, a, b header) bool {
+func outOfRange(sum float64, a, b *header) bool {
 	return sum > math.MaxFloat64 || sum < 0x1p-900 && min(a.smallest, b.smallest) < 0x1p-400
 }
 
 // scale divides x by the power of two that brings it just under 1, and returns
 // the power. That rounds nothing, and no sum can then overflow.
 func scale(x []float64) int {
-	_, exponent := math.Frexp(max(slices.Max(x), -slices.Min(x)))
+	var top uint64 // magnitudes order as their bits do
+	for _, v := range x {
+		top = max(top, math.Float64bits(v)&^(1<<63))
+	}
+	_, exponent := math.Frexp(math.Float64frombits(top))
+	// In two steps, as the whole factor may be out of range.
+	first, second := math.Ldexp(1, -exponent/2), math.Ldexp(1, exponent/2-exponent)
 	for i, v := range x {
-		x[i] = math.Ldexp(v, -exponent)
+		x[i] = v * first * second
 	}
 	return exponent
 }

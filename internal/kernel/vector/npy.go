@@ -34,19 +34,17 @@ func readNpy(r io.Reader, room allowance) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A damaged shape must not decide how much is allocated.
-	data, err := io.ReadAll(io.LimitReader(r, min(count, int64(room)/8)*size+1))
-	if err != nil {
+	if err := room.check(count, 8); err != nil {
 		return nil, err
 	}
-	if err := room.check((int64(len(data))+size-1)/size, 8); err != nil {
-		return nil, err
-	}
-	switch held := int64(len(data)) / size; {
-	case held < count:
-		return nil, fmt.Errorf("it is cut short, with %d of its %d numbers; copy it again", held, count)
-	case int64(len(data)) > count*size:
+	data := make([]byte, count*size+1) // one more than there should be
+	switch n, err := io.ReadFull(r, data); {
+	case err == nil:
 		return nil, errors.New("more data follows its array; save one vector per file")
+	case err != io.EOF && err != io.ErrUnexpectedEOF:
+		return nil, err
+	case n < len(data)-1:
+		return nil, fmt.Errorf("it is cut short, with %d of its %d numbers; copy it again", int64(n)/size, count)
 	}
 	x := make([]float64, count)
 	for i := range x {

@@ -11,16 +11,18 @@ import (
 )
 
 // read returns the vector in a text or .npy file: at least one number, all finite.
-func read(r io.Reader, memory int64) ([]float64, error) {
+// columns holds the cells of any heading just above the numbers.
+func read(r io.Reader, memory int64) (x []float64, columns []string, err error) {
 	// A file and its numbers are held at once, and growing one doubles it for a moment.
 	room := allowance(max(memory, 32<<20) / 4)
 	buffered := bufio.NewReader(r)
 	magic, err := buffered.Peek(len(npyMagic))
 	if err != nil && err != io.EOF {
-		return nil, err
+		return nil, nil, err
 	}
 	if string(magic) == npyMagic {
-		return readNpy(buffered, room)
+		x, err = readNpy(buffered, room)
+		return x, nil, err
 	}
 	return readText(buffered, room)
 }

@@ -25,7 +25,7 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 		"UTF-16":            "\xff\xfe" + strings.Join(strings.Split("1.5 -2 1234 0.25\n", ""), "\x00") + "\x00",
 		"quoted":            `"1.5","-2","1234","0.25"`,
 		"comments":          "# sample 7\n1.5 # first\n\n  -2\n1234\n#\n0.25",
-		"headings":          "Expression levels\n\n\"value\"\n1.5\n-2\n1234\n0.25\n",
+		"headings":          "Sample 12\n\n\"value\"\n1.5\n-2\n1234\n0.25\n",
 		"named columns":     "a,b,c,d\n1.5,-2,1234,0.25\n,,,\n",
 		"margins":           ",,\n,1.5,\n,-2,\n,1234,\n,0.25,\n",
 		"tab margin":        "\t1.5\n\t-2\n\t1234\n\t0.25\n",
@@ -38,7 +38,7 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 		"JSON":              "[\n  1.5,\n  -2,\n  1234,\n  0.25\n]\n",
 		"nested column":     "[[1.5],\n [-2],\n [1234],\n [0.25]]",
 	} {
-		if got, err := read(strings.NewReader(text), 0); !slices.Equal(got, want) {
+		if got, _, err := read(strings.NewReader(text), 0); !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
 	}
@@ -64,6 +64,7 @@ func TestDoubtfulTextIsRefused(t *testing.T) {
 		"[1. 2. ... 9.]":                  `"..." is not a number`,
 		"gene,level\nA,1\nB,2\n":          `line 2: "A" is not a number`,
 		"1\n2\nthree\n":                   `line 3: "three" is not a number`,
+		"x 1 2\n3 4":                      `line 1: "x" is not a number`,
 		"1_000\n2\n":                      "line 1:",
 		"1,,3":                            `line 1: number 2 is ""`,
 		",2,3":                            `line 1: number 1 is ""`,
@@ -79,14 +80,14 @@ func TestDoubtfulTextIsRefused(t *testing.T) {
 		"only words\nand more\n":          `line 1: "only words" is not a number`,
 		"PK\x03\x04\x00\x00\x00":          "neither text nor .npy",
 	} {
-		if got, err := read(strings.NewReader(text), 0); err == nil || !strings.Contains(err.Error(), want) {
+		if got, _, err := read(strings.NewReader(text), 0); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, %v; want %q", text, got, err, want)
 		}
 	}
 }
 
 func TestAVectorBeyondMemoryNamesTheRemedy(t *testing.T) {
-	_, err := readText(strings.NewReader(strings.Repeat("1 ", 200)), 1000)
+	_, _, err := readText(strings.NewReader(strings.Repeat("1 ", 200)), 1000)
 	if err == nil || !strings.Contains(err.Error(), "--memory") {
 		t.Errorf("got %v", err)
 	}
@@ -129,7 +130,7 @@ func TestArraysSavedByNumPy(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := read(bytes.NewReader(data), 0)
+		got, _, err := read(bytes.NewReader(data), 0)
 		name := strings.TrimSuffix(filepath.Base(file), ".npy")
 		if want, bad := strings.CutPrefix(name, "bad-"); bad {
 			if err == nil || !strings.Contains(err.Error(), want) {
@@ -141,7 +142,7 @@ func TestArraysSavedByNumPy(t *testing.T) {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
 		for size := range data {
-			if got, err := read(bytes.NewReader(data[:size]), 0); err == nil {
+			if got, _, err := read(bytes.NewReader(data[:size]), 0); err == nil {
 				t.Fatalf("the first %d bytes of %s give %v", size, name, got)
 			}
 		}
@@ -157,7 +158,7 @@ func FuzzRead(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		x, err := read(bytes.NewReader(data), 0)
+		x, _, err := read(bytes.NewReader(data), 0)
 		if err == nil && (len(x) == 0 || slices.ContainsFunc(x, func(v float64) bool { return math.IsNaN(v - v) })) {
 			t.Errorf("%q gives %v", data, x)
 		}

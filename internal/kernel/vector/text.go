@@ -21,17 +21,17 @@ const (
 )
 
 // readText reads one row or one column of numbers.
-func readText(r io.Reader, room allowance) ([]float64, error) {
+func readText(r io.Reader, room allowance) (x []float64, columns []string, err error) {
 	b, err := io.ReadAll(io.LimitReader(input.Text(r), int64(room)+1))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := room.check(int64(len(b)), 1); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	text := string(b)
 	if strings.ContainsRune(text, 0) {
-		return nil, errors.New("it is neither text nor .npy; save it as CSV or with numpy.save")
+		return nil, nil, errors.New("it is neither text nor .npy; save it as CSV or with numpy.save")
 	}
 	if strings.ContainsAny(text, "\r−") {
 		text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "−", "-").Replace(text)
@@ -40,17 +40,18 @@ func readText(r io.Reader, room allowance) ([]float64, error) {
 	for line := range strings.Lines(text) {
 		p.line++
 		if err := p.parseLine(line); err != nil {
-			return nil, fmt.Errorf("line %d: %w", p.line, err)
+			return nil, nil, fmt.Errorf("line %d: %w", p.line, err)
 		}
 	}
-	return p.finish()
+	return p.x, p.columns, p.finish()
 }
 
 // A textParser collects numbers, and the evidence for what their commas mean.
 type textParser struct {
-	room allowance
-	x    []float64
-	line int
+	room    allowance
+	x       []float64
+	columns []string
+	line    int
 
 	depth   int   // of open brackets, inside which a row may take several lines
 	rows    int   // how many held numbers
@@ -68,6 +69,7 @@ func (p *textParser) parseLine(line string) error {
 		return nil
 	}
 	if len(p.x) == 0 && isHeading(line) {
+		p.columns = cellsOf(line)
 		if p.heading == nil {
 			p.heading = fmt.Errorf("line %d: %s is not a number, and no numbers follow", p.line, quote(line))
 		}
@@ -125,17 +127,32 @@ var (
 	thousands        = regexp.MustCompile(`^[+-]?[1-9]\d{0,2},\d{3}$`)
 )
 
-// isHeading says whether a line is words alone, such as a title or the names of columns.
+// isHeading says whether a line is a title or the names of columns: mostly
+// words, and no cell that is a value.
 func isHeading(line string) bool {
-	words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;"`, r) })
-	if len(words) == 0 {
+	if first, _ := utf8.DecodeRuneInString(strings.TrimLeft(line, "\",;\t ")); !unicode.IsLetter(first) {
 		return false
 	}
-	first, _ := utf8.DecodeRuneInString(words[0])
-	return unicode.IsLetter(first) && !slices.ContainsFunc(words, func(word string) bool {
-		_, err := strconv.ParseFloat(word, 64)
-		return err == nil || isMissing(word)
-	})
+	cells := cellsOf(line)
+	if separatorOf(line) != ' ' || isValue(cells[0]) {
+		return !slices.ContainsFunc(cells, isValue)
+	}
+	return 2*len(slices.DeleteFunc(cells, isValue)) >= len(cells) // as in "Sample 12"
+}
+
+// cellsOf returns the cells of a heading that are not empty.
+func cellsOf(line string) (cells []string) {
+	for cell := range strings.SplitSeq(line, string(separatorOf(line))) {
+		if cell = strings.Trim(cell, "\" \t"); cell != "" {
+			cells = append(cells, cell)
+		}
+	}
+	return cells
+}
+
+func isValue(cell string) bool {
+	_, err := strconv.ParseFloat(cell, 64)
+	return err == nil || isMissing(cell)
 }
 
 func isMissing(cell string) bool {
@@ -221,18 +238,18 @@ func (p *textParser) parseCell(cell string) error {
 	return p.room.check(int64(len(p.x)), 8)
 }
 
-func (p *textParser) finish() ([]float64, error) {
+func (p *textParser) finish() error {
 	switch {
 	case p.depth > 0:
-		return nil, fmt.Errorf("line %d: the file ends before its closing bracket; copy it again", p.line)
+		return fmt.Errorf("line %d: the file ends before its closing bracket; copy it again", p.line)
 	case p.doubt != nil && !p.comma:
-		return nil, p.doubt
+		return p.doubt
 	case len(p.x) > 0:
-		return p.x, nil
+		return nil
 	case p.heading != nil:
-		return nil, p.heading
+		return p.heading
 	}
-	return nil, errors.New("it holds no numbers")
+	return errors.New("it holds no numbers")
 }
 
 // quote shows the start of a user's text in a message.

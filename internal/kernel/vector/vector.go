@@ -12,6 +12,9 @@ import (
 	"io"
 	"math"
 
+	"github.com/dustin/go-humanize/english"
+
+	"allpairs/internal/exit"
 	"allpairs/internal/isa"
 	"allpairs/internal/kernel"
 	"allpairs/spmd"
@@ -57,7 +60,7 @@ func (k *Kernel) Prepare(_ context.Context, in *spmd.Input, w io.Writer) error {
 		return err
 	}
 	defer r.Close()
-	x, err := read(r, in.Memory)
+	x, columns, err := read(r, in.Memory)
 	if err != nil {
 		return err
 	}
@@ -65,44 +68,61 @@ func (k *Kernel) Prepare(_ context.Context, in *spmd.Input, w io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if len(columns) == len(x) {
+		head.names = hashNames(columns)
+	}
 	return writeItem(w, head, x)
 }
 
 // Describe gives the vector's length as its kind, so that spmd refuses a mix.
 func (k *Kernel) Describe(item spmd.Item) (kernel.Facts, error) {
-	n := length(item)
-	facts := kernel.Facts{Kind: fmt.Sprintf("a vector of %d numbers", n)}
+	v, err := open(item)
+	facts := kernel.Facts{Kind: "a vector of " + english.Plural(v.length(), "number", "")}
 	if k.metric == Covariance {
-		head, err := readHeader(item, new([]byte))
-		if err != nil {
-			return facts, err
-		}
-		facts.Self = new(k.metric.value(head.squares, head, head, n))
+		facts.Self = new(k.metric.value(v.squares, &v.header, &v.header, v.length()))
 	}
-	return facts, nil
+	return facts, err
 }
 
 // Compare implements spmd.Kernel.
 func (k *Kernel) Compare(ctx context.Context, b *spmd.Block) error {
+	vectors, err := openAll(b.Items)
+	if err != nil {
+		return err
+	}
 	edge := partEdge(b.Tiles, b.Threads, b.Memory)
 	parts := cut(b.Tiles, edge)
 	workers := make([]*worker, b.Threads)
 	return b.Split(len(parts), func(thread, i int) error {
 		if workers[thread] == nil {
-			workers[thread] = &worker{Kernel: k}
+			workers[thread] = &worker{Kernel: k, window: windowLength(edge, b.Memory/int64(b.Threads))}
 		}
 		p := parts[i]
-		rows, cols := sources(b.Items, p.rows), sources(b.Items, p.cols)
+		rows, cols := vectors[p.rows.Lo:p.rows.Hi], vectors[p.cols.Lo:p.cols.Hi]
 		return workers[thread].compare(ctx, rows, cols, p.triangle, func(row, col int, value float64) {
 			p.tile.Set(p.rows.Lo+row, p.cols.Lo+col, value)
 		})
 	})
 }
 
-func sources(items []spmd.Item, span spmd.Span) []source {
-	list := make([]source, 0, span.Hi-span.Lo)
-	for i := span.Lo; i < span.Hi; i++ {
-		list = append(list, &items[i])
+// openAll reads the headers, and sees that the vectors' numbers line up.
+func openAll(items []spmd.Item) ([]vector, error) {
+	vectors := make([]vector, len(items))
+	lastWith := map[float64]int{} // by set of names
+	for i := range items {
+		v, err := open(&items[i])
+		if err != nil {
+			return nil, err
+		}
+		vectors[i] = v
+		if v.length() != vectors[0].length() {
+			return nil, exit.Refuse(fmt.Errorf("%s has %d numbers and %s has %d; all vectors must have the same length",
+				items[0].Label, vectors[0].length(), items[i].Label, v.length()))
+		}
+		if other, ok := lastWith[v.names.sorted]; ok && vectors[other].names != v.names {
+			return nil, exit.Refuse(fmt.Errorf("%s and %s name the same columns in different orders; save them in one order", items[other].Label, items[i].Label))
+		}
+		lastWith[v.names.sorted] = i
 	}
-	return list
+	return vectors, nil
 }

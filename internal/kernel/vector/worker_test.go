@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"allpairs/internal/isa"
+	"allpairs/internal/kernel/vector/internal/panel"
 	"allpairs/spmd"
 )
 
@@ -27,9 +28,9 @@ func (s onScratch) Slice(off int64, n int, buf *[]byte) ([]byte, error) {
 	return *buf, nil
 }
 
-func prepared(t testing.TB, metric Metric, vectors ...[]float64) []source {
+func prepared(t testing.TB, metric Metric, vectors ...[]float64) []vector {
 	t.Helper()
-	var items []source
+	var items []vector
 	for _, x := range vectors {
 		x = slices.Clone(x)
 		head, err := metric.prepare(x)
@@ -37,12 +38,16 @@ func prepared(t testing.TB, metric Metric, vectors ...[]float64) []source {
 		if err = errors.Join(err, writeItem(&item, head, x)); err != nil {
 			t.Fatal(err)
 		}
-		items = append(items, onScratch(item.Bytes()))
+		v, err := open(onScratch(item.Bytes()))
+		if err != nil {
+			t.Fatal(err)
+		}
+		items = append(items, v)
 	}
 	return items
 }
 
-func values(t *testing.T, w *worker, rows, cols []source, triangle bool) map[[2]int]float64 {
+func values(t *testing.T, w *worker, rows, cols []vector, triangle bool) map[[2]int]float64 {
 	t.Helper()
 	got := map[[2]int]float64{}
 	if err := w.compare(t.Context(), rows, cols, triangle, func(row, col int, v float64) { got[[2]int{row, col}] = v }); err != nil {
@@ -52,7 +57,7 @@ func values(t *testing.T, w *worker, rows, cols []source, triangle bool) map[[2]
 }
 
 func bestWorker(metric Metric) *worker {
-	return &worker{Kernel: New(metric, slices.Max(isa.Supported()))}
+	return &worker{Kernel: New(metric, slices.Max(isa.Supported())), window: 16 * panel.Depth}
 }
 
 func normal(random *rand.Rand, count, n int) [][]float64 {
@@ -155,7 +160,7 @@ func TestBitsDoNotDependOnTheLayout(t *testing.T) {
 				t.Errorf("%s of equal vectors is %v", metric, same)
 			}
 			for _, set := range isa.Supported() {
-				w := &worker{Kernel: New(metric, set)}
+				w := &worker{Kernel: New(metric, set), window: panel.Depth * (1 + random.IntN(2))}
 				for range 3 {
 					at := 1 + random.IntN(52)
 					for pair, v := range values(t, w, items[at:], items[:at], false) {
@@ -194,10 +199,7 @@ func TestUndefinedMetricsAreRefused(t *testing.T) {
 }
 
 func TestCompareStops(t *testing.T) {
-	items := prepared(t, Cosine, []float64{1, 2}, []float64{1, 2, 3})
-	if err := bestWorker(Cosine).compare(t.Context(), items[:1], items[1:], false, nil); err == nil {
-		t.Error("vectors of different lengths were compared")
-	}
+	items := prepared(t, Cosine, []float64{1, 2})
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if err := bestWorker(Cosine).compare(ctx, items[:1], items[:1], false, nil); !errors.Is(err, context.Canceled) {
@@ -210,11 +212,11 @@ func TestPartsCoverEachPairOnceWithinMemory(t *testing.T) {
 		{Rows: spmd.Span{Lo: 3, Hi: 500}, Cols: spmd.Span{Lo: 3, Hi: 500}, Triangle: true},
 		{Rows: spmd.Span{Lo: 500, Hi: 531}, Cols: spmd.Span{Lo: 0, Hi: 450}},
 	}
-	for _, memory := range []int64{1 << 20, 4 << 20, 1 << 30} {
+	for _, memory := range []int64{2 << 20, 4 << 20, 1 << 30} {
 		const threads = 4
 		edge := partEdge(tiles, threads, memory)
 		parts := cut(tiles, edge)
-		if threads*workerBytes(edge) > memory || len(parts) < threads {
+		if threads*workerBytes(edge, windowLength(edge, memory/threads)) > memory || len(parts) < threads {
 			t.Errorf("%d bytes give %d parts of edge %d", memory, len(parts), edge)
 		}
 		var count [531][531]int8

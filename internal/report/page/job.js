@@ -15,7 +15,7 @@ function showJob(job) {
   fill(byId("totals"), {}, jobTotals(job).map(([figure, meaning]) => html("div", {}, html("dt", {}, figure), html("dd", {}, meaning))));
   byId("ranks").append(drawRanks(job));
   byId("ranks-caption").textContent = [
-    "A bar runs from the first start of a phase to its last end, so phases can overlap.",
+    "A bar runs from the first start of a phase to its last end, and is paler the more of that time went on other work.",
     job.group > 1 && `Each line is the slowest of ${job.group} ranks.`,
     job.pairsComputed === 0 && "Every pair had been computed by an earlier run.",
     "Point at a line for its figures.",

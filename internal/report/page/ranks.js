@@ -5,6 +5,9 @@ const PHASE_COLOURS = {
   compare: "#2662a8", gather: "#7cc0e4", tree: "#1c2530",
 };
 
+// A phase that was mostly waiting between short spells is drawn pale.
+const strength = ({ start, end, wall_seconds }) => clamp(0.15 + wall_seconds / (end - start || 1), 0.15, 1);
+
 // lanes deals a rank's phases into as few lanes as keep them from hiding each other.
 function lanes(line, job) {
   const list = [], slack = job.seconds / 300;
@@ -21,9 +24,9 @@ function timelinePanel(job, box, pitch) {
   const ticks = Array.from({ length: Math.floor(job.seconds / step) + 1 }, (_, i) => [
     svg("path", { d: `M${round(xOf(i * step))} ${box.y}v${box.height + 4}`, stroke: RULE }),
     svg("text", { x: xOf(i * step), y: box.y + box.height + 16, "text-anchor": "middle", fill: SOFT }, duration(i * step, unit))]);
-  const bars = job.lines.map((line, i) => lanes(line, job).map((lane, k, all) => lane.map(({ name, start, end }) => {
-    const height = thickness(pitch) / all.length;
-    return svg("rect", { x: xOf(start), y: box.y + i * pitch + k * height, width: Math.max(xOf(end) - xOf(start), 1), height, fill: PHASE_COLOURS[name] });
+  const bars = job.lines.map((line, i) => lanes(line, job).map((lane, k, all) => lane.map(phase => {
+    const { name, start, end } = phase, height = thickness(pitch) / all.length;
+    return svg("rect", { x: xOf(start), y: box.y + i * pitch + k * height, width: Math.max(xOf(end) - xOf(start), 1), height, fill: PHASE_COLOURS[name], opacity: strength(phase) });
   })));
   let x = box.x;
   const key = job.phases.filter(name => job.lines.some(line => line.phases[name])).map(name => {
