@@ -6,8 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"strconv"
-	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -84,16 +82,9 @@ func benchLauncher(c *cli.Context) ([]string, error) {
 	return words, nil
 }
 
-// benchCounts returns the numbers of a flag such as --nodes 1,2,4, in order, each once.
+// benchCounts is like numbersFlag, but gives each number once, in rising order.
 func benchCounts(c *cli.Context, name string, least, most int) ([]int, error) {
-	var counts []int
-	for word := range strings.SplitSeq(c.String(name), ",") {
-		n, err := strconv.Atoi(strings.TrimSpace(word))
-		if err != nil || n < least || n > most {
-			return nil, fmt.Errorf("--%s takes numbers from %d to %d with commas between them, not %q", name, least, most, c.String(name))
-		}
-		counts = append(counts, n)
-	}
+	counts, err := numbersFlag(c, name, least, most)
 	slices.Sort(counts)
-	return slices.Compact(counts), nil
+	return slices.Compact(counts), err
 }

@@ -82,13 +82,13 @@ func (o Options) choose() (rows []row, notes []string, err error) {
 		case len(o.Rows) > 0:
 			return nil, nil, exit.Refuse(fmt.Errorf("row %s: %w", r.name, err))
 		default:
-			notes = append(notes, fmt.Sprintf("Left out %s: %v.", r.name, err))
+			notes = append(notes, fmt.Sprintf("Left out %s (%s): %v.", r.name, r.workload.name, err))
 		}
 	}
 	if len(rows) == 0 {
 		return nil, nil, exit.Refuse(fmt.Errorf("%s holds none of shigella, bacteria, viruses and klebsiella that a row could use", o.Data))
 	}
-	return rows, slices.Compact(notes), nil
+	return rows, notes, nil
 }
 
 func (o Options) obstacle(r row) error {
