@@ -43,6 +43,9 @@ func (p *problem) search(bar int64) *balance {
 		if s.worthTrying(c) {
 			s.climb(c)
 		}
+		if s.steps >= s.Effort {
+			c.first = nil // it is not tried again, and may be large
+		}
 	}
 	for fails := 0; fails < maxFails && s.steps < s.Effort; fails++ {
 		for _, c := range candidates {
@@ -146,7 +149,7 @@ func (s *search) try(c *candidate, level int64) bool {
 		b = s.balance(l)
 		s.steps += b.steps
 	}
-	s.best, s.bar = b, s.top(b.layout)
+	s.best, s.bar = b, min(level, s.top(b.layout)) // rounding must not lift the bar
 	return true
 }
 
