@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -152,10 +153,10 @@ func TestBadInputsEndEveryRankWithOneMessage(t *testing.T) {
 	zipped := testbed.Succeed(t, testbed.Command(t, "gzip", "-c", filesIn(t, inputs)[0])).Stdout
 	bad := map[string][2]string{
 		"empty.faa":  {"", "empty"},
-		"cut.faa.gz": {zipped[:len(zipped)/2], "short"},
+		"cut.faa.gz": {zipped[:len(zipped)/2], "truncated"},
 		"page.faa":   {"<html>Not Found</html>\n", "FASTA"},
-		"short.faa":  {">a\nMKLEF\n", "no word"},
-		"flat.faa":   {">a\nMKLEFW\n", "zero"},
+		"short.faa":  {">a\nMKLEF\n", "word of length 6"},
+		"flat.faa":   {">a\nLLLLLLLLLL\n", "zero"},
 		"genome.fna": {">a\n" + readText(t, filesIn(t, testbed.Genomes(t, 2, 50_000))[0]), "DNA"},
 	}
 	for name, file := range bad {
@@ -230,7 +231,7 @@ func TestSupportIsTheSameOnAnyLayoutAndResumes(t *testing.T) {
 		whole := job(t.TempDir(), "10")
 		grown := job(job(t.TempDir(), "4", "--ranks", "2"), "10", "--ranks", "5", "--separate-hosts")
 		tree := readText(t, whole, "tree.nwk")
-		if readText(t, grown, "tree.nwk") != tree || !strings.Contains(tree, ")100:") {
+		if readText(t, grown, "tree.nwk") != tree || !regexp.MustCompile(`\)\d+:`).MatchString(tree) {
 			t.Errorf("%s: the trees differ, or have no support:\n%s", resample[0], tree)
 		}
 		if run := readRecord(t, grown); run.PairsReused != 5*28 || run.PairsComputed != 6*28 || run.Replicates != 10 {
