@@ -78,15 +78,22 @@ func newHeldJob(t *testing.T) heldJob {
 
 func (j heldJob) path(name string) string { return filepath.Join(j.dir, name) }
 
-// args is the job's command line. The pair of a and b is never held.
+// args is the job's command line. Whichever pair comes first is not held.
 func (j heldJob) args() []string {
 	return []string{"run", j.path("in"), "-o", j.path("out"), "--scratch", j.path("scratch"), "--threads", "1", "--exec",
-		fmt.Sprintf(`sum=$(( $(cat {a}) + $(cat {b}) )); touch %q
-			while [ $sum != 3 ] && [ -e %q ]; do sleep 0.1; done; echo $sum`, j.path("started"), j.path("hold"))}
+		fmt.Sprintf(`cd %q; if ! mkdir first; then mktemp waiting.XXXXXX >&2; while [ -e hold ]; do sleep 0.1; done; fi
+			echo $(( $(cat {a}) + $(cat {b}) ))`, j.dir)}
 }
 
+// awaitStart returns when two ranks have each come to a pair that is held.
 func (j heldJob) awaitStart(t *testing.T) {
-	testbed.Await(t, "the first pair", func() bool { return os.Remove(j.path("started")) == nil })
+	testbed.Await(t, "the ranks to compare", func() bool { return len(j.marks()) >= 2 })
+}
+
+// marks lists the files that held commands have left.
+func (j heldJob) marks() []string {
+	marks, _ := filepath.Glob(j.path("waiting.*"))
+	return marks
 }
 
 func (j heldJob) release() { os.Remove(j.path("hold")) }

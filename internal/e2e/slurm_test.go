@@ -129,7 +129,9 @@ func slurmRequeues(t *testing.T, c *testbed.Cluster) {
 		j.awaitStart(t)
 		testbed.Succeed(t, c.Command(t, stop[0], stop[1:]...))
 		testbed.Await(t, "the requeue", func() bool { return c.Job(t, id, "Restarts") == strconv.Itoa(restarts+1) })
-		os.Remove(j.path("started"))
+		for _, mark := range j.marks() {
+			os.Remove(mark)
+		}
 	}
 	j.release()
 	c.Command(t, "scontrol", "update", "job="+id, "TimeLimit=60").Run()
@@ -157,7 +159,7 @@ func slurmStaysCancelled(t *testing.T, c *testbed.Cluster) {
 func slurmEndsWhenARankIsKilled(t *testing.T, c *testbed.Cluster) {
 	j := newHeldJob(t)
 	dies := `if [ $SLURM_PROCID = 1 ]; then (until [ -e "$0" ]; do sleep 0.1; done; kill -KILL $$) & fi; exec "$@"`
-	cmd := c.Command(t, "srun", append([]string{"-N2", "--mpi=pmix", "sh", "-c", dies, j.path("started"), testbed.Binary(t)}, j.args()...)...)
+	cmd := c.Command(t, "srun", append([]string{"-N2", "--mpi=pmix", "sh", "-c", dies, j.path("first"), testbed.Binary(t)}, j.args()...)...)
 	cmd.Env = append(cmd.Env, "ALLPAIRS_RANK_TIMEOUT=15s")
 	if r := testbed.Run(t, cmd); r.Status <= 0 || !strings.Contains(r.Stderr, "allpairs: rank 0: ") {
 		t.Errorf("%+v", r)
