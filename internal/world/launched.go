@@ -3,12 +3,15 @@ package world
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"allpairs/internal/exit"
+	"allpairs/spmd/comm"
 	"allpairs/spmd/mpi"
 )
 
@@ -28,7 +31,19 @@ func (p *process) runLaunched(ctx context.Context, launch mpi.Launch) error {
 	if p.aborted.Load() {
 		return err
 	}
+	if err != nil && launch.DropsStatusAfterSignal() {
+		abortIfSignalled(ctx, c, exit.Status(err))
+	}
 	return cmp.Or(err, c.Close())
+}
+
+// abortIfSignalled keeps a job that a signal cut short from passing for a success.
+func abortIfSignalled(ctx context.Context, c *mpi.Comm, status int) {
+	signalled, _ := comm.Collect(c, 0, errors.Is(context.Cause(ctx), errSignal))
+	if slices.Contains(signalled, true) {
+		time.Sleep(200 * time.Millisecond) // for the launcher to pass on the last message
+		c.Abort(status)
+	}
 }
 
 func (p *process) join(launch mpi.Launch) (*mpi.Comm, error) {

@@ -2,6 +2,7 @@ package world
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -16,6 +17,8 @@ import (
 // echoTime is how long after a signal another counts as a copy of it. Slurm
 // sends SIGTERM twice, and Ctrl-C may come both directly and from the launcher.
 const echoTime = time.Second
+
+var errSignal = errors.New("stopped by")
 
 // stopOnSignal returns a context that the first signal cancels, with an
 // exit.Stopped cause. A second signal calls cleanUp and ends the process.
@@ -43,7 +46,7 @@ func stopOnSignal(parent context.Context, cleanUp func()) (_ context.Context, re
 			case s == unix.SIGPIPE:
 			case first.IsZero():
 				first = time.Now()
-				stop(fmt.Errorf("stopped by %s", unix.SignalName(s)))
+				stop(fmt.Errorf("%w %s", errSignal, unix.SignalName(s)))
 			case s != unix.SIGUSR1 && time.Since(first) > echoTime:
 				cleanUp()
 				// Unlike SIGINT in a background job, this is never ignored.

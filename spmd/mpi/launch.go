@@ -44,7 +44,7 @@ func detect(getenv func(string) string) (Launch, bool) {
 		return Launch{Name: "Open MPI's mpirun", families: []family{openMPI}, size: number("OMPI_COMM_WORLD_SIZE"),
 			Rank: number("OMPI_COMM_WORLD_RANK"), LocalRank: number("OMPI_COMM_WORLD_LOCAL_RANK")}, true
 	case has("MPI_LOCALNRANKS"), has("PALS_RANKID"), has("PMI_SIZE") && number("PMI_SIZE") != tasks:
-		return Launch{Name: "MPICH's mpiexec", families: []family{mpich}, size: number("PMI_SIZE"),
+		return Launch{Name: hydra, families: []family{mpich}, size: number("PMI_SIZE"),
 			Rank: number("PMI_RANK", "PMI_ID", "PALS_RANKID"), LocalRank: number("MPI_LOCALRANKID", "PALS_LOCAL_RANKID")}, true
 	case has("PMI_SIZE"):
 		return srun("srun --mpi=pmi2", mpich)
@@ -55,6 +55,12 @@ func detect(getenv func(string) string) (Launch, bool) {
 	}
 	return srun("srun")
 }
+
+// DropsStatusAfterSignal says whether, once it has passed on a signal, the
+// launcher may end with 0 whatever its ranks end with. It still heeds Abort.
+func (l Launch) DropsStatusAfterSignal() bool { return l.Name == hydra }
+
+const hydra = "MPICH's mpiexec"
 
 // fits says whether a library that reports this size has joined the launcher's
 // job. One that cannot makes each process rank 0 of 1, and reports no error.
