@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"github.com/google/renameio/v2"
 
@@ -48,7 +49,7 @@ func (j *job) conclude(r *Record, trouble error) error {
 	case unsaved != nil:
 		return unsaved
 	case stopped && done+r.TasksFailed < r.Tasks:
-		fmt.Fprintf(j.w.Log, "%d of %s are done.\n", done, english.Plural(r.Tasks, "task", ""))
+		fmt.Fprintf(j.w.Log, "%s of %s are done.\n", count(done), english.Plural(r.Tasks, "task", ""))
 		return trouble
 	}
 
@@ -61,8 +62,8 @@ func (j *job) conclude(r *Record, trouble error) error {
 		return err
 	}
 	if !j.Quiet {
-		fmt.Fprintf(j.w.Log, "%s: %d run, %d reused, %d failed, in %.1f s on %s. The outputs are in %s\n",
-			english.Plural(r.Tasks, "task", ""), r.TasksRun, r.TasksReused, r.TasksFailed,
+		fmt.Fprintf(j.w.Log, "%s: %s run, %s reused, %s failed, in %.1f s on %s. The outputs are in %s\n",
+			english.Plural(r.Tasks, "task", ""), count(r.TasksRun), count(r.TasksReused), count(r.TasksFailed),
 			r.WallSeconds, english.Plural(len(r.Ranks), "rank", ""), j.Output)
 	}
 	if r.TasksFailed > 0 {
@@ -70,6 +71,8 @@ func (j *job) conclude(r *Record, trouble error) error {
 	}
 	return nil
 }
+
+func count(n int) string { return humanize.Comma(int64(n)) }
 
 func (j *job) record(ranks []Rank) *Record {
 	r := &Record{
@@ -114,8 +117,8 @@ func (j *job) writeTable() error {
 func (j *job) failures(r *Record) error {
 	const most = 5
 	var text strings.Builder
-	fmt.Fprintf(&text, "%d of %s failed; see %s. The same command will try only those again.",
-		r.TasksFailed, english.Plural(r.Tasks, "task", ""), filepath.Join(j.Output, tableFile))
+	fmt.Fprintf(&text, "%s of %s failed; see %s. The same command will try only those again.",
+		count(r.TasksFailed), english.Plural(r.Tasks, "task", ""), filepath.Join(j.Output, tableFile))
 	shown := 0
 	for _, t := range j.book.tasks {
 		if t.failure != "" && shown < most {
