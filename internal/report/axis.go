@@ -12,7 +12,7 @@ import (
 
 const (
 	longestLabel = 200     // characters
-	labelBytes   = 3 << 20 // for all labels, as JSON
+	labelBytes   = 2 << 20 // for all labels, as JSON
 
 	// mostDetailed is the most files for which the page has a tree and nearest neighbours.
 	mostDetailed = 40_000

@@ -106,7 +106,7 @@ func writeMatrix(ctx context.Context, path string, t *tree.Tree, target string) 
 		return exit.Refuse(err)
 	}
 	defer m.Close()
-	return s.write(m, target)
+	return s.write(target, func(h *heatMap) error { return h.read(m) })
 }
 
 // mostToJoin is the most taxa for which a tree is made just for the page.

@@ -46,11 +46,14 @@ func writeFolder(ctx context.Context, dir string, run *record.Run, target string
 	}
 	defer m.Close()
 	s := subject{run: run, layout: layout, values: run.Values}
-	s.noDiagonal = filepath.Base(source) == matrix.Pairs.Files()[0] && run.Values != "distance"
 	if s.tree, err = readTree(dir); err != nil {
 		return exit.Refuse(err)
 	}
-	return s.write(m, target)
+	return s.write(target, func(h *heatMap) error {
+		// A list of pairs has no diagonal, and only that of distances goes without saying.
+		h.noDiagonal = filepath.Base(source) == matrix.Pairs.Files()[0] && run.Values != "distance"
+		return h.read(m)
+	})
 }
 
 // matrixOf returns the run's most exact matrix. Others in the folder are not its own.
@@ -87,8 +90,6 @@ type subject struct {
 	tree   *tree.Tree  // may be nil
 	run    *record.Run // nil for a matrix on its own
 	name   string      // of a matrix on its own
-
-	noDiagonal bool // whether the file lacks it, and it is not known to be zero
 }
 
 // data is what the scripts read, beside the heat map's cells.
@@ -103,15 +104,15 @@ type data struct {
 	Job       *job      `json:"job"`
 }
 
-func (s *subject) write(m *matrix.Reader, target string) error {
+// write makes the page, once fill has put the values in its heat map.
+func (s *subject) write(target string, fill func(*heatMap) error) error {
 	d := data{Name: clip(s.name, longestLabel), Values: s.values, Symmetric: s.layout.Symmetric}
 	order, remarks := inputOrder(len(s.layout.Rows)), []warning(nil)
 	if s.tree != nil && s.layout.Cols == nil {
 		d.Tree, order, remarks = newOutline(s.tree, s.layout.Rows)
 	}
 	h := newHeatMap(s.layout, order, s.values)
-	h.noDiagonal = s.noDiagonal
-	if err := h.read(m); err != nil {
+	if err := fill(h); err != nil {
 		return err
 	}
 	d.Rows, d.Cols = newAxes(s.layout, order, h)

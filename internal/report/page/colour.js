@@ -54,7 +54,7 @@ function rankScale(sorted, colours) {
 function logScale(sorted, colours) {
   const distances = data.values === "distance", middle = quantile(sorted, 0.5);
   const unrelated = distances ? [0.5, 1].find(end => middle > 0.8 * end && quantile(sorted, 0.95) < 1.04 * end) : 0;
-  if (unrelated === undefined || data.values !== "distance" && valueName !== "similarity") return null;
+  if (unrelated === undefined || !distances && valueName !== "similarity") return null;
   const gapOf = v => distances ? unrelated - v : v;
   const gaps = sorted.map(gapOf).sort(), most = gaps.at(-1);
   const least = Math.max(gaps[0], -quantile(gaps, 0.02), most / 1000);
@@ -62,6 +62,7 @@ function logScale(sorted, colours) {
   const turn = share => distances ? 1 - share : share, range = Math.log(most / least);
   return {
     name: "Logarithmic", note: distances ? `logarithmic in ${unrelated} − distance` : "logarithmic", colours,
+    open: least > gaps[0] && turn(0), // the end of the legend that stands for values beyond it too
     shareOf: v => turn(Math.log(Math.max(gapOf(v), least) / least) / range),
     valueAt: share => gapOf(least * Math.exp(turn(share) * range)),
   };
@@ -84,7 +85,7 @@ function legendTicks(scale) {
     const value = scale.valueAt(share);
     const slack = Math.min(...[-0.25, 0.25].map(step => Math.abs(scale.valueAt(clamp(share + step, 0, 1)) - value) || Infinity)) / 12;
     const n = [1, 2, 3, 4, 5, 6, 7, 8, 9].find(n => Math.abs(value.toPrecision(n) - value) <= slack && n > 1) ?? 10;
-    return { share, text: digits(value, n) };
+    return { share, text: (scale.open === share ? ["≤ ", "≥ "][share] : "") + digits(value, n) };
   });
 }
 

@@ -4,7 +4,7 @@ const scales = makeScales(sampleValues());
 const view = { rows: everything(rows), cols: everything(cols), scale: scales[0], byLength: true, foundRows: new Set(), foundCols: new Set() };
 
 function redraw() {
-  const figure = drawFigure(view, { withTree: Boolean(nodes), withHeat: true });
+  const figure = drawFigure(view, { withTree: Boolean(nodes), withHeat: true, onScreen: true });
   const marks = svg("g", { class: "marks", fill: MARK, "fill-opacity": 0.12, stroke: MARK });
   const mark = box => marks.replaceChildren(...(box ? [svg("rect", box)] : []));
   fill(figure.picture, {}, [cellPointer(figure, mark), labelPointer(figure), nodes && branchPointer(figure, mark), marks]);

@@ -26,7 +26,7 @@ function cellRectangles(view, box, down, across) {
       const value = cellAt(row, col), colour = colourOf(view.scale, value);
       shapes.push(svg("rect", { x, y, width, height, fill: css(colour) }));
       if (width < 46 || height < 16 || !Number.isFinite(value)) continue;
-      const text = [4, 3, 2].map(n => digits(value, n)).find(text => textWidth(text, 11) < width - 4);
+      const text = [4, 3, 2].map(n => Number.isInteger(value) ? digits(value, 9) : value.toPrecision(n)).find(text => textWidth(text, 11) < width - 4);
       const dark = 0.3 * colour[0] + 0.6 * colour[1] + 0.1 * colour[2] < 135;
       numbers.push(svg("text", { x: x + width / 2, y: y + height / 2 + 4, fill: dark ? "#fff" : INK }, text));
     }
@@ -65,13 +65,13 @@ function cellImage(view, box, down, across) {
 
 // chooseLabels picks the labels to show along a span that is so many pixels
 // long: all if they fit, and otherwise only those that the search found.
-function chooseLabels(axis, span, pixels, found) {
+function chooseLabels(axis, span, pixels, found, widest) {
   const pitch = pixels / (span.hi - span.lo), all = pitch >= SMALLEST_ROW;
   const size = all ? Math.min(round(pitch * 0.85), 13) : 11, items = [];
   for (let position = span.lo; position < span.hi; position++) {
     const at = (position - span.lo + 0.5) * pitch, marked = found.has(position);
     if (!all && !(marked && at - (items.at(-1)?.at ?? -size) >= size)) continue;
-    items.push({ at, marked, text: fitText(labelAt(axis, position), size, 280) });
+    items.push({ at, marked, text: fitText(labelAt(axis, position), size, widest) });
   }
   return { size, items, width: Math.max(0, ...items.map(item => textWidth(item.text, size) + 14)) };
 }

@@ -3,7 +3,7 @@
 function jobTotals(job) {
   return [
     [duration(job.seconds), `on ${counted(job.ranks, "rank")}, ${counted(job.hosts, "host")}, ${counted(job.threads, "thread")}`],
-    [whole(job.pairsComputed), "pairs computed" + (job.pairsReused ? `; ${whole(job.pairsReused)} reused` : "")],
+    [whole(job.pairsComputed), "pairs computed" + (job.replicates ? ", with replicates" : "") + (job.pairsReused ? `; ${whole(job.pairsReused)} reused` : "")],
     job.ranks > 1 && job.balance > 0 && [percent(job.balance), "load balance: mean over longest"],
     job.hosts > 1 && job.pairsComputed > 0 &&
       [percent(1 - job.hostFiles / job.files), `storage saved: at most ${whole(job.hostFiles)} of ${whole(job.files)} files a host`],
@@ -15,7 +15,7 @@ function showJob(job) {
   fill(byId("totals"), {}, jobTotals(job).map(([figure, meaning]) => html("div", {}, html("dt", {}, figure), html("dd", {}, meaning))));
   byId("ranks").append(drawRanks(job));
   byId("ranks-caption").textContent = [
-    "A bar runs from the first start of a phase to its last end, and is paler the more of that time went on other work.",
+    "A bar runs from the first start of a phase to its last end, and is thinner the less of that time it took.",
     job.group > 1 && `Each line is the slowest of ${job.group} ranks.`,
     job.pairsComputed === 0 && "Every pair had been computed by an earlier run.",
     "Point at a line for its figures.",

@@ -9,7 +9,7 @@ function showHeading() {
   document.title = `${title} · allpairs`;
   byId("subtitle").textContent = [
     data.name, settings.kernel === "cvtree" && "CVTree", settings.exec, settings.k && `k = ${settings.k}`,
-    settings.metric && `metric ${settings.metric}`, data.job?.started.slice(0, 10),
+    settings.metric !== "hao" && settings.metric, data.job?.started.slice(0, 10),
   ].filter(Boolean).join(" · ");
 }
 

@@ -5,9 +5,6 @@ const PHASE_COLOURS = {
   compare: "#2662a8", gather: "#7cc0e4", tree: "#1c2530",
 };
 
-// A phase that was mostly waiting between short spells is drawn pale.
-const strength = ({ start, end, wall_seconds }) => clamp(0.15 + wall_seconds / (end - start || 1), 0.15, 1);
-
 // lanes deals a rank's phases into as few lanes as keep them from hiding each other.
 function lanes(line, job) {
   const list = [], slack = job.seconds / 300;
@@ -24,9 +21,11 @@ function timelinePanel(job, box, pitch) {
   const ticks = Array.from({ length: Math.floor(job.seconds / step) + 1 }, (_, i) => [
     svg("path", { d: `M${round(xOf(i * step))} ${box.y}v${box.height + 4}`, stroke: RULE }),
     svg("text", { x: xOf(i * step), y: box.y + box.height + 16, "text-anchor": "middle", fill: SOFT }, duration(i * step, unit))]);
-  const bars = job.lines.map((line, i) => lanes(line, job).map((lane, k, all) => lane.map(phase => {
-    const { name, start, end } = phase, height = thickness(pitch) / all.length;
-    return svg("rect", { x: xOf(start), y: box.y + i * pitch + k * height, width: Math.max(xOf(end) - xOf(start), 1), height, fill: PHASE_COLOURS[name], opacity: strength(phase) });
+  const dealt = job.lines.map(line => lanes(line, job)), room = thickness(pitch) / Math.max(...dealt.map(list => list.length));
+  const bars = dealt.map((list, i) => list.map((lane, k) => lane.map(({ name, start, end, wall_seconds }) => {
+    // A bar's area is the time spent, so a phase of short spells far apart is a thin line.
+    const height = room * clamp(wall_seconds / (end - start || 1), 0.1, 1), y = box.y + i * pitch + k * room + (room - height) / 2;
+    return svg("rect", { x: xOf(start), y, width: Math.max(xOf(end) - xOf(start), 1), height, fill: PHASE_COLOURS[name] });
   })));
   let x = box.x;
   const key = job.phases.filter(name => job.lines.some(line => line.phases[name])).map(name => {
@@ -37,7 +36,7 @@ function timelinePanel(job, box, pitch) {
   return [ticks, bars, key];
 }
 
-const thickness = pitch => pitch > 5 ? pitch * 0.8 : pitch;
+const thickness = pitch => pitch > 5 ? pitch * 0.75 : pitch;
 
 function balancePanel(job, box, pitch) {
   const times = job.lines.map(line => line.phases.compare?.wall_seconds ?? 0), longest = Math.max(...times);
@@ -78,7 +77,7 @@ function rankText(job, line) {
 }
 
 function drawRanks(job) {
-  const pitch = clamp(Math.floor(560 / job.lines.length), 2, 28), y = 26, height = pitch * job.lines.length, width = 1180;
+  const pitch = clamp(Math.floor(640 / job.lines.length), 2, 40), y = 26, height = pitch * job.lines.length, width = 1180;
   const panels = [["Timeline", timelinePanel, 150, 520], ["Time comparing", balancePanel, 700, 170], ["Files held, in input order", heldPanel, 900, 270]];
   const every = Math.ceil(13 / pitch);
   const area = svg("rect", { y, width, height, fill: "transparent", class: "lines" });
@@ -89,7 +88,7 @@ function drawRanks(job) {
       svg("text", { x: 36, y: y + i * pitch + thickness(pitch) / 2 + 4, fill: SOFT }, fitText(line.host, 11, 104))]),
     panels.map(([title, draw, x, width]) => [
       svg("text", { x, y: 13, "font-size": 12, "font-weight": "bold" }, title),
-      svg("g", { "shape-rendering": "crispEdges" }, draw(job, { x, y, width, height }, pitch))])), area);
+      draw(job, { x, y, width, height }, pitch)])), area);
   area.onpointermove = event =>
     showTip(event, rankText(job, job.lines[positionAt({ lo: 0, hi: job.lines.length }, y, height, pointIn(picture, event).y)]));
   area.onpointerout = hideTip;

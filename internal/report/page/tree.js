@@ -40,46 +40,55 @@ function drawTree(span, box, byLength) {
   const inView = node => node.hi > span.lo && node.lo < span.hi;
   const start = node => byLength ? node.depth : node.level, end = node => byLength ? node.reach : 0;
   const furthest = nodes.reduce((x, node) => !node.children.length && inView(node) ? Math.max(x, end(node)) : x, start(top));
-  const stem = hasSupport ? 22 : 8, unit = (box.width - stem) / (furthest - start(top) || 1);
+  const stem = 8, unit = (box.width - stem) / (furthest - start(top) || 1);
   const xOf = at => round(Math.min(box.x + stem + (at - start(top)) * unit, box.x + box.width));
   const yOf = node => round(box.y + (clamp(node.y, span.lo, span.hi) - span.lo) * pitch);
 
-  const drawn = [];
-  let branches = "", guides = "";
+  const drawn = [], lines = [];
+  let guides = "";
   for (const stack = [top]; stack.length > 0;) {
     const node = stack.pop(), x = xOf(start(node)), y = yOf(node);
     const from = node === top ? box.x : xOf(start(node.parent));
     const tip = !node.children.length || (node.hi - node.lo) * pitch < 1; // too thin to show its branches
     const seen = node.y > span.lo && node.y < span.hi;
-    if (seen) branches += `M${from} ${y}H${tip ? xOf(end(node)) : x}`;
+    if (seen) lines.push({ left: from, right: tip ? xOf(end(node)) : x, top: y, bottom: y, faint: tip && pitch < 3 });
     if (tip) {
       if (pitch >= SMALLEST_ROW && x < box.x + box.width - 4) guides += `M${x + 3} ${y}H${box.x + box.width}`;
       continue;
     }
-    branches += `M${x} ${yOf(node.children[0])}V${yOf(node.children.at(-1))}`;
+    lines.push({ left: x, right: x, top: yOf(node.children[0]), bottom: yOf(node.children.at(-1)) });
     if (seen) drawn.push({ node, from, x, y });
     for (const child of node.children) if (inView(child)) stack.push(child);
   }
 
+  // Tips too close to tell apart are faint, or they would be one dark block.
+  const branches = (faint, stroke) => svg("path", {
+    d: lines.filter(line => !line.faint === !faint).map(line => `M${line.left} ${line.top}L${line.right} ${line.bottom}`).join(""),
+    stroke, "stroke-width": clamp(pitch / 5, 0.7, 1.3), "stroke-linecap": "square", fill: "none",
+  });
   const picture = svg("g", { class: "tree" },
     svg("path", { d: guides, stroke: "#c3cbd4", "stroke-dasharray": "1 3", fill: "none" }),
-    svg("path", { d: branches, stroke: INK, "stroke-width": clamp(pitch / 5, 0.6, 1.3), "stroke-linecap": "square", fill: "none" }),
-    drawSupport(drawn, pitch),
+    branches(true, "#d3d9e0"), branches(false, INK),
+    drawSupport(drawn, lines, pitch),
     byLength && furthest > start(top) && drawScaleBar(box, unit, stem));
   return { picture, drawn };
 }
 
-// drawSupport labels branches, those of larger clades first, where there is room.
-function drawSupport(drawn, pitch) {
-  const size = pitch >= 20 ? 11 : 9, placed = [];
-  const labelled = drawn.filter(({ node }) => node.support && (node.hi - node.lo) * pitch >= 16);
-  for (const { node, x, y } of labelled.sort((a, b) => (b.node.hi - b.node.lo) - (a.node.hi - a.node.lo))) {
-    const width = textWidth(node.support, size) + 2;
-    if (!placed.some(p => Math.abs(p.y - y) < size && x > p.x - p.width && x - width < p.x)) placed.push({ x, y, width, text: node.support });
-  }
-  return svg("g", { class: "support", "font-size": size, "text-anchor": "end", fill: "#1f5fa8" }, placed.map(({ x, y, width, text }) => [
-    svg("rect", { x: x - width - 1.5, y: y - size - 1, width, height: size - 1, fill: "#fff", "fill-opacity": 0.85 }),
-    svg("text", { x: x - 2.5, y: y - 3 }, text)]));
+// drawSupport labels branches, those of larger clades first: above the branch
+// or else inside its fork, wherever that touches no line and no other label.
+// A branch too short to see gets none, as it would seem to be its neighbour's.
+function drawSupport(drawn, lines, pitch) {
+  const size = pitch >= 20 ? 11 : 9, height = 0.8 * size, taken = [...lines];
+  const free = box => !taken.some(b => box.left < b.right && b.left < box.right && box.top < b.bottom && b.top < box.bottom);
+  const labelled = drawn.filter(({ node, from, x }) => node.support && x - from >= 1.5 && (node.hi - node.lo) * pitch >= 16);
+  labelled.sort((a, b) => (b.node.hi - b.node.lo) - (a.node.hi - a.node.lo));
+  return svg("g", { class: "support", "font-size": size, fill: "#1f5fa8" }, labelled.map(({ node, from, x, y }) => {
+    const width = textWidth(node.support, size);
+    const places = [x - from > width + 3 && [x - width - 2, y - 2.5], [x + 3, y + height / 2]];
+    const box = places.filter(Boolean).map(([left, bottom]) => ({ left, right: left + width, top: bottom - height, bottom })).find(free);
+    if (box) taken.push(box);
+    return box && [svg("circle", { cx: x, cy: y, r: 1.8 }), svg("text", { x: box.left, y: box.bottom }, node.support)];
+  }));
 }
 
 function drawScaleBar(box, unit, stem) {
