@@ -47,15 +47,6 @@ func mapRecord(t testing.TB, dir string) *tasks.Record {
 	return r
 }
 
-func mapAwait(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("waited in vain until %s", what)
-		}
-	}
-}
-
 func TestMapOnRealRanks(t *testing.T) {
 	for _, family := range testbed.MPIFamilies() {
 		t.Run(string(family), func(t *testing.T) {
@@ -96,7 +87,7 @@ func TestMapResumes(t *testing.T) {
 			}
 			var ranks, sleepers [2]int
 			for i := range 2 {
-				mapAwait(t, "both ranks are stuck", func() bool {
+				testbed.Await(t, "both ranks are stuck", func() bool {
 					text, _ := os.ReadFile(filepath.Join(dir, fmt.Sprint("stuck", 8+i)))
 					_, err := fmt.Sscanf(string(text), "%d %d\n", &ranks[i], &sleepers[i])
 					return err == nil
@@ -119,7 +110,7 @@ func TestMapResumes(t *testing.T) {
 				}
 			}
 			for _, pid := range append(sleepers[:], ranks[:]...) {
-				mapAwait(t, "the ranks and their tasks end", func() bool {
+				testbed.Await(t, "the ranks and their tasks end", func() bool {
 					stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 					return err != nil || strings.Contains(string(stat), ") Z ")
 				})

@@ -32,19 +32,10 @@ func failureOf(t *testing.T, err error) *Failure {
 	return failure
 }
 
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("waited in vain until %s", what)
-		}
-	}
-}
-
 // pidIn waits for a command to write a process id to a file.
 func pidIn(t *testing.T, path string) (pid int) {
 	t.Helper()
-	eventually(t, "the command starts", func() bool {
+	testbed.Await(t, "the command starts", func() bool {
 		text, _ := os.ReadFile(path)
 		_, err := fmt.Sscanf(string(text), "%d\n", &pid)
 		return err == nil
@@ -54,7 +45,7 @@ func pidIn(t *testing.T, path string) (pid int) {
 
 func awaitDeath(t *testing.T, pid int) {
 	t.Helper()
-	eventually(t, fmt.Sprintf("process %d ends", pid), func() bool {
+	testbed.Await(t, fmt.Sprintf("process %d ends", pid), func() bool {
 		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 		return err != nil || strings.Contains(string(stat), ") Z ")
 	})
