@@ -2,6 +2,7 @@ package chart
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"slices"
 )
@@ -18,8 +19,10 @@ type Series struct {
 	Name   string
 	Style  Style
 	Points []Point // by rising X
-	End    string  // written beside the last point
+	End    string  // written beside the last point, if that is at the right edge
 }
+
+func (s Series) last() Point { return s.Points[len(s.Points)-1] }
 
 // A Point has a whisker from Low to High, if they differ.
 type Point struct{ X, Y, Low, High float64 }
@@ -41,10 +44,15 @@ func (c Lines) WriteSVG(w io.Writer) error {
 	var xs []float64
 	var highest float64
 	for _, s := range c.Series {
-		names = append(names, s.Name)
 		for _, p := range s.Points {
 			xs, highest = append(xs, p.X), max(highest, p.Y, p.High)
 		}
+	}
+	for _, s := range c.Series {
+		if s.End != "" && s.last().X < slices.Max(xs) { // other lines would cross its label
+			s.Name += fmt.Sprintf(" (%.2f at %g)", s.last().Y, s.last().X)
+		}
+		names = append(names, s.Name)
 	}
 	d.legend(names, func(i int, x, y float64) {
 		c.trace(d, i, []point{{x, y}, {x + swatch - 6, y}}, []point{{x + swatch/2 - 3, y}})
@@ -61,11 +69,7 @@ func (c Lines) WriteSVG(w io.Writer) error {
 			}
 		}
 		c.trace(d, i, line, line)
-		switch last := line[len(line)-1]; {
-		case s.End == "":
-		case s.Points[len(line)-1].X < slices.Max(xs): // other lines go on, below and to the right
-			ends = append(ends, text{point: point{last.X - 4, last.Y - 18}, Text: s.End, Anchor: "end"})
-		default:
+		if last := line[len(line)-1]; s.End != "" && s.last().X == slices.Max(xs) {
 			ends = append(ends, text{point: point{last.X + 12, last.Y}, Text: s.End, Anchor: "start"})
 		}
 	}
@@ -119,11 +123,9 @@ func (c Lines) axes(d *drawing, xs, ys []float64) func(x, y float64) point {
 // apart moves labels down until none covers the one above it.
 func apart(labels []text) []text {
 	const gap = 15
-	slices.SortFunc(labels, func(a, b text) int { return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(a.Y, b.Y)) })
+	slices.SortFunc(labels, func(a, b text) int { return cmp.Compare(a.Y, b.Y) })
 	for i := 1; i < len(labels); i++ {
-		if above := labels[i-1]; above.X == labels[i].X {
-			labels[i].Y = max(labels[i].Y, above.Y+gap)
-		}
+		labels[i].Y = max(labels[i].Y, labels[i-1].Y+gap)
 	}
 	return labels
 }

@@ -18,7 +18,7 @@ const (
 	ours       program = "allpairs"
 	compatible program = "allpairs --compat cvtree3"
 	twoThreads program = "allpairs, 2 threads"
-	onAVX2     program = "allpairs, AVX2"
+	onAVX2     program = "allpairs, avx2"
 	portable   program = "allpairs, portable"
 	mash       program = "mash triangle"
 	cvtree     program = "CVTree 3"

@@ -24,10 +24,13 @@ type findings struct {
 // A row is one layout's results.
 type row struct {
 	job.Layout
-	Files    int    `json:"files"`
-	Work     int64  `json:"work"` // pairs, or tasks
-	Exchange bool   `json:"exchange"`
-	Digest   string `json:"matrix_xxh3,omitempty"`
+	Files  int    `json:"files"`
+	Work   int64  `json:"work"` // pairs, or tasks
+	Digest string `json:"matrix_xxh3,omitempty"`
+
+	// The bytes of vector that all ranks made, and that they received from each other.
+	Prepared  int64 `json:"bytes_prepared"`
+	Exchanged int64 `json:"bytes_exchanged"`
 
 	// Crowded says that there were more threads than cores. Measured then has no rates.
 	Crowded   bool         `json:"crowded"`
@@ -97,11 +100,14 @@ func (o Options) analyse(launcher job.Launcher, outcomes [][]job.Outcome) *findi
 func newRow(launcher job.Launcher, layout job.Layout, repeats []job.Outcome) row {
 	median, spread := timing.Middle(repeats, func(o job.Outcome) float64 { return o.WallSeconds })
 	r := row{
-		Layout: layout, Files: median.Files, Work: median.Work, Exchange: median.Exchange, Digest: median.Digest,
+		Layout: layout, Files: median.Files, Work: median.Work, Digest: median.Digest,
 		Crowded:  launcher.Crowded(layout),
 		Measured: figures{Split: timing.Measure(median.Run), Spread: spread},
 		Elapsed:  median.Elapsed,
 		Ranks:    timing.Ranks(median.Run),
+	}
+	for _, rank := range median.Ranks {
+		r.Prepared, r.Exchanged = r.Prepared+rank.BytesPrepared, r.Exchanged+rank.BytesReceived
 	}
 	if launcher.SharedCores == 0 { // real nodes need no model
 		return r

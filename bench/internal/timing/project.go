@@ -58,7 +58,7 @@ func busiestLink(run *record.Run, phase record.Phase) (bytes int64) {
 		case record.Stage:
 			in[rank.Host] += rank.BytesRead - rank.BytesFetched
 		case record.Fetch:
-			in[rank.Host] += rank.BytesFetched
+			in[rank.Host] += rank.BytesRead
 		case record.Exchange:
 			in[rank.Host] += rank.BytesReceived
 			out[rank.Host] += rank.BytesSent
@@ -68,6 +68,9 @@ func busiestLink(run *record.Run, phase record.Phase) (bytes int64) {
 			}
 		}
 		bytes = max(bytes, in[rank.Host], out[rank.Host], in[root])
+	}
+	if phase == record.Fetch { // a host that staged little has that much time to fetch
+		bytes -= busiestLink(run, record.Stage)
 	}
 	return bytes
 }
