@@ -12,7 +12,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -69,18 +68,9 @@ func startCluster(t *testing.T, dist string) *cluster {
 	run(t, "env", append(compose, "up", "--detach")...)
 	for _, host := range c.hosts {
 		c.containers[host] = strings.TrimSpace(run(t, "env", append(compose, "ps", "--quiet", host)...))
-		await(t, host+" to start", func() bool { return c.runs(t, host, "sshd") })
+		testbed.Await(t, host+" to start", func() bool { return c.runs(t, host, "sshd") })
 	}
 	return c
-}
-
-func await(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
 }
 
 func (c *cluster) runs(t *testing.T, host, program string) bool {
@@ -207,7 +197,7 @@ func (c *cluster) testLostHost(t *testing.T) {
 	doomed.Stdout, doomed.Stderr = &log, &log
 	check(t, doomed.Start())
 	for _, host := range c.hosts {
-		await(t, host+" to be stuck", func() bool {
+		testbed.Await(t, host+" to be stuck", func() bool {
 			begun, _ := os.ReadFile(filepath.Join(c.outputs, "begun-"+host))
 			return len(begun) > 10
 		})
@@ -218,7 +208,7 @@ func (c *cluster) testLostHost(t *testing.T) {
 		t.Fatalf("the job ended well without %s:\n%s", lost, &log)
 	}
 	for _, host := range rest {
-		await(t, "the rank on "+host+" to end", func() bool { return !c.runs(t, host, "allpairs") })
+		testbed.Await(t, "the rank on "+host+" to end", func() bool { return !c.runs(t, host, "allpairs") })
 	}
 	if _, err := os.Stat(filepath.Join(c.outputs, "lost", "matrix.tsv")); err == nil {
 		t.Fatal("the broken job left a matrix")
