@@ -18,8 +18,7 @@ func (n *numbering) reset() {
 }
 
 func (n *numbering) resize(size int) {
-	n.table, n.shift = sized(n.table, size), 64-bits.TrailingZeros(uint(size))
-	clear(n.table)
+	n.table, n.shift = zeroed(n.table, size), 64-bits.TrailingZeros(uint(size))
 }
 
 func (n *numbering) of(key uint64) uint32 {

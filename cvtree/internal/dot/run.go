@@ -33,8 +33,7 @@ type run struct {
 	middles         []uint64 // slot and masks
 	ends            []extent // member i has what lies between i and i+1
 
-	keys        []uint64 // of one member
-	bases       []uint32
+	bases       []uint32 // of one member
 	slotNumbers numbering
 	rowNumbers  numbering
 	holders     []uint16 // by slot
@@ -51,7 +50,7 @@ func (r *run) start(unit simd.Unit, members []*layout.Vector, key uint64) error 
 	r.unit, r.members, r.letters = unit, members, int(shape.Letters)
 	r.depth = (r.letters + 3) / 4
 	r.cursors, r.ends = sized(r.cursors, len(members)), sized(r.ends, len(members)+1)
-	r.keys, r.bases = sized(r.keys, simd.MaxWords+1), sized(r.bases, simd.MaxWords+1+simd.Slack)
+	r.bases = sized(r.bases, simd.MaxWords+1+simd.Slack)
 	r.sides = r.sides[:0]
 	for code := range r.letters * r.letters {
 		r.sides = append(r.sides, sides{uint8(simd.Before(code / r.letters)), uint8(simd.After(code % r.letters))})
@@ -154,22 +153,20 @@ func (r *run) gather(lo, hi uint64) (most int, err error) {
 
 // take adds what a cursor's page has below hi.
 func (r *run) take(c *layout.Cursor, lo, hi uint64) error {
-	middles, words := len(r.middles), len(r.rows)
-	r.middles = slices.Grow(r.middles, len(r.keys))
-	n := c.Middles(r.keys, r.middles[middles:cap(r.middles)], hi)
-	r.middles = r.middles[:middles+n]
-	added, keys, bases := r.middles[middles:], r.keys[:n], r.bases[:n]
+	middles, high := c.Middles(hi, simd.MaxWords+1)
+	before, words := len(r.middles), len(r.rows)
+	r.middles = slices.Grow(r.middles, len(middles))[:before+len(middles)]
+	added, bases := r.middles[before:][:len(middles)], r.bases[:len(middles)]
 	if r.dense {
 		cells := uint32(len(r.sides))
-		for i, key := range keys {
-			added[i] |= (key - lo) << simd.MaskBits
-			bases[i] = uint32(key-lo) * cells
+		for i, m := range middles {
+			m -= lo << simd.MaskBits // the low bits of two near keys give their difference
+			added[i], bases[i] = m, uint32(m>>simd.MaskBits)*cells
 		}
 	} else {
-		for i, key := range keys {
-			slot := r.slotNumbers.of(key)
-			added[i] |= uint64(slot) << simd.MaskBits
-			bases[i] = slot << simd.CodeBits
+		for i, m := range middles {
+			slot := r.slotNumbers.of(layout.Key(middles, high, i))
+			added[i], bases[i] = uint64(slot)<<simd.MaskBits|m&simd.Masks, slot<<simd.CodeBits
 		}
 	}
 	r.rows, r.values = slices.Grow(r.rows, layout.MostWords), slices.Grow(r.values, layout.MostWords)
@@ -182,8 +179,7 @@ func (r *run) take(c *layout.Cursor, lo, hi uint64) error {
 // pair, and numbers the words that are left.
 func (r *run) compact() {
 	r.slots = len(r.slotNumbers.keys)
-	r.holders = sized(r.holders, r.slots)
-	clear(r.holders)
+	r.holders = zeroed(r.holders, r.slots)
 	for _, m := range r.middles {
 		r.holders[m>>simd.MaskBits]++
 	}

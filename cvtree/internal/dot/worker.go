@@ -46,6 +46,12 @@ func sized[T any](s []T, n int) []T {
 	return slices.Grow(s[:cap(s)], max(0, n-cap(s)))[:n]
 }
 
+func zeroed[T any](s []T, n int) []T {
+	s = sized(s, n)
+	clear(s)
+	return s
+}
+
 // sum adds the words from where the last segment ended up to a key to the totals.
 func (w *worker) sum(ctx context.Context, end uint64) error {
 	for w.run.next() < end {
@@ -61,8 +67,7 @@ func (w *worker) sum(ctx context.Context, end uint64) error {
 		w.dirty = true
 		for panel := range w.grid.panels {
 			w.panel.fill(w.unit, &w.run, panel*lanes, w.op == Composition)
-			w.visit(w.grid.visitors(panel))
-			w.panel.empty(&w.run, panel*lanes)
+			w.visit(w.grid.visitors(panel), panel == w.grid.panels-1)
 		}
 	}
 	if w.dirty {
@@ -71,10 +76,14 @@ func (w *worker) sum(ctx context.Context, end uint64) error {
 	return nil
 }
 
-// visit runs the members' words past the panel.
-func (w *worker) visit(visits []visit) {
+// visit runs the members' words past the panel. During a run's last visits,
+// memory has time to deliver the next run.
+func (w *worker) visit(visits []visit, last bool) {
 	u, p := w.unit, &w.panel
 	for member := range visits {
+		if last {
+			w.run.cursors[member].Prefetch()
+		}
 		v := &visits[member]
 		if v.partners == 0 {
 			continue
@@ -85,12 +94,12 @@ func (w *worker) visit(visits []visit) {
 		case w.op == Composition:
 			rest := v.partners
 			if v.lower != 0 {
-				u.Meet(&w.shared[v.share], &w.missed[v.miss], &w.counts[v.share], p.Panel, p.lacks, v.lower, rows, values)
+				u.Meet(&w.shared[v.share], &w.missed[v.miss], &w.counts[v.share], p.Panel, v.lower, rows, values)
 				u.Expected(&w.counts[v.share], p.planes, w.run.depth, p.middlesOf(&w.run, member))
 				rest &^= simd.Cover(v.lower)
 			}
 			if rest != 0 {
-				u.Missed(&w.missed[v.miss], p.lacks, rest, rows, values)
+				u.Missed(&w.missed[v.miss], p.Panel, rest, rows, values)
 			}
 		case v.lower == 0:
 		case w.op == Products:

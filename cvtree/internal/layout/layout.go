@@ -75,10 +75,13 @@ type page struct {
 	words   []uint32  // followed by simd.Slack marks, which end the last middle
 }
 
-func (p *page) key(i int) uint64 {
-	key := p.middles[i] >> simd.MaskBits
-	if len(p.high) > 0 {
-		key |= uint64(p.high[i]) << lowKeyBits
+func (p *page) key(i int) uint64 { return Key(p.middles, p.high, i) }
+
+// Key returns the whole key of one of some middles.
+func Key(middles []uint64, high []uint32, i int) uint64 {
+	key := middles[i] >> simd.MaskBits
+	if len(high) > 0 {
+		key |= uint64(high[i]) << lowKeyBits
 	}
 	return key
 }

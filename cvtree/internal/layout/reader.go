@@ -104,19 +104,30 @@ func (c *Cursor) turn() error {
 	return nil
 }
 
-// Middles gives the keys and masks of the next middles that are on this page
-// and below limit, as many as fit, and returns their number. It does not move c.
-func (c *Cursor) Middles(keys, masks []uint64, limit uint64) int {
-	middles := c.page.middles[c.middle:]
-	middles = middles[:min(len(middles), len(keys))]
-	for i, m := range middles {
-		key := c.page.key(c.middle + i)
-		if key >= limit {
-			return i
-		}
-		keys[i], masks[i] = key, m&simd.Masks
+// Prefetch asks for what Middles and Words will read next to be cached.
+func (c *Cursor) Prefetch() {
+	if c.Key != End {
+		simd.Prefetch(&c.page.middles[c.middle], &c.page.words[c.word])
 	}
-	return len(middles)
+}
+
+// Middles returns the next middles that are on this page and below limit, but
+// no more than most: packed with the low bits of their keys, and the high bits
+// if there are any. It does not move c.
+func (c *Cursor) Middles(limit uint64, most int) (middles []uint64, high []uint32) {
+	p := &c.page
+	middles = p.middles[c.middle:min(len(p.middles), c.middle+most)]
+	n := 0
+	if len(p.high) == 0 {
+		for n < len(middles) && middles[n]>>simd.MaskBits < limit {
+			n++
+		}
+		return middles[:n], nil
+	}
+	for n < len(middles) && p.key(c.middle+n) < limit {
+		n++
+	}
+	return middles[:n], p.high[c.middle:][:n]
 }
 
 // MostWords is the room that Words needs for its results.

@@ -3,16 +3,18 @@ package layout
 import (
 	"bufio"
 	"io"
-	"math/bits"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
 	"allpairs/cvtree/internal/simd"
 )
 
+// A page ends before a middle that might not fit, or that is in a later segment
+// than the one in which the page reached leastWords.
 const (
-	mostWords  = 1 << simd.CodeBits // more than any middle has
-	leastWords = 256                // in a page that ends because its segment does
+	fullWords  = pageWords - simd.MostWords
+	leastWords = 256
 )
 
 // A Writer stores a vector a page at a time. It can be used again and again.
@@ -26,6 +28,7 @@ type Writer struct {
 
 	page     page
 	limit    uint64 // the first key after the page's segment
+	mark     uint32 // for the next word
 	expected int64  // words that the masks so far expect
 
 	rows, bases []uint32 // for unpacking a page
@@ -37,7 +40,7 @@ func NewWriter() *Writer {
 	const room = pageWords + simd.Slack
 	return &Writer{
 		out: bufio.NewWriterSize(nil, 64<<10), hash: xxh3.New(),
-		page: page{words: make([]uint32, 0, room+1)},
+		page: page{middles: make([]uint64, 0, pageWords), words: make([]uint32, 0, room+1)},
 		rows: make([]uint32, room), bases: make([]uint32, room), values: make([]float64, room),
 	}
 }
@@ -51,38 +54,48 @@ func (w *Writer) Start(out io.Writer, unit simd.Unit, shape Shape, scale float64
 	w.clearPage()
 }
 
-// Middle begins a middle, whose key must be the highest so far, and returns
-// where to pack its words. Words must be called next.
-func (w *Writer) Middle(key, masks uint64) *[mostWords]uint32 {
+// Middle begins a middle, whose key must be the highest so far. Word must be
+// called at least once before the next.
+func (w *Writer) Middle(key, masks uint64) {
 	p := &w.page
-	if n := len(p.words); n > pageWords-mostWords || n >= leastWords && key >= w.limit {
+	if n := len(p.words); n > fullWords || n >= leastWords && key >= w.limit {
 		w.flush()
 	}
-	if len(p.words) < leastWords && key >= w.limit {
+	if key >= w.limit {
 		w.limit = w.summary.SegmentStart(int((key*Segments+Segments-1)/w.summary.Keys) + 1)
 	}
-	p.middles = append(p.middles, key<<simd.MaskBits|masks)
+	p.middles, w.mark = append(p.middles, key<<simd.MaskBits|masks), simd.FirstWord
 	if w.summary.longKeys() {
 		p.high = append(p.high, uint32(key>>lowKeyBits))
 	}
-	w.expected += int64(bits.OnesCount64(masks&simd.BeforeMasks) * bits.OnesCount64(masks&^simd.BeforeMasks))
-	return (*[mostWords]uint32)(p.words[len(p.words):][:mostWords])
 }
 
-// Pack returns a word of the present middle, with the ratio num/den.
-func (w *Writer) Pack(code uint16, num, den uint64) uint32 {
+// Word adds a word, with the ratio num/den.
+func (w *Writer) Word(code int, num, den uint64) {
+	p := &w.page
 	if num >= 1<<simd.NumBits || den >= 1<<simd.DenBits {
-		w.page.patches = append(w.page.patches, float64(num)/float64(den))
-		num, den = uint64(len(w.page.patches)-1), 0
+		p.patches = append(p.patches, float64(num)/float64(den))
+		num, den = uint64(len(p.patches)-1), 0
 	}
-	return uint32(code) | uint32(num<<simd.NumShift|den<<simd.DenShift)
+	p.words, w.mark = append(p.words, w.mark|uint32(code)|uint32(num<<simd.NumShift|den<<simd.DenShift)), 0
 }
 
-// Words ends a middle, for which n words, at least one, have been packed.
-func (w *Writer) Words(n int) {
-	first := len(w.page.words)
-	w.page.words = w.page.words[:first+n]
-	w.page.words[first] |= simd.FirstWord
+// Append is a quick way to add the middles of a composition vector, given as
+// for simd.Pack. It returns how many occurrences it took, which is none if the
+// first middle needs Middle and Word.
+func Append[O simd.Occurrence](w *Writer, distinct []O, repeats []uint32) int {
+	p, limit := &w.page, O(w.limit<<simd.SideBits)
+	if len(p.words) > fullWords || distinct[0] >= limit || w.summary.longKeys() {
+		return 0
+	}
+	if distinct[len(distinct)-1] >= limit {
+		n, _ := slices.BinarySearch(distinct, limit)
+		distinct = distinct[:n]
+	}
+	middles, words := len(p.middles), len(p.words)
+	done := simd.Pack(w.unit, p.middles[middles:], p.words[words:], fullWords-words, distinct, repeats, int(w.summary.Letters))
+	p.middles, p.words = p.middles[:middles+done.Middles], p.words[:words+done.Words]
+	return done.Occurrences
 }
 
 // Err returns the first error that the output gave.
@@ -137,13 +150,9 @@ func (w *Writer) clearPage() {
 func (w *Writer) measure() {
 	s := &w.summary
 	n := w.page.unpack(w.unit, s, 0, w.rows, w.values, w.bases[:len(w.page.middles)])
-	w.values[n] = 0
-	var sum0, sum1, squares0, squares1 float64
-	for v := w.values[:n+n%2]; len(v) >= 2; v = v[2:] {
-		sum0, squares0 = sum0+v[0], squares0+float64(v[0]*v[0])
-		sum1, squares1 = sum1+v[1], squares1+float64(v[1]*v[1])
+	sum, squares := w.unit.Moments(w.values[:n])
+	s.Words, s.Sum, s.Squares = s.Words+int64(n), s.Sum+sum, s.Squares+squares
+	for _, m := range w.page.middles {
+		w.expected += int64(simd.Expects(m))
 	}
-	s.Words += int64(n)
-	s.Sum += sum0 + sum1
-	s.Squares += squares0 + squares1
 }

@@ -5,6 +5,9 @@
 package simd
 
 //go:noescape
+func rollAVX512(found *uint32, letters *uint8, n int, k int, size int)
+
+//go:noescape
 func unpackAVX512(rows *uint32, values *float64, words *uint32, bases *uint32, middles int, scale float64, shift float64) (n int, patched bool)
 
 //go:noescape
@@ -14,7 +17,7 @@ func productsAVX512(sums *float64, table *uint16, cells *float64, groups int, ro
 func minimaAVX512(sums *float64, table *uint16, cells *float64, groups int, rows *uint32, values *float64, n int)
 
 //go:noescape
-func missedAVX512(sums *float64, sets *uint8, ones *float64, groups int, rows *uint32, values *float64, n int)
+func missedAVX512(sums *float64, table *uint16, first int, ones *float64, groups int, rows *uint32, values *float64, n int)
 
 //go:noescape
 func expectedAVX512(counts *uint32, planes *uint8, common *uint8, depth int, middles *uint64, n int)
@@ -23,7 +26,10 @@ func expectedAVX512(counts *uint32, planes *uint8, common *uint8, depth int, mid
 func transposeAVX512(sets *uint64, planes *uint8, depth int)
 
 //go:noescape
-func meetAVX512(shared *float64, missed *float64, counts *uint32, table *uint16, cells *float64, lacks *uint8, has *uint64, groups int, rows *uint32, values *float64, n int)
+func meetAVX512(shared *float64, missed *float64, counts *uint32, table *uint16, first int, cells *float64, groups int, rows *uint32, values *float64, n int)
+
+//go:noescape
+func rollAVX2(found *uint32, letters *uint8, n int, k int, size int)
 
 //go:noescape
 func unpackAVX2(rows *uint32, values *float64, words *uint32, bases *uint32, middles int, scale float64, shift float64) (n int, patched bool)
@@ -35,7 +41,7 @@ func productsAVX2(sums *float64, table *uint16, cells *float64, groups int, rows
 func minimaAVX2(sums *float64, table *uint16, cells *float64, groups int, rows *uint32, values *float64, n int)
 
 //go:noescape
-func missedAVX2(sums *float64, sets *uint8, ones *float64, groups int, rows *uint32, values *float64, n int)
+func missedAVX2(sums *float64, table *uint16, first int, ones *float64, groups int, rows *uint32, values *float64, n int)
 
 //go:noescape
 func expectedAVX2(counts *uint32, planes *uint8, common *uint8, depth int, middles *uint64, n int)
@@ -44,10 +50,25 @@ func expectedAVX2(counts *uint32, planes *uint8, common *uint8, depth int, middl
 func transposeAVX2(sets *uint64, planes *uint8, depth int)
 
 //go:noescape
-func discountAVX2(counts *uint32, sets *uint64, rows *uint32, n int)
+func discountAVX2(counts *uint32, table *uint16, rows *uint32, n int)
 
 //go:noescape
-func depositAMD64(table *uint16, has *uint64, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)
+func depositAMD64(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)
 
 //go:noescape
-func lackingAVX2(lacks *uint64, has *uint64, sets *uint64, depth int, letters int)
+func expectAVX2(table *uint16, sets *uint64, depth int, letters int)
+
+//go:noescape
+func prefetchAMD64(middles *uint64, words *uint32)
+
+//go:noescape
+func dealAMD64(waiting *uint32, next *int64, buckets int, found *uint32, n int, lo uint64, shift int)
+
+//go:noescape
+func collapseAVX512(sorted *uint32, repeats *uint32, n int) (distinct int)
+
+//go:noescape
+func packAVX512(middles *uint64, words *uint32, room int, distinct *uint32, repeats *uint32, n int, sideMasks *uint64, size int) (taken int, middleCount int, wordCount int)
+
+//go:noescape
+func momentsAVX2(sums *float64, values *float64, n int)

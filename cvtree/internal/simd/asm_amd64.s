@@ -4,6 +4,58 @@
 
 #include "textflag.h"
 
+// func rollAVX512(found *uint32, letters *uint8, n int, k int, size int)
+// Requires: AVX, AVX512F
+TEXT ·rollAVX512(SB), NOSPLIT, $0-40
+	MOVQ         found+0(FP), AX
+	MOVQ         letters+8(FP), CX
+	MOVQ         k+24(FP), DX
+	MOVQ         size+32(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         n+16(FP), BX
+	XORL         SI, SI
+
+loop:
+	LEAQ      (CX)(SI*1), DI
+	LEAQ      2(DI), R8
+	LEAQ      -1(DI)(DX*1), R9
+	VPMOVZXBD 1(DI), Z1
+	VPMOVZXBD 17(DI), Z2
+	JMP       more
+
+letter:
+	VPMULLD   Z0, Z1, Z1
+	VPMOVZXBD (R8), Z3
+	VPADDD    Z3, Z1, Z1
+	VPMULLD   Z0, Z2, Z2
+	VPMOVZXBD 16(R8), Z3
+	VPADDD    Z3, Z2, Z2
+	INCQ      R8
+
+more:
+	CMPQ      R8, R9
+	JCS       letter
+	VPSLLD    $0x05, Z1, Z1
+	VPMOVZXBD (DI), Z3
+	VPADDD    Z3, Z1, Z1
+	VPSLLD    $0x05, Z1, Z1
+	VPMOVZXBD (R9), Z3
+	VPADDD    Z3, Z1, Z1
+	VMOVUPD   Z1, (AX)(SI*4)
+	VPSLLD    $0x05, Z2, Z2
+	VPMOVZXBD 16(DI), Z1
+	VPADDD    Z1, Z2, Z2
+	VPSLLD    $0x05, Z2, Z2
+	VPMOVZXBD 16(R9), Z1
+	VPADDD    Z1, Z2, Z2
+	VMOVUPD   Z2, 64(AX)(SI*4)
+	ADDQ      $0x20, SI
+	CMPQ      SI, BX
+	JLT       loop
+	VZEROUPPER
+	RET
+
 // func unpackAVX512(rows *uint32, values *float64, words *uint32, bases *uint32, middles int, scale float64, shift float64) (n int, patched bool)
 // Requires: AVX, AVX2, AVX512F, POPCNT, SSE2
 TEXT ·unpackAVX512(SB), NOSPLIT, $0-65
@@ -106,9 +158,9 @@ TEXT ·productsAVX512(SB), NOSPLIT, $0-56
 
 loop8:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Z8
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R10
+	MOVQ         (CX)(R9*1), R10
 	MOVWLZX      R10, R11
 	VMULPD       (DX)(R11*8), Z8, Z9
 	VADDPD       Z9, Z0, Z0
@@ -123,7 +175,7 @@ loop8:
 	SHRQ         $0x10, R10
 	VMULPD       1574592(DX)(R10*8), Z8, Z9
 	VADDPD       Z9, Z3, Z3
-	MOVQ         8(CX)(R9*8), R10
+	MOVQ         8(CX)(R9*1), R10
 	MOVWLZX      R10, R9
 	VMULPD       2099456(DX)(R9*8), Z8, Z9
 	VADDPD       Z9, Z4, Z4
@@ -138,7 +190,7 @@ loop8:
 	SHRQ         $0x10, R10
 	VMULPD       3674048(DX)(R10*8), Z8, Z8
 	VADDPD       Z8, Z7, Z7
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop8
 	VMOVUPD      Z0, (AX)
@@ -165,9 +217,9 @@ not8:
 
 loop7:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Z7
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R10
+	MOVQ         (CX)(R9*1), R10
 	MOVWLZX      R10, R11
 	VMULPD       (DX)(R11*8), Z7, Z8
 	VADDPD       Z8, Z0, Z0
@@ -182,7 +234,7 @@ loop7:
 	SHRQ         $0x10, R10
 	VMULPD       1574592(DX)(R10*8), Z7, Z8
 	VADDPD       Z8, Z3, Z3
-	MOVQ         8(CX)(R9*8), R10
+	MOVQ         8(CX)(R9*1), R10
 	MOVWLZX      R10, R9
 	VMULPD       2099456(DX)(R9*8), Z7, Z8
 	VADDPD       Z8, Z4, Z4
@@ -194,7 +246,7 @@ loop7:
 	MOVWLZX      R10, R9
 	VMULPD       3149184(DX)(R9*8), Z7, Z7
 	VADDPD       Z7, Z6, Z6
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop7
 	VMOVUPD      Z0, (AX)
@@ -219,9 +271,9 @@ not7:
 
 loop6:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Z6
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R10
+	MOVQ         (CX)(R9*1), R10
 	MOVWLZX      R10, R11
 	VMULPD       (DX)(R11*8), Z6, Z7
 	VADDPD       Z7, Z0, Z0
@@ -236,7 +288,7 @@ loop6:
 	SHRQ         $0x10, R10
 	VMULPD       1574592(DX)(R10*8), Z6, Z7
 	VADDPD       Z7, Z3, Z3
-	MOVQ         8(CX)(R9*8), R10
+	MOVQ         8(CX)(R9*1), R10
 	MOVWLZX      R10, R9
 	VMULPD       2099456(DX)(R9*8), Z6, Z7
 	VADDPD       Z7, Z4, Z4
@@ -244,7 +296,7 @@ loop6:
 	MOVWLZX      R10, R9
 	VMULPD       2624320(DX)(R9*8), Z6, Z6
 	VADDPD       Z6, Z5, Z5
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop6
 	VMOVUPD      Z0, (AX)
@@ -267,9 +319,9 @@ not6:
 
 loop5:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Z5
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R10
+	MOVQ         (CX)(R9*1), R10
 	MOVWLZX      R10, R11
 	VMULPD       (DX)(R11*8), Z5, Z6
 	VADDPD       Z6, Z0, Z0
@@ -284,11 +336,11 @@ loop5:
 	SHRQ         $0x10, R10
 	VMULPD       1574592(DX)(R10*8), Z5, Z6
 	VADDPD       Z6, Z3, Z3
-	MOVQ         8(CX)(R9*8), R10
+	MOVQ         8(CX)(R9*1), R10
 	MOVWLZX      R10, R9
 	VMULPD       2099456(DX)(R9*8), Z5, Z5
 	VADDPD       Z5, Z4, Z4
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop5
 	VMOVUPD      Z0, (AX)
@@ -309,9 +361,9 @@ not5:
 
 loop4:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Z4
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R9
+	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
 	VMULPD       (DX)(R10*8), Z4, Z5
 	VADDPD       Z5, Z0, Z0
@@ -326,7 +378,7 @@ loop4:
 	SHRQ         $0x10, R9
 	VMULPD       1574592(DX)(R9*8), Z4, Z4
 	VADDPD       Z4, Z3, Z3
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop4
 	VMOVUPD      Z0, (AX)
@@ -345,9 +397,9 @@ not4:
 
 loop3:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Z3
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R9
+	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
 	VMULPD       (DX)(R10*8), Z3, Z4
 	VADDPD       Z4, Z0, Z0
@@ -359,7 +411,7 @@ loop3:
 	MOVWLZX      R9, R9
 	VMULPD       1049728(DX)(R9*8), Z3, Z3
 	VADDPD       Z3, Z2, Z2
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop3
 	VMOVUPD      Z0, (AX)
@@ -376,9 +428,9 @@ not3:
 
 loop2:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Z2
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R9
+	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
 	VMULPD       (DX)(R10*8), Z2, Z3
 	VADDPD       Z3, Z0, Z0
@@ -386,7 +438,7 @@ loop2:
 	MOVWLZX      R9, R9
 	VMULPD       524864(DX)(R9*8), Z2, Z2
 	VADDPD       Z2, Z1, Z1
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop2
 	VMOVUPD      Z0, (AX)
@@ -399,13 +451,13 @@ not2:
 
 loop1:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Z1
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R9
+	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R9
 	VMULPD       (DX)(R9*8), Z1, Z1
 	VADDPD       Z1, Z0, Z0
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop1
 	VMOVUPD      Z0, (AX)
@@ -438,9 +490,9 @@ TEXT ·minimaAVX512(SB), NOSPLIT, $0-56
 
 loop8:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Z8
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R10
+	MOVQ         (CX)(R9*1), R10
 	MOVWLZX      R10, R11
 	VMINPD       (DX)(R11*8), Z8, Z9
 	VADDPD       Z9, Z0, Z0
@@ -455,7 +507,7 @@ loop8:
 	SHRQ         $0x10, R10
 	VMINPD       1574592(DX)(R10*8), Z8, Z9
 	VADDPD       Z9, Z3, Z3
-	MOVQ         8(CX)(R9*8), R10
+	MOVQ         8(CX)(R9*1), R10
 	MOVWLZX      R10, R9
 	VMINPD       2099456(DX)(R9*8), Z8, Z9
 	VADDPD       Z9, Z4, Z4
@@ -470,7 +522,7 @@ loop8:
 	SHRQ         $0x10, R10
 	VMINPD       3674048(DX)(R10*8), Z8, Z8
 	VADDPD       Z8, Z7, Z7
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop8
 	VMOVUPD      Z0, (AX)
@@ -497,9 +549,9 @@ not8:
 
 loop7:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Z7
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R10
+	MOVQ         (CX)(R9*1), R10
 	MOVWLZX      R10, R11
 	VMINPD       (DX)(R11*8), Z7, Z8
 	VADDPD       Z8, Z0, Z0
@@ -514,7 +566,7 @@ loop7:
 	SHRQ         $0x10, R10
 	VMINPD       1574592(DX)(R10*8), Z7, Z8
 	VADDPD       Z8, Z3, Z3
-	MOVQ         8(CX)(R9*8), R10
+	MOVQ         8(CX)(R9*1), R10
 	MOVWLZX      R10, R9
 	VMINPD       2099456(DX)(R9*8), Z7, Z8
 	VADDPD       Z8, Z4, Z4
@@ -526,7 +578,7 @@ loop7:
 	MOVWLZX      R10, R9
 	VMINPD       3149184(DX)(R9*8), Z7, Z7
 	VADDPD       Z7, Z6, Z6
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop7
 	VMOVUPD      Z0, (AX)
@@ -551,9 +603,9 @@ not7:
 
 loop6:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Z6
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R10
+	MOVQ         (CX)(R9*1), R10
 	MOVWLZX      R10, R11
 	VMINPD       (DX)(R11*8), Z6, Z7
 	VADDPD       Z7, Z0, Z0
@@ -568,7 +620,7 @@ loop6:
 	SHRQ         $0x10, R10
 	VMINPD       1574592(DX)(R10*8), Z6, Z7
 	VADDPD       Z7, Z3, Z3
-	MOVQ         8(CX)(R9*8), R10
+	MOVQ         8(CX)(R9*1), R10
 	MOVWLZX      R10, R9
 	VMINPD       2099456(DX)(R9*8), Z6, Z7
 	VADDPD       Z7, Z4, Z4
@@ -576,7 +628,7 @@ loop6:
 	MOVWLZX      R10, R9
 	VMINPD       2624320(DX)(R9*8), Z6, Z6
 	VADDPD       Z6, Z5, Z5
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop6
 	VMOVUPD      Z0, (AX)
@@ -599,9 +651,9 @@ not6:
 
 loop5:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Z5
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R10
+	MOVQ         (CX)(R9*1), R10
 	MOVWLZX      R10, R11
 	VMINPD       (DX)(R11*8), Z5, Z6
 	VADDPD       Z6, Z0, Z0
@@ -616,11 +668,11 @@ loop5:
 	SHRQ         $0x10, R10
 	VMINPD       1574592(DX)(R10*8), Z5, Z6
 	VADDPD       Z6, Z3, Z3
-	MOVQ         8(CX)(R9*8), R10
+	MOVQ         8(CX)(R9*1), R10
 	MOVWLZX      R10, R9
 	VMINPD       2099456(DX)(R9*8), Z5, Z5
 	VADDPD       Z5, Z4, Z4
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop5
 	VMOVUPD      Z0, (AX)
@@ -641,9 +693,9 @@ not5:
 
 loop4:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Z4
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R9
+	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
 	VMINPD       (DX)(R10*8), Z4, Z5
 	VADDPD       Z5, Z0, Z0
@@ -658,7 +710,7 @@ loop4:
 	SHRQ         $0x10, R9
 	VMINPD       1574592(DX)(R9*8), Z4, Z4
 	VADDPD       Z4, Z3, Z3
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop4
 	VMOVUPD      Z0, (AX)
@@ -677,9 +729,9 @@ not4:
 
 loop3:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Z3
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R9
+	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
 	VMINPD       (DX)(R10*8), Z3, Z4
 	VADDPD       Z4, Z0, Z0
@@ -691,7 +743,7 @@ loop3:
 	MOVWLZX      R9, R9
 	VMINPD       1049728(DX)(R9*8), Z3, Z3
 	VADDPD       Z3, Z2, Z2
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop3
 	VMOVUPD      Z0, (AX)
@@ -708,9 +760,9 @@ not3:
 
 loop2:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Z2
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R9
+	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
 	VMINPD       (DX)(R10*8), Z2, Z3
 	VADDPD       Z3, Z0, Z0
@@ -718,7 +770,7 @@ loop2:
 	MOVWLZX      R9, R9
 	VMINPD       524864(DX)(R9*8), Z2, Z2
 	VADDPD       Z2, Z1, Z1
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop2
 	VMOVUPD      Z0, (AX)
@@ -731,13 +783,13 @@ not2:
 
 loop1:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Z1
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R9
+	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R9
 	VMINPD       (DX)(R9*8), Z1, Z1
 	VADDPD       Z1, Z0, Z0
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop1
 	VMOVUPD      Z0, (AX)
@@ -746,19 +798,21 @@ end:
 	VZEROUPPER
 	RET
 
-// func missedAVX512(sums *float64, sets *uint8, ones *float64, groups int, rows *uint32, values *float64, n int)
+// func missedAVX512(sums *float64, table *uint16, first int, ones *float64, groups int, rows *uint32, values *float64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·missedAVX512(SB), NOSPLIT, $0-56
+TEXT ·missedAVX512(SB), NOSPLIT, $0-64
 	MOVQ         sums+0(FP), AX
-	MOVQ         sets+8(FP), CX
-	MOVQ         ones+16(FP), DX
+	MOVQ         table+8(FP), CX
+	MOVQ         first+16(FP), DX
+	LEAQ         (CX)(DX*1), CX
+	MOVQ         ones+24(FP), DX
 	MOVQ         $0x3ff0000000000000, DX
 	VMOVQ        DX, X0
 	VBROADCASTSD X0, Z0
-	MOVQ         rows+32(FP), DX
-	MOVQ         values+40(FP), BX
-	MOVQ         n+48(FP), SI
-	MOVQ         groups+24(FP), DI
+	MOVQ         rows+40(FP), DX
+	MOVQ         values+48(FP), BX
+	MOVQ         n+56(FP), SI
+	MOVQ         groups+32(FP), DI
 	CMPQ         DI, $0x08
 	JNE          not8
 	VMOVUPD      (AX), Z1
@@ -773,25 +827,26 @@ TEXT ·missedAVX512(SB), NOSPLIT, $0-56
 
 loop8:
 	MOVL         (DX)(DI*4), R8
+	SHLQ         $0x05, R8
 	VBROADCASTSD (BX)(DI*8), Z9
 	VADDPD       Z0, Z9, Z9
-	KMOVB        (CX)(R8*8), K1
+	KMOVB        24(CX)(R8*1), K1
 	VADDPD       Z9, Z1, K1, Z1
-	KMOVB        1(CX)(R8*8), K1
+	KMOVB        25(CX)(R8*1), K1
 	VADDPD       Z9, Z2, K1, Z2
-	KMOVB        2(CX)(R8*8), K1
+	KMOVB        26(CX)(R8*1), K1
 	VADDPD       Z9, Z3, K1, Z3
-	KMOVB        3(CX)(R8*8), K1
+	KMOVB        27(CX)(R8*1), K1
 	VADDPD       Z9, Z4, K1, Z4
-	KMOVB        4(CX)(R8*8), K1
+	KMOVB        28(CX)(R8*1), K1
 	VADDPD       Z9, Z5, K1, Z5
-	KMOVB        5(CX)(R8*8), K1
+	KMOVB        29(CX)(R8*1), K1
 	VADDPD       Z9, Z6, K1, Z6
-	KMOVB        6(CX)(R8*8), K1
+	KMOVB        30(CX)(R8*1), K1
 	VADDPD       Z9, Z7, K1, Z7
-	KMOVB        7(CX)(R8*8), K1
+	KMOVB        31(CX)(R8*1), K1
 	VADDPD       Z9, Z8, K1, Z8
-	INCQ         DI
+	ADDQ         $0x01, DI
 	CMPQ         DI, SI
 	JLT          loop8
 	VMOVUPD      Z1, (AX)
@@ -818,23 +873,24 @@ not8:
 
 loop7:
 	MOVL         (DX)(DI*4), R8
+	SHLQ         $0x05, R8
 	VBROADCASTSD (BX)(DI*8), Z8
 	VADDPD       Z0, Z8, Z8
-	KMOVB        (CX)(R8*8), K1
+	KMOVB        24(CX)(R8*1), K1
 	VADDPD       Z8, Z1, K1, Z1
-	KMOVB        1(CX)(R8*8), K1
+	KMOVB        25(CX)(R8*1), K1
 	VADDPD       Z8, Z2, K1, Z2
-	KMOVB        2(CX)(R8*8), K1
+	KMOVB        26(CX)(R8*1), K1
 	VADDPD       Z8, Z3, K1, Z3
-	KMOVB        3(CX)(R8*8), K1
+	KMOVB        27(CX)(R8*1), K1
 	VADDPD       Z8, Z4, K1, Z4
-	KMOVB        4(CX)(R8*8), K1
+	KMOVB        28(CX)(R8*1), K1
 	VADDPD       Z8, Z5, K1, Z5
-	KMOVB        5(CX)(R8*8), K1
+	KMOVB        29(CX)(R8*1), K1
 	VADDPD       Z8, Z6, K1, Z6
-	KMOVB        6(CX)(R8*8), K1
+	KMOVB        30(CX)(R8*1), K1
 	VADDPD       Z8, Z7, K1, Z7
-	INCQ         DI
+	ADDQ         $0x01, DI
 	CMPQ         DI, SI
 	JLT          loop7
 	VMOVUPD      Z1, (AX)
@@ -859,21 +915,22 @@ not7:
 
 loop6:
 	MOVL         (DX)(DI*4), R8
+	SHLQ         $0x05, R8
 	VBROADCASTSD (BX)(DI*8), Z7
 	VADDPD       Z0, Z7, Z7
-	KMOVB        (CX)(R8*8), K1
+	KMOVB        24(CX)(R8*1), K1
 	VADDPD       Z7, Z1, K1, Z1
-	KMOVB        1(CX)(R8*8), K1
+	KMOVB        25(CX)(R8*1), K1
 	VADDPD       Z7, Z2, K1, Z2
-	KMOVB        2(CX)(R8*8), K1
+	KMOVB        26(CX)(R8*1), K1
 	VADDPD       Z7, Z3, K1, Z3
-	KMOVB        3(CX)(R8*8), K1
+	KMOVB        27(CX)(R8*1), K1
 	VADDPD       Z7, Z4, K1, Z4
-	KMOVB        4(CX)(R8*8), K1
+	KMOVB        28(CX)(R8*1), K1
 	VADDPD       Z7, Z5, K1, Z5
-	KMOVB        5(CX)(R8*8), K1
+	KMOVB        29(CX)(R8*1), K1
 	VADDPD       Z7, Z6, K1, Z6
-	INCQ         DI
+	ADDQ         $0x01, DI
 	CMPQ         DI, SI
 	JLT          loop6
 	VMOVUPD      Z1, (AX)
@@ -896,19 +953,20 @@ not6:
 
 loop5:
 	MOVL         (DX)(DI*4), R8
+	SHLQ         $0x05, R8
 	VBROADCASTSD (BX)(DI*8), Z6
 	VADDPD       Z0, Z6, Z6
-	KMOVB        (CX)(R8*8), K1
+	KMOVB        24(CX)(R8*1), K1
 	VADDPD       Z6, Z1, K1, Z1
-	KMOVB        1(CX)(R8*8), K1
+	KMOVB        25(CX)(R8*1), K1
 	VADDPD       Z6, Z2, K1, Z2
-	KMOVB        2(CX)(R8*8), K1
+	KMOVB        26(CX)(R8*1), K1
 	VADDPD       Z6, Z3, K1, Z3
-	KMOVB        3(CX)(R8*8), K1
+	KMOVB        27(CX)(R8*1), K1
 	VADDPD       Z6, Z4, K1, Z4
-	KMOVB        4(CX)(R8*8), K1
+	KMOVB        28(CX)(R8*1), K1
 	VADDPD       Z6, Z5, K1, Z5
-	INCQ         DI
+	ADDQ         $0x01, DI
 	CMPQ         DI, SI
 	JLT          loop5
 	VMOVUPD      Z1, (AX)
@@ -929,17 +987,18 @@ not5:
 
 loop4:
 	MOVL         (DX)(DI*4), R8
+	SHLQ         $0x05, R8
 	VBROADCASTSD (BX)(DI*8), Z5
 	VADDPD       Z0, Z5, Z5
-	KMOVB        (CX)(R8*8), K1
+	KMOVB        24(CX)(R8*1), K1
 	VADDPD       Z5, Z1, K1, Z1
-	KMOVB        1(CX)(R8*8), K1
+	KMOVB        25(CX)(R8*1), K1
 	VADDPD       Z5, Z2, K1, Z2
-	KMOVB        2(CX)(R8*8), K1
+	KMOVB        26(CX)(R8*1), K1
 	VADDPD       Z5, Z3, K1, Z3
-	KMOVB        3(CX)(R8*8), K1
+	KMOVB        27(CX)(R8*1), K1
 	VADDPD       Z5, Z4, K1, Z4
-	INCQ         DI
+	ADDQ         $0x01, DI
 	CMPQ         DI, SI
 	JLT          loop4
 	VMOVUPD      Z1, (AX)
@@ -958,15 +1017,16 @@ not4:
 
 loop3:
 	MOVL         (DX)(DI*4), R8
+	SHLQ         $0x05, R8
 	VBROADCASTSD (BX)(DI*8), Z4
 	VADDPD       Z0, Z4, Z4
-	KMOVB        (CX)(R8*8), K1
+	KMOVB        24(CX)(R8*1), K1
 	VADDPD       Z4, Z1, K1, Z1
-	KMOVB        1(CX)(R8*8), K1
+	KMOVB        25(CX)(R8*1), K1
 	VADDPD       Z4, Z2, K1, Z2
-	KMOVB        2(CX)(R8*8), K1
+	KMOVB        26(CX)(R8*1), K1
 	VADDPD       Z4, Z3, K1, Z3
-	INCQ         DI
+	ADDQ         $0x01, DI
 	CMPQ         DI, SI
 	JLT          loop3
 	VMOVUPD      Z1, (AX)
@@ -983,13 +1043,14 @@ not3:
 
 loop2:
 	MOVL         (DX)(DI*4), R8
+	SHLQ         $0x05, R8
 	VBROADCASTSD (BX)(DI*8), Z3
 	VADDPD       Z0, Z3, Z3
-	KMOVB        (CX)(R8*8), K1
+	KMOVB        24(CX)(R8*1), K1
 	VADDPD       Z3, Z1, K1, Z1
-	KMOVB        1(CX)(R8*8), K1
+	KMOVB        25(CX)(R8*1), K1
 	VADDPD       Z3, Z2, K1, Z2
-	INCQ         DI
+	ADDQ         $0x01, DI
 	CMPQ         DI, SI
 	JLT          loop2
 	VMOVUPD      Z1, (AX)
@@ -1002,11 +1063,12 @@ not2:
 
 loop1:
 	MOVL         (DX)(DI*4), R8
+	SHLQ         $0x05, R8
 	VBROADCASTSD (BX)(DI*8), Z2
 	VADDPD       Z0, Z2, Z2
-	KMOVB        (CX)(R8*8), K1
+	KMOVB        24(CX)(R8*1), K1
 	VADDPD       Z2, Z1, K1, Z1
-	INCQ         DI
+	ADDQ         $0x01, DI
 	CMPQ         DI, SI
 	JLT          loop1
 	VMOVUPD      Z1, (AX)
@@ -1059,7 +1121,7 @@ loop1:
 	VPANDD          Z2, Z7, Z5
 	VPMADDUBSW      Z6, Z5, Z5
 	VPADDW          Z5, Z4, Z4
-	INCQ            DI
+	ADDQ            $0x01, DI
 	CMPQ            DI, SI
 	JLT             loop1
 	JMP             widen
@@ -1135,7 +1197,7 @@ loop5:
 	VPANDD          Z2, Z7, Z5
 	VPMADDUBSW      Z6, Z5, Z5
 	VPADDW          Z5, Z4, Z4
-	INCQ            DI
+	ADDQ            $0x01, DI
 	CMPQ            DI, SI
 	JLT             loop5
 
@@ -1205,19 +1267,20 @@ loop:
 	VPADDB   Z0, Z0, Z0
 	ADDQ     $0x40, CX
 	ADDQ     $0x40, AX
-	INCQ     BX
+	ADDQ     $0x01, BX
 	CMPQ     BX, DX
 	JLT      loop
 	VZEROUPPER
 	RET
 
-// func meetAVX512(shared *float64, missed *float64, counts *uint32, table *uint16, cells *float64, lacks *uint8, has *uint64, groups int, rows *uint32, values *float64, n int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·meetAVX512(SB), NOSPLIT, $64-88
+// func meetAVX512(shared *float64, missed *float64, counts *uint32, table *uint16, first int, cells *float64, groups int, rows *uint32, values *float64, n int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
+TEXT ·meetAVX512(SB), NOSPLIT, $64-80
 	MOVQ         table+24(FP), AX
-	MOVQ         cells+32(FP), CX
-	MOVQ         lacks+40(FP), DX
-	MOVQ         has+48(FP), BX
+	MOVQ         first+32(FP), CX
+	MOVQ         cells+40(FP), DX
+	LEAQ         (AX)(CX*2), BX
+	LEAQ         16(AX)(CX*1), CX
 	MOVQ         shared+0(FP), SI
 	MOVQ         missed+8(FP), DI
 	MOVQ         $0x3ff0000000000000, R8
@@ -1227,10 +1290,10 @@ TEXT ·meetAVX512(SB), NOSPLIT, $64-88
 	MOVL         $0x01010101, R8
 	VMOVD        R8, X2
 	VPBROADCASTD X2, Z2
-	MOVQ         rows+64(FP), R8
-	MOVQ         values+72(FP), R9
-	MOVQ         n+80(FP), R10
-	MOVQ         groups+56(FP), R11
+	MOVQ         rows+56(FP), R8
+	MOVQ         values+64(FP), R9
+	MOVQ         n+72(FP), R10
+	MOVQ         groups+48(FP), R11
 	CMPQ         R11, $0x08
 	JNE          not8
 	VMOVUPD      (SI), Z3
@@ -1252,59 +1315,62 @@ TEXT ·meetAVX512(SB), NOSPLIT, $64-88
 	XORL         R11, R11
 
 loop8:
+	MOVL         32(R8)(R11*4), R12
+	SHLQ         $0x05, R12
+	PREFETCHT0   16(AX)(R12*1)
 	MOVL         (R8)(R11*4), R12
+	SHLQ         $0x05, R12
 	VBROADCASTSD (R9)(R11*8), Z19
 	VADDPD       Z0, Z19, Z20
-	KMOVQ        (BX)(R12*8), K1
+	KMOVQ        16(AX)(R12*1), K1
 	VPADDB       Z2, Z1, K1, Z1
-	KMOVB        (DX)(R12*8), K1
+	KMOVB        8(CX)(R12*1), K1
 	VADDPD       Z20, Z11, K1, Z11
-	KMOVB        1(DX)(R12*8), K1
+	KMOVB        9(CX)(R12*1), K1
 	VADDPD       Z20, Z12, K1, Z12
-	KMOVB        2(DX)(R12*8), K1
+	KMOVB        10(CX)(R12*1), K1
 	VADDPD       Z20, Z13, K1, Z13
-	KMOVB        3(DX)(R12*8), K1
+	KMOVB        11(CX)(R12*1), K1
 	VADDPD       Z20, Z14, K1, Z14
-	KMOVB        4(DX)(R12*8), K1
+	KMOVB        12(CX)(R12*1), K1
 	VADDPD       Z20, Z15, K1, Z15
-	KMOVB        5(DX)(R12*8), K1
+	KMOVB        13(CX)(R12*1), K1
 	VADDPD       Z20, Z16, K1, Z16
-	KMOVB        6(DX)(R12*8), K1
+	KMOVB        14(CX)(R12*1), K1
 	VADDPD       Z20, Z17, K1, Z17
-	KMOVB        7(DX)(R12*8), K1
+	KMOVB        15(CX)(R12*1), K1
 	VADDPD       Z20, Z18, K1, Z18
-	ADDQ         R12, R12
-	MOVQ         (AX)(R12*8), R13
+	MOVQ         (BX)(R12*1), R13
 	MOVWLZX      R13, R14
-	VMULPD       (CX)(R14*8), Z19, Z20
+	VMULPD       (DX)(R14*8), Z19, Z20
 	VADDPD       Z20, Z3, Z3
 	SHRQ         $0x10, R13
 	MOVWLZX      R13, R14
-	VMULPD       524864(CX)(R14*8), Z19, Z20
+	VMULPD       524864(DX)(R14*8), Z19, Z20
 	VADDPD       Z20, Z4, Z4
 	SHRQ         $0x10, R13
 	MOVWLZX      R13, R14
-	VMULPD       1049728(CX)(R14*8), Z19, Z20
+	VMULPD       1049728(DX)(R14*8), Z19, Z20
 	VADDPD       Z20, Z5, Z5
 	SHRQ         $0x10, R13
-	VMULPD       1574592(CX)(R13*8), Z19, Z20
+	VMULPD       1574592(DX)(R13*8), Z19, Z20
 	VADDPD       Z20, Z6, Z6
-	MOVQ         8(AX)(R12*8), R13
+	MOVQ         8(BX)(R12*1), R13
 	MOVWLZX      R13, R12
-	VMULPD       2099456(CX)(R12*8), Z19, Z20
+	VMULPD       2099456(DX)(R12*8), Z19, Z20
 	VADDPD       Z20, Z7, Z7
 	SHRQ         $0x10, R13
 	MOVWLZX      R13, R12
-	VMULPD       2624320(CX)(R12*8), Z19, Z20
+	VMULPD       2624320(DX)(R12*8), Z19, Z20
 	VADDPD       Z20, Z8, Z8
 	SHRQ         $0x10, R13
 	MOVWLZX      R13, R12
-	VMULPD       3149184(CX)(R12*8), Z19, Z20
+	VMULPD       3149184(DX)(R12*8), Z19, Z20
 	VADDPD       Z20, Z9, Z9
 	SHRQ         $0x10, R13
-	VMULPD       3674048(CX)(R13*8), Z19, Z19
+	VMULPD       3674048(DX)(R13*8), Z19, Z19
 	VADDPD       Z19, Z10, Z10
-	INCQ         R11
+	ADDQ         $0x01, R11
 	CMPQ         R11, R10
 	JLT          loop8
 	VMOVUPD      Z3, (SI)
@@ -1345,54 +1411,57 @@ not8:
 	XORL    R11, R11
 
 loop7:
+	MOVL         32(R8)(R11*4), R12
+	SHLQ         $0x05, R12
+	PREFETCHT0   16(AX)(R12*1)
 	MOVL         (R8)(R11*4), R12
+	SHLQ         $0x05, R12
 	VBROADCASTSD (R9)(R11*8), Z17
 	VADDPD       Z0, Z17, Z18
-	KMOVQ        (BX)(R12*8), K1
+	KMOVQ        16(AX)(R12*1), K1
 	VPADDB       Z2, Z1, K1, Z1
-	KMOVB        (DX)(R12*8), K1
+	KMOVB        8(CX)(R12*1), K1
 	VADDPD       Z18, Z10, K1, Z10
-	KMOVB        1(DX)(R12*8), K1
+	KMOVB        9(CX)(R12*1), K1
 	VADDPD       Z18, Z11, K1, Z11
-	KMOVB        2(DX)(R12*8), K1
+	KMOVB        10(CX)(R12*1), K1
 	VADDPD       Z18, Z12, K1, Z12
-	KMOVB        3(DX)(R12*8), K1
+	KMOVB        11(CX)(R12*1), K1
 	VADDPD       Z18, Z13, K1, Z13
-	KMOVB        4(DX)(R12*8), K1
+	KMOVB        12(CX)(R12*1), K1
 	VADDPD       Z18, Z14, K1, Z14
-	KMOVB        5(DX)(R12*8), K1
+	KMOVB        13(CX)(R12*1), K1
 	VADDPD       Z18, Z15, K1, Z15
-	KMOVB        6(DX)(R12*8), K1
+	KMOVB        14(CX)(R12*1), K1
 	VADDPD       Z18, Z16, K1, Z16
-	ADDQ         R12, R12
-	MOVQ         (AX)(R12*8), R13
+	MOVQ         (BX)(R12*1), R13
 	MOVWLZX      R13, R14
-	VMULPD       (CX)(R14*8), Z17, Z18
+	VMULPD       (DX)(R14*8), Z17, Z18
 	VADDPD       Z18, Z3, Z3
 	SHRQ         $0x10, R13
 	MOVWLZX      R13, R14
-	VMULPD       524864(CX)(R14*8), Z17, Z18
+	VMULPD       524864(DX)(R14*8), Z17, Z18
 	VADDPD       Z18, Z4, Z4
 	SHRQ         $0x10, R13
 	MOVWLZX      R13, R14
-	VMULPD       1049728(CX)(R14*8), Z17, Z18
+	VMULPD       1049728(DX)(R14*8), Z17, Z18
 	VADDPD       Z18, Z5, Z5
 	SHRQ         $0x10, R13
-	VMULPD       1574592(CX)(R13*8), Z17, Z18
+	VMULPD       1574592(DX)(R13*8), Z17, Z18
 	VADDPD       Z18, Z6, Z6
-	MOVQ         8(AX)(R12*8), R13
+	MOVQ         8(BX)(R12*1), R13
 	MOVWLZX      R13, R12
-	VMULPD       2099456(CX)(R12*8), Z17, Z18
+	VMULPD       2099456(DX)(R12*8), Z17, Z18
 	VADDPD       Z18, Z7, Z7
 	SHRQ         $0x10, R13
 	MOVWLZX      R13, R12
-	VMULPD       2624320(CX)(R12*8), Z17, Z18
+	VMULPD       2624320(DX)(R12*8), Z17, Z18
 	VADDPD       Z18, Z8, Z8
 	SHRQ         $0x10, R13
 	MOVWLZX      R13, R12
-	VMULPD       3149184(CX)(R12*8), Z17, Z17
+	VMULPD       3149184(DX)(R12*8), Z17, Z17
 	VADDPD       Z17, Z9, Z9
-	INCQ         R11
+	ADDQ         $0x01, R11
 	CMPQ         R11, R10
 	JLT          loop7
 	VMOVUPD      Z3, (SI)
@@ -1429,48 +1498,51 @@ not7:
 	XORL    R11, R11
 
 loop6:
+	MOVL         32(R8)(R11*4), R12
+	SHLQ         $0x05, R12
+	PREFETCHT0   16(AX)(R12*1)
 	MOVL         (R8)(R11*4), R12
+	SHLQ         $0x05, R12
 	VBROADCASTSD (R9)(R11*8), Z15
 	VADDPD       Z0, Z15, Z16
-	KMOVQ        (BX)(R12*8), K1
+	KMOVQ        16(AX)(R12*1), K1
 	VPADDB       Z2, Z1, K1, Z1
-	KMOVB        (DX)(R12*8), K1
+	KMOVB        8(CX)(R12*1), K1
 	VADDPD       Z16, Z9, K1, Z9
-	KMOVB        1(DX)(R12*8), K1
+	KMOVB        9(CX)(R12*1), K1
 	VADDPD       Z16, Z10, K1, Z10
-	KMOVB        2(DX)(R12*8), K1
+	KMOVB        10(CX)(R12*1), K1
 	VADDPD       Z16, Z11, K1, Z11
-	KMOVB        3(DX)(R12*8), K1
+	KMOVB        11(CX)(R12*1), K1
 	VADDPD       Z16, Z12, K1, Z12
-	KMOVB        4(DX)(R12*8), K1
+	KMOVB        12(CX)(R12*1), K1
 	VADDPD       Z16, Z13, K1, Z13
-	KMOVB        5(DX)(R12*8), K1
+	KMOVB        13(CX)(R12*1), K1
 	VADDPD       Z16, Z14, K1, Z14
-	ADDQ         R12, R12
-	MOVQ         (AX)(R12*8), R13
+	MOVQ         (BX)(R12*1), R13
 	MOVWLZX      R13, R14
-	VMULPD       (CX)(R14*8), Z15, Z16
+	VMULPD       (DX)(R14*8), Z15, Z16
 	VADDPD       Z16, Z3, Z3
 	SHRQ         $0x10, R13
 	MOVWLZX      R13, R14
-	VMULPD       524864(CX)(R14*8), Z15, Z16
+	VMULPD       524864(DX)(R14*8), Z15, Z16
 	VADDPD       Z16, Z4, Z4
 	SHRQ         $0x10, R13
 	MOVWLZX      R13, R14
-	VMULPD       1049728(CX)(R14*8), Z15, Z16
+	VMULPD       1049728(DX)(R14*8), Z15, Z16
 	VADDPD       Z16, Z5, Z5
 	SHRQ         $0x10, R13
-	VMULPD       1574592(CX)(R13*8), Z15, Z16
+	VMULPD       1574592(DX)(R13*8), Z15, Z16
 	VADDPD       Z16, Z6, Z6
-	MOVQ         8(AX)(R12*8), R13
+	MOVQ         8(BX)(R12*1), R13
 	MOVWLZX      R13, R12
-	VMULPD       2099456(CX)(R12*8), Z15, Z16
+	VMULPD       2099456(DX)(R12*8), Z15, Z16
 	VADDPD       Z16, Z7, Z7
 	SHRQ         $0x10, R13
 	MOVWLZX      R13, R12
-	VMULPD       2624320(CX)(R12*8), Z15, Z15
+	VMULPD       2624320(DX)(R12*8), Z15, Z15
 	VADDPD       Z15, Z8, Z8
-	INCQ         R11
+	ADDQ         $0x01, R11
 	CMPQ         R11, R10
 	JLT          loop6
 	VMOVUPD      Z3, (SI)
@@ -1503,42 +1575,45 @@ not6:
 	XORL    R11, R11
 
 loop5:
+	MOVL         32(R8)(R11*4), R12
+	SHLQ         $0x05, R12
+	PREFETCHT0   16(AX)(R12*1)
 	MOVL         (R8)(R11*4), R12
+	SHLQ         $0x05, R12
 	VBROADCASTSD (R9)(R11*8), Z13
 	VADDPD       Z0, Z13, Z14
-	KMOVQ        (BX)(R12*8), K1
+	KMOVQ        16(AX)(R12*1), K1
 	VPADDB       Z2, Z1, K1, Z1
-	KMOVB        (DX)(R12*8), K1
+	KMOVB        8(CX)(R12*1), K1
 	VADDPD       Z14, Z8, K1, Z8
-	KMOVB        1(DX)(R12*8), K1
+	KMOVB        9(CX)(R12*1), K1
 	VADDPD       Z14, Z9, K1, Z9
-	KMOVB        2(DX)(R12*8), K1
+	KMOVB        10(CX)(R12*1), K1
 	VADDPD       Z14, Z10, K1, Z10
-	KMOVB        3(DX)(R12*8), K1
+	KMOVB        11(CX)(R12*1), K1
 	VADDPD       Z14, Z11, K1, Z11
-	KMOVB        4(DX)(R12*8), K1
+	KMOVB        12(CX)(R12*1), K1
 	VADDPD       Z14, Z12, K1, Z12
-	ADDQ         R12, R12
-	MOVQ         (AX)(R12*8), R13
+	MOVQ         (BX)(R12*1), R13
 	MOVWLZX      R13, R14
-	VMULPD       (CX)(R14*8), Z13, Z14
+	VMULPD       (DX)(R14*8), Z13, Z14
 	VADDPD       Z14, Z3, Z3
 	SHRQ         $0x10, R13
 	MOVWLZX      R13, R14
-	VMULPD       524864(CX)(R14*8), Z13, Z14
+	VMULPD       524864(DX)(R14*8), Z13, Z14
 	VADDPD       Z14, Z4, Z4
 	SHRQ         $0x10, R13
 	MOVWLZX      R13, R14
-	VMULPD       1049728(CX)(R14*8), Z13, Z14
+	VMULPD       1049728(DX)(R14*8), Z13, Z14
 	VADDPD       Z14, Z5, Z5
 	SHRQ         $0x10, R13
-	VMULPD       1574592(CX)(R13*8), Z13, Z14
+	VMULPD       1574592(DX)(R13*8), Z13, Z14
 	VADDPD       Z14, Z6, Z6
-	MOVQ         8(AX)(R12*8), R13
+	MOVQ         8(BX)(R12*1), R13
 	MOVWLZX      R13, R12
-	VMULPD       2099456(CX)(R12*8), Z13, Z13
+	VMULPD       2099456(DX)(R12*8), Z13, Z13
 	VADDPD       Z13, Z7, Z7
-	INCQ         R11
+	ADDQ         $0x01, R11
 	CMPQ         R11, R10
 	JLT          loop5
 	VMOVUPD      Z3, (SI)
@@ -1567,36 +1642,39 @@ not5:
 	XORL    R11, R11
 
 loop4:
+	MOVL         32(R8)(R11*4), R12
+	SHLQ         $0x05, R12
+	PREFETCHT0   16(AX)(R12*1)
 	MOVL         (R8)(R11*4), R12
+	SHLQ         $0x05, R12
 	VBROADCASTSD (R9)(R11*8), Z11
 	VADDPD       Z0, Z11, Z12
-	KMOVQ        (BX)(R12*8), K1
+	KMOVQ        16(AX)(R12*1), K1
 	VPADDB       Z2, Z1, K1, Z1
-	KMOVB        (DX)(R12*8), K1
+	KMOVB        8(CX)(R12*1), K1
 	VADDPD       Z12, Z7, K1, Z7
-	KMOVB        1(DX)(R12*8), K1
+	KMOVB        9(CX)(R12*1), K1
 	VADDPD       Z12, Z8, K1, Z8
-	KMOVB        2(DX)(R12*8), K1
+	KMOVB        10(CX)(R12*1), K1
 	VADDPD       Z12, Z9, K1, Z9
-	KMOVB        3(DX)(R12*8), K1
+	KMOVB        11(CX)(R12*1), K1
 	VADDPD       Z12, Z10, K1, Z10
-	ADDQ         R12, R12
-	MOVQ         (AX)(R12*8), R12
+	MOVQ         (BX)(R12*1), R12
 	MOVWLZX      R12, R13
-	VMULPD       (CX)(R13*8), Z11, Z12
+	VMULPD       (DX)(R13*8), Z11, Z12
 	VADDPD       Z12, Z3, Z3
 	SHRQ         $0x10, R12
 	MOVWLZX      R12, R13
-	VMULPD       524864(CX)(R13*8), Z11, Z12
+	VMULPD       524864(DX)(R13*8), Z11, Z12
 	VADDPD       Z12, Z4, Z4
 	SHRQ         $0x10, R12
 	MOVWLZX      R12, R13
-	VMULPD       1049728(CX)(R13*8), Z11, Z12
+	VMULPD       1049728(DX)(R13*8), Z11, Z12
 	VADDPD       Z12, Z5, Z5
 	SHRQ         $0x10, R12
-	VMULPD       1574592(CX)(R12*8), Z11, Z11
+	VMULPD       1574592(DX)(R12*8), Z11, Z11
 	VADDPD       Z11, Z6, Z6
-	INCQ         R11
+	ADDQ         $0x01, R11
 	CMPQ         R11, R10
 	JLT          loop4
 	VMOVUPD      Z3, (SI)
@@ -1621,31 +1699,34 @@ not4:
 	XORL    R11, R11
 
 loop3:
+	MOVL         32(R8)(R11*4), R12
+	SHLQ         $0x05, R12
+	PREFETCHT0   16(AX)(R12*1)
 	MOVL         (R8)(R11*4), R12
+	SHLQ         $0x05, R12
 	VBROADCASTSD (R9)(R11*8), Z9
 	VADDPD       Z0, Z9, Z10
-	KMOVQ        (BX)(R12*8), K1
+	KMOVQ        16(AX)(R12*1), K1
 	VPADDB       Z2, Z1, K1, Z1
-	KMOVB        (DX)(R12*8), K1
+	KMOVB        8(CX)(R12*1), K1
 	VADDPD       Z10, Z6, K1, Z6
-	KMOVB        1(DX)(R12*8), K1
+	KMOVB        9(CX)(R12*1), K1
 	VADDPD       Z10, Z7, K1, Z7
-	KMOVB        2(DX)(R12*8), K1
+	KMOVB        10(CX)(R12*1), K1
 	VADDPD       Z10, Z8, K1, Z8
-	ADDQ         R12, R12
-	MOVQ         (AX)(R12*8), R12
+	MOVQ         (BX)(R12*1), R12
 	MOVWLZX      R12, R13
-	VMULPD       (CX)(R13*8), Z9, Z10
+	VMULPD       (DX)(R13*8), Z9, Z10
 	VADDPD       Z10, Z3, Z3
 	SHRQ         $0x10, R12
 	MOVWLZX      R12, R13
-	VMULPD       524864(CX)(R13*8), Z9, Z10
+	VMULPD       524864(DX)(R13*8), Z9, Z10
 	VADDPD       Z10, Z4, Z4
 	SHRQ         $0x10, R12
 	MOVWLZX      R12, R12
-	VMULPD       1049728(CX)(R12*8), Z9, Z9
+	VMULPD       1049728(DX)(R12*8), Z9, Z9
 	VADDPD       Z9, Z5, Z5
-	INCQ         R11
+	ADDQ         $0x01, R11
 	CMPQ         R11, R10
 	JLT          loop3
 	VMOVUPD      Z3, (SI)
@@ -1666,25 +1747,28 @@ not3:
 	XORL    R11, R11
 
 loop2:
+	MOVL         32(R8)(R11*4), R12
+	SHLQ         $0x05, R12
+	PREFETCHT0   16(AX)(R12*1)
 	MOVL         (R8)(R11*4), R12
+	SHLQ         $0x05, R12
 	VBROADCASTSD (R9)(R11*8), Z7
 	VADDPD       Z0, Z7, Z8
-	KMOVQ        (BX)(R12*8), K1
+	KMOVQ        16(AX)(R12*1), K1
 	VPADDB       Z2, Z1, K1, Z1
-	KMOVB        (DX)(R12*8), K1
+	KMOVB        8(CX)(R12*1), K1
 	VADDPD       Z8, Z5, K1, Z5
-	KMOVB        1(DX)(R12*8), K1
+	KMOVB        9(CX)(R12*1), K1
 	VADDPD       Z8, Z6, K1, Z6
-	ADDQ         R12, R12
-	MOVQ         (AX)(R12*8), R12
+	MOVQ         (BX)(R12*1), R12
 	MOVWLZX      R12, R13
-	VMULPD       (CX)(R13*8), Z7, Z8
+	VMULPD       (DX)(R13*8), Z7, Z8
 	VADDPD       Z8, Z3, Z3
 	SHRQ         $0x10, R12
 	MOVWLZX      R12, R12
-	VMULPD       524864(CX)(R12*8), Z7, Z7
+	VMULPD       524864(DX)(R12*8), Z7, Z7
 	VADDPD       Z7, Z4, Z4
-	INCQ         R11
+	ADDQ         $0x01, R11
 	CMPQ         R11, R10
 	JLT          loop2
 	VMOVUPD      Z3, (SI)
@@ -1699,19 +1783,22 @@ not2:
 	XORL    R11, R11
 
 loop1:
+	MOVL         32(R8)(R11*4), R12
+	SHLQ         $0x05, R12
+	PREFETCHT0   16(AX)(R12*1)
 	MOVL         (R8)(R11*4), R12
+	SHLQ         $0x05, R12
 	VBROADCASTSD (R9)(R11*8), Z5
 	VADDPD       Z0, Z5, Z6
-	KMOVQ        (BX)(R12*8), K1
+	KMOVQ        16(AX)(R12*1), K1
 	VPADDB       Z2, Z1, K1, Z1
-	KMOVB        (DX)(R12*8), K1
+	KMOVB        8(CX)(R12*1), K1
 	VADDPD       Z6, Z4, K1, Z4
-	ADDQ         R12, R12
-	MOVQ         (AX)(R12*8), R12
+	MOVQ         (BX)(R12*1), R12
 	MOVWLZX      R12, R12
-	VMULPD       (CX)(R12*8), Z5, Z5
+	VMULPD       (DX)(R12*8), Z5, Z5
 	VADDPD       Z5, Z3, Z3
-	INCQ         R11
+	ADDQ         $0x01, R11
 	CMPQ         R11, R10
 	JLT          loop1
 	VMOVUPD      Z3, (SI)
@@ -1736,6 +1823,80 @@ end:
 	VMOVUPD   192(AX), Z1
 	VPSUBD    Z0, Z1, Z1
 	VMOVUPD   Z1, 192(AX)
+	VZEROUPPER
+	RET
+
+// func rollAVX2(found *uint32, letters *uint8, n int, k int, size int)
+// Requires: AVX, AVX2
+TEXT ·rollAVX2(SB), NOSPLIT, $0-40
+	MOVQ         found+0(FP), AX
+	MOVQ         letters+8(FP), CX
+	MOVQ         k+24(FP), DX
+	MOVQ         size+32(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         n+16(FP), BX
+	XORL         SI, SI
+
+loop:
+	LEAQ      (CX)(SI*1), DI
+	LEAQ      2(DI), R8
+	LEAQ      -1(DI)(DX*1), R9
+	VPMOVZXBD 1(DI), Y1
+	VPMOVZXBD 9(DI), Y2
+	VPMOVZXBD 17(DI), Y3
+	VPMOVZXBD 25(DI), Y4
+	JMP       more
+
+letter:
+	VPMULLD   Y0, Y1, Y1
+	VPMOVZXBD (R8), Y5
+	VPADDD    Y5, Y1, Y1
+	VPMULLD   Y0, Y2, Y2
+	VPMOVZXBD 8(R8), Y5
+	VPADDD    Y5, Y2, Y2
+	VPMULLD   Y0, Y3, Y3
+	VPMOVZXBD 16(R8), Y5
+	VPADDD    Y5, Y3, Y3
+	VPMULLD   Y0, Y4, Y4
+	VPMOVZXBD 24(R8), Y5
+	VPADDD    Y5, Y4, Y4
+	INCQ      R8
+
+more:
+	CMPQ      R8, R9
+	JCS       letter
+	VPSLLD    $0x05, Y1, Y1
+	VPMOVZXBD (DI), Y5
+	VPADDD    Y5, Y1, Y1
+	VPSLLD    $0x05, Y1, Y1
+	VPMOVZXBD (R9), Y5
+	VPADDD    Y5, Y1, Y1
+	VMOVUPD   Y1, (AX)(SI*4)
+	VPSLLD    $0x05, Y2, Y2
+	VPMOVZXBD 8(DI), Y1
+	VPADDD    Y1, Y2, Y2
+	VPSLLD    $0x05, Y2, Y2
+	VPMOVZXBD 8(R9), Y1
+	VPADDD    Y1, Y2, Y2
+	VMOVUPD   Y2, 32(AX)(SI*4)
+	VPSLLD    $0x05, Y3, Y3
+	VPMOVZXBD 16(DI), Y1
+	VPADDD    Y1, Y3, Y3
+	VPSLLD    $0x05, Y3, Y3
+	VPMOVZXBD 16(R9), Y1
+	VPADDD    Y1, Y3, Y3
+	VMOVUPD   Y3, 64(AX)(SI*4)
+	VPSLLD    $0x05, Y4, Y4
+	VPMOVZXBD 24(DI), Y1
+	VPADDD    Y1, Y4, Y4
+	VPSLLD    $0x05, Y4, Y4
+	VPMOVZXBD 24(R9), Y1
+	VPADDD    Y1, Y4, Y4
+	VMOVUPD   Y4, 96(AX)(SI*4)
+	ADDQ      $0x20, SI
+	CMPQ      SI, BX
+	JLT       loop
 	VZEROUPPER
 	RET
 
@@ -1849,9 +2010,9 @@ TEXT ·productsAVX2(SB), NOSPLIT, $0-56
 
 loop4:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Y8
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R9
+	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
 	VMULPD       (DX)(R10*8), Y8, Y9
 	VADDPD       Y9, Y0, Y0
@@ -1874,7 +2035,7 @@ loop4:
 	VADDPD       Y9, Y6, Y6
 	VMULPD       1574624(DX)(R9*8), Y8, Y8
 	VADDPD       Y8, Y7, Y7
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop4
 	VMOVUPD      Y0, (AX)
@@ -1900,9 +2061,9 @@ not4:
 
 loop3:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Y6
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R9
+	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
 	VMULPD       (DX)(R10*8), Y6, Y7
 	VADDPD       Y7, Y0, Y0
@@ -1920,7 +2081,7 @@ loop3:
 	VADDPD       Y7, Y4, Y4
 	VMULPD       1049760(DX)(R9*8), Y6, Y6
 	VADDPD       Y6, Y5, Y5
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop3
 	VMOVUPD      Y0, (AX)
@@ -1942,9 +2103,9 @@ not3:
 
 loop2:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Y4
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R9
+	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
 	VMULPD       (DX)(R10*8), Y4, Y5
 	VADDPD       Y5, Y0, Y0
@@ -1956,7 +2117,7 @@ loop2:
 	VADDPD       Y5, Y2, Y2
 	VMULPD       524896(DX)(R9*8), Y4, Y4
 	VADDPD       Y4, Y3, Y3
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop2
 	VMOVUPD      Y0, (AX)
@@ -1972,15 +2133,15 @@ not2:
 
 loop1:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Y2
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R9
+	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R9
 	VMULPD       (DX)(R9*8), Y2, Y3
 	VADDPD       Y3, Y0, Y0
 	VMULPD       32(DX)(R9*8), Y2, Y2
 	VADDPD       Y2, Y1, Y1
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop1
 	VMOVUPD      Y0, (AX)
@@ -2014,9 +2175,9 @@ TEXT ·minimaAVX2(SB), NOSPLIT, $0-56
 
 loop4:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Y8
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R9
+	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
 	VMINPD       (DX)(R10*8), Y8, Y9
 	VADDPD       Y9, Y0, Y0
@@ -2039,7 +2200,7 @@ loop4:
 	VADDPD       Y9, Y6, Y6
 	VMINPD       1574624(DX)(R9*8), Y8, Y8
 	VADDPD       Y8, Y7, Y7
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop4
 	VMOVUPD      Y0, (AX)
@@ -2065,9 +2226,9 @@ not4:
 
 loop3:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Y6
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R9
+	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
 	VMINPD       (DX)(R10*8), Y6, Y7
 	VADDPD       Y7, Y0, Y0
@@ -2085,7 +2246,7 @@ loop3:
 	VADDPD       Y7, Y4, Y4
 	VMINPD       1049760(DX)(R9*8), Y6, Y6
 	VADDPD       Y6, Y5, Y5
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop3
 	VMOVUPD      Y0, (AX)
@@ -2107,9 +2268,9 @@ not3:
 
 loop2:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Y4
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R9
+	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
 	VMINPD       (DX)(R10*8), Y4, Y5
 	VADDPD       Y5, Y0, Y0
@@ -2121,7 +2282,7 @@ loop2:
 	VADDPD       Y5, Y2, Y2
 	VMINPD       524896(DX)(R9*8), Y4, Y4
 	VADDPD       Y4, Y3, Y3
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop2
 	VMOVUPD      Y0, (AX)
@@ -2137,15 +2298,15 @@ not2:
 
 loop1:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Y2
-	ADDQ         R9, R9
-	MOVQ         (CX)(R9*8), R9
+	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R9
 	VMINPD       (DX)(R9*8), Y2, Y3
 	VADDPD       Y3, Y0, Y0
 	VMINPD       32(DX)(R9*8), Y2, Y2
 	VADDPD       Y2, Y1, Y1
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop1
 	VMOVUPD      Y0, (AX)
@@ -2155,19 +2316,21 @@ end:
 	VZEROUPPER
 	RET
 
-// func missedAVX2(sums *float64, sets *uint8, ones *float64, groups int, rows *uint32, values *float64, n int)
+// func missedAVX2(sums *float64, table *uint16, first int, ones *float64, groups int, rows *uint32, values *float64, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·missedAVX2(SB), NOSPLIT, $0-56
+TEXT ·missedAVX2(SB), NOSPLIT, $0-64
 	MOVQ         sums+0(FP), AX
-	MOVQ         sets+8(FP), CX
-	MOVQ         ones+16(FP), DX
+	MOVQ         table+8(FP), CX
+	MOVQ         first+16(FP), DX
+	LEAQ         (CX)(DX*1), CX
+	MOVQ         ones+24(FP), DX
 	MOVQ         $0x3ff0000000000000, BX
 	VMOVQ        BX, X0
 	VBROADCASTSD X0, Y0
-	MOVQ         rows+32(FP), BX
-	MOVQ         values+40(FP), SI
-	MOVQ         n+48(FP), DI
-	MOVQ         groups+24(FP), R8
+	MOVQ         rows+40(FP), BX
+	MOVQ         values+48(FP), SI
+	MOVQ         n+56(FP), DI
+	MOVQ         groups+32(FP), R8
 	CMPQ         R8, $0x04
 	JNE          not4
 	VMOVUPD      (AX), Y1
@@ -2182,25 +2345,26 @@ TEXT ·missedAVX2(SB), NOSPLIT, $0-56
 
 loop4:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Y9
 	VADDPD       Y0, Y9, Y9
-	MOVBLZX      (CX)(R9*8), R10
+	MOVBLZX      24(CX)(R9*1), R10
 	SHLL         $0x06, R10
 	VFMADD231PD  (DX)(R10*1), Y9, Y1
 	VFMADD231PD  32(DX)(R10*1), Y9, Y2
-	MOVBLZX      1(CX)(R9*8), R10
+	MOVBLZX      25(CX)(R9*1), R10
 	SHLL         $0x06, R10
 	VFMADD231PD  (DX)(R10*1), Y9, Y3
 	VFMADD231PD  32(DX)(R10*1), Y9, Y4
-	MOVBLZX      2(CX)(R9*8), R10
+	MOVBLZX      26(CX)(R9*1), R10
 	SHLL         $0x06, R10
 	VFMADD231PD  (DX)(R10*1), Y9, Y5
 	VFMADD231PD  32(DX)(R10*1), Y9, Y6
-	MOVBLZX      3(CX)(R9*8), R9
+	MOVBLZX      27(CX)(R9*1), R9
 	SHLL         $0x06, R9
 	VFMADD231PD  (DX)(R9*1), Y9, Y7
 	VFMADD231PD  32(DX)(R9*1), Y9, Y8
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop4
 	VMOVUPD      Y1, (AX)
@@ -2226,21 +2390,22 @@ not4:
 
 loop3:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Y7
 	VADDPD       Y0, Y7, Y7
-	MOVBLZX      (CX)(R9*8), R10
+	MOVBLZX      24(CX)(R9*1), R10
 	SHLL         $0x06, R10
 	VFMADD231PD  (DX)(R10*1), Y7, Y1
 	VFMADD231PD  32(DX)(R10*1), Y7, Y2
-	MOVBLZX      1(CX)(R9*8), R10
+	MOVBLZX      25(CX)(R9*1), R10
 	SHLL         $0x06, R10
 	VFMADD231PD  (DX)(R10*1), Y7, Y3
 	VFMADD231PD  32(DX)(R10*1), Y7, Y4
-	MOVBLZX      2(CX)(R9*8), R9
+	MOVBLZX      26(CX)(R9*1), R9
 	SHLL         $0x06, R9
 	VFMADD231PD  (DX)(R9*1), Y7, Y5
 	VFMADD231PD  32(DX)(R9*1), Y7, Y6
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop3
 	VMOVUPD      Y1, (AX)
@@ -2262,17 +2427,18 @@ not3:
 
 loop2:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Y5
 	VADDPD       Y0, Y5, Y5
-	MOVBLZX      (CX)(R9*8), R10
+	MOVBLZX      24(CX)(R9*1), R10
 	SHLL         $0x06, R10
 	VFMADD231PD  (DX)(R10*1), Y5, Y1
 	VFMADD231PD  32(DX)(R10*1), Y5, Y2
-	MOVBLZX      1(CX)(R9*8), R9
+	MOVBLZX      25(CX)(R9*1), R9
 	SHLL         $0x06, R9
 	VFMADD231PD  (DX)(R9*1), Y5, Y3
 	VFMADD231PD  32(DX)(R9*1), Y5, Y4
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop2
 	VMOVUPD      Y1, (AX)
@@ -2288,13 +2454,14 @@ not2:
 
 loop1:
 	MOVL         (BX)(R8*4), R9
+	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Y3
 	VADDPD       Y0, Y3, Y3
-	MOVBLZX      (CX)(R9*8), R9
+	MOVBLZX      24(CX)(R9*1), R9
 	SHLL         $0x06, R9
 	VFMADD231PD  (DX)(R9*1), Y3, Y1
 	VFMADD231PD  32(DX)(R9*1), Y3, Y2
-	INCQ         R8
+	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop1
 	VMOVUPD      Y1, (AX)
@@ -2348,7 +2515,7 @@ loop1:
 	VPAND          Y2, Y7, Y5
 	VPMADDUBSW     Y6, Y5, Y5
 	VPADDW         Y5, Y4, Y4
-	INCQ           DI
+	ADDQ           $0x01, DI
 	CMPQ           DI, SI
 	JLT            loop1
 	JMP            widen
@@ -2424,7 +2591,7 @@ loop5:
 	VPAND          Y2, Y7, Y5
 	VPMADDUBSW     Y6, Y5, Y5
 	VPADDW         Y5, Y4, Y4
-	INCQ           DI
+	ADDQ           $0x01, DI
 	CMPQ           DI, SI
 	JLT            loop5
 
@@ -2519,17 +2686,17 @@ loop:
 	VPADDB    Y0, Y0, Y0
 	ADDQ      $0x40, CX
 	ADDQ      $0x40, AX
-	INCQ      BX
+	ADDQ      $0x01, BX
 	CMPQ      BX, DX
 	JLT       loop
 	VZEROUPPER
 	RET
 
-// func discountAVX2(counts *uint32, sets *uint64, rows *uint32, n int)
+// func discountAVX2(counts *uint32, table *uint16, rows *uint32, n int)
 // Requires: AVX, AVX2
 TEXT ·discountAVX2(SB), NOSPLIT, $64-32
 	MOVQ         counts+0(FP), AX
-	MOVQ         sets+8(FP), CX
+	MOVQ         table+8(FP), CX
 	MOVQ         rows+16(FP), DX
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
@@ -2540,17 +2707,18 @@ TEXT ·discountAVX2(SB), NOSPLIT, $64-32
 
 loop:
 	MOVL         (DX)(SI*4), DI
-	VPBROADCASTD (CX)(DI*8), Y4
+	SHLQ         $0x05, DI
+	VPBROADCASTD 16(CX)(DI*1), Y4
 	VPSHUFB      Y2, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPCMPEQB     Y3, Y4, Y4
 	VPSUBB       Y4, Y0, Y0
-	VPBROADCASTD 4(CX)(DI*8), Y4
+	VPBROADCASTD 20(CX)(DI*1), Y4
 	VPSHUFB      Y2, Y4, Y4
 	VPAND        Y3, Y4, Y4
 	VPCMPEQB     Y3, Y4, Y4
 	VPSUBB       Y4, Y1, Y1
-	INCQ         SI
+	ADDQ         $0x01, SI
 	CMPQ         SI, BX
 	JLT          loop
 	VMOVUPD      Y0, (SP)
@@ -2597,203 +2765,619 @@ DATA spread<>+24(SB)/8, $0x0303030303030303
 DATA spread<>+32(SB)/8, $0x8040201008040201
 GLOBL spread<>(SB), RODATA|NOPTR, $40
 
-// func depositAMD64(table *uint16, has *uint64, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)
-// Requires: CMOV
+// func depositAMD64(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)
+// Requires: AVX, AVX2, CMOV
 TEXT ·depositAMD64(SB), NOSPLIT, $0-72
-	MOVQ table+0(FP), AX
-	MOVQ has+8(FP), CX
-	MOVQ cells+16(FP), DX
-	MOVQ rows+40(FP), BX
-	MOVQ values+48(FP), SI
-	MOVQ bit+24(FP), DI
-	MOVQ used+32(FP), R8
-	MOVQ n+56(FP), R9
-	XORL R10, R10
+	MOVQ         table+0(FP), AX
+	MOVQ         cells+16(FP), CX
+	MOVQ         rows+40(FP), DX
+	MOVQ         values+48(FP), BX
+	MOVQ         group+8(FP), SI
+	LEAQ         (AX)(SI*2), SI
+	MOVQ         used+32(FP), DI
+	MOVQ         bit+24(FP), R8
+	VMOVQ        R8, X0
+	VPBROADCASTQ X0, X0
+	MOVQ         n+56(FP), R8
+	XORL         R9, R9
 
 loop:
-	MOVL    (BX)(R10*4), R11
-	ORQ     DI, (CX)(R11*8)
-	ADDQ    R11, R11
-	MOVWLZX (AX)(R11*8), R12
-	LEAQ    8(R8), R13
-	TESTQ   R12, R12
-	CMOVQEQ R13, R12
-	CMOVQEQ R13, R8
-	MOVW    R12, (AX)(R11*8)
-	MOVQ    (SI)(R10*8), R13
-	MOVQ    R13, (DX)(R12*8)
-	INCQ    R10
-	CMPQ    R10, R9
+	MOVL    (DX)(R9*4), R10
+	SHLQ    $0x05, R10
+	VPXOR   16(AX)(R10*1), X0, X1
+	VMOVDQU X1, 16(AX)(R10*1)
+	MOVWLZX (SI)(R10*1), R11
+	LEAQ    8(DI), R12
+	TESTQ   R11, R11
+	CMOVQEQ R12, R11
+	CMOVQEQ R12, DI
+	MOVW    R11, (SI)(R10*1)
+	MOVQ    (BX)(R9*8), R12
+	MOVQ    R12, (CX)(R11*8)
+	ADDQ    $0x01, R9
+	CMPQ    R9, R8
 	JLT     loop
-	MOVQ    R8, nowUsed+64(FP)
+	MOVQ    DI, nowUsed+64(FP)
 	RET
 
-// func lackingAVX2(lacks *uint64, has *uint64, sets *uint64, depth int, letters int)
+// func expectAVX2(table *uint16, sets *uint64, depth int, letters int)
 // Requires: AVX, AVX2
-TEXT ·lackingAVX2(SB), NOSPLIT, $0-40
-	MOVQ    lacks+0(FP), AX
-	MOVQ    has+8(FP), CX
-	MOVQ    sets+16(FP), DX
-	MOVQ    letters+32(FP), BX
-	MOVQ    depth+24(FP), SI
-	CMPQ    SI, $0x05
-	JNE     not5
-	VMOVDQU 32(DX), Y0
-	VMOVDQU 96(DX), Y1
-	VMOVDQU 160(DX), Y2
-	VMOVDQU 224(DX), Y3
-	VMOVDQU 288(DX), Y4
-	XORL    SI, SI
+TEXT ·expectAVX2(SB), NOSPLIT, $672-32
+	MOVQ         table+0(FP), AX
+	MOVQ         sets+8(FP), CX
+	MOVQ         letters+24(FP), DX
+	LEAQ         32(SP), SI
+	ANDQ         $-32, SI
+	IMUL3Q       $0x20, DX, BX
+	VPXOR        Y0, Y0, Y0
+	VPBROADCASTQ 32(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, (SI)
+	VPBROADCASTQ 40(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 32(SI)
+	VPBROADCASTQ 48(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 64(SI)
+	VPBROADCASTQ 56(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 96(SI)
+	VPBROADCASTQ 96(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 128(SI)
+	VPBROADCASTQ 104(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 160(SI)
+	VPBROADCASTQ 112(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 192(SI)
+	VPBROADCASTQ 120(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 224(SI)
+	VPBROADCASTQ 160(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 256(SI)
+	VPBROADCASTQ 168(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 288(SI)
+	VPBROADCASTQ 176(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 320(SI)
+	VPBROADCASTQ 184(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 352(SI)
+	VPBROADCASTQ 224(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 384(SI)
+	VPBROADCASTQ 232(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 416(SI)
+	VPBROADCASTQ 240(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 448(SI)
+	VPBROADCASTQ 248(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 480(SI)
+	VPBROADCASTQ 288(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 512(SI)
+	VPBROADCASTQ 296(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 544(SI)
+	VPBROADCASTQ 304(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 576(SI)
+	VPBROADCASTQ 312(CX), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y1
+	VMOVDQU      Y1, 608(SI)
+	MOVQ         depth+16(FP), DI
+	CMPQ         DI, $0x05
+	JNE          not5
+	XORL         DI, DI
 
 loop5:
-	MOVQ         SI, DI
-	ANDQ         $-4, DI
-	ADDQ         SI, DI
-	VPBROADCASTQ (DX)(DI*8), Y5
-	VMOVDQU      (CX), Y6
-	VPANDN       Y0, Y6, Y6
-	VPAND        Y5, Y6, Y6
-	VMOVDQU      Y6, (AX)
-	VMOVDQU      32(CX), Y6
-	VPANDN       Y1, Y6, Y6
-	VPAND        Y5, Y6, Y6
-	VMOVDQU      Y6, 32(AX)
-	VMOVDQU      64(CX), Y6
-	VPANDN       Y2, Y6, Y6
-	VPAND        Y5, Y6, Y6
-	VMOVDQU      Y6, 64(AX)
-	VMOVDQU      96(CX), Y6
-	VPANDN       Y3, Y6, Y6
-	VPAND        Y5, Y6, Y6
-	VMOVDQU      Y6, 96(AX)
-	VMOVDQU      128(CX), Y6
-	VPANDN       Y4, Y6, Y6
-	VPAND        Y5, Y6, Y6
-	VMOVDQU      Y6, 128(AX)
-	LEAQ         (CX)(BX*8), CX
-	LEAQ         (AX)(BX*8), AX
-	INCQ         SI
-	CMPQ         SI, BX
+	MOVQ         DI, R8
+	ANDQ         $-4, R8
+	ADDQ         DI, R8
+	VPBROADCASTQ (CX)(R8*8), Y0
+	VPAND        (SI), Y0, Y1
+	VMOVDQU      Y1, (AX)
+	VPAND        32(SI), Y0, Y1
+	VMOVDQU      Y1, 32(AX)
+	VPAND        64(SI), Y0, Y1
+	VMOVDQU      Y1, 64(AX)
+	VPAND        96(SI), Y0, Y1
+	VMOVDQU      Y1, 96(AX)
+	VPAND        128(SI), Y0, Y1
+	VMOVDQU      Y1, 128(AX)
+	VPAND        160(SI), Y0, Y1
+	VMOVDQU      Y1, 160(AX)
+	VPAND        192(SI), Y0, Y1
+	VMOVDQU      Y1, 192(AX)
+	VPAND        224(SI), Y0, Y1
+	VMOVDQU      Y1, 224(AX)
+	VPAND        256(SI), Y0, Y1
+	VMOVDQU      Y1, 256(AX)
+	VPAND        288(SI), Y0, Y1
+	VMOVDQU      Y1, 288(AX)
+	VPAND        320(SI), Y0, Y1
+	VMOVDQU      Y1, 320(AX)
+	VPAND        352(SI), Y0, Y1
+	VMOVDQU      Y1, 352(AX)
+	VPAND        384(SI), Y0, Y1
+	VMOVDQU      Y1, 384(AX)
+	VPAND        416(SI), Y0, Y1
+	VMOVDQU      Y1, 416(AX)
+	VPAND        448(SI), Y0, Y1
+	VMOVDQU      Y1, 448(AX)
+	VPAND        480(SI), Y0, Y1
+	VMOVDQU      Y1, 480(AX)
+	VPAND        512(SI), Y0, Y1
+	VMOVDQU      Y1, 512(AX)
+	VPAND        544(SI), Y0, Y1
+	VMOVDQU      Y1, 544(AX)
+	VPAND        576(SI), Y0, Y1
+	VMOVDQU      Y1, 576(AX)
+	VPAND        608(SI), Y0, Y0
+	VMOVDQU      Y0, 608(AX)
+	ADDQ         BX, AX
+	ADDQ         $0x01, DI
+	CMPQ         DI, DX
 	JLT          loop5
 	VZEROUPPER
 	RET
 
 not5:
-	CMPQ    SI, $0x04
-	JNE     not4
-	VMOVDQU 32(DX), Y0
-	VMOVDQU 96(DX), Y1
-	VMOVDQU 160(DX), Y2
-	VMOVDQU 224(DX), Y3
-	XORL    SI, SI
+	CMPQ DI, $0x04
+	JNE  not4
+	XORL DI, DI
 
 loop4:
-	MOVQ         SI, DI
-	ANDQ         $-4, DI
-	ADDQ         SI, DI
-	VPBROADCASTQ (DX)(DI*8), Y4
-	VMOVDQU      (CX), Y5
-	VPANDN       Y0, Y5, Y5
-	VPAND        Y4, Y5, Y5
-	VMOVDQU      Y5, (AX)
-	VMOVDQU      32(CX), Y5
-	VPANDN       Y1, Y5, Y5
-	VPAND        Y4, Y5, Y5
-	VMOVDQU      Y5, 32(AX)
-	VMOVDQU      64(CX), Y5
-	VPANDN       Y2, Y5, Y5
-	VPAND        Y4, Y5, Y5
-	VMOVDQU      Y5, 64(AX)
-	VMOVDQU      96(CX), Y5
-	VPANDN       Y3, Y5, Y5
-	VPAND        Y4, Y5, Y5
-	VMOVDQU      Y5, 96(AX)
-	LEAQ         (CX)(BX*8), CX
-	LEAQ         (AX)(BX*8), AX
-	INCQ         SI
-	CMPQ         SI, BX
+	MOVQ         DI, R8
+	ANDQ         $-4, R8
+	ADDQ         DI, R8
+	VPBROADCASTQ (CX)(R8*8), Y0
+	VPAND        (SI), Y0, Y1
+	VMOVDQU      Y1, (AX)
+	VPAND        32(SI), Y0, Y1
+	VMOVDQU      Y1, 32(AX)
+	VPAND        64(SI), Y0, Y1
+	VMOVDQU      Y1, 64(AX)
+	VPAND        96(SI), Y0, Y1
+	VMOVDQU      Y1, 96(AX)
+	VPAND        128(SI), Y0, Y1
+	VMOVDQU      Y1, 128(AX)
+	VPAND        160(SI), Y0, Y1
+	VMOVDQU      Y1, 160(AX)
+	VPAND        192(SI), Y0, Y1
+	VMOVDQU      Y1, 192(AX)
+	VPAND        224(SI), Y0, Y1
+	VMOVDQU      Y1, 224(AX)
+	VPAND        256(SI), Y0, Y1
+	VMOVDQU      Y1, 256(AX)
+	VPAND        288(SI), Y0, Y1
+	VMOVDQU      Y1, 288(AX)
+	VPAND        320(SI), Y0, Y1
+	VMOVDQU      Y1, 320(AX)
+	VPAND        352(SI), Y0, Y1
+	VMOVDQU      Y1, 352(AX)
+	VPAND        384(SI), Y0, Y1
+	VMOVDQU      Y1, 384(AX)
+	VPAND        416(SI), Y0, Y1
+	VMOVDQU      Y1, 416(AX)
+	VPAND        448(SI), Y0, Y1
+	VMOVDQU      Y1, 448(AX)
+	VPAND        480(SI), Y0, Y0
+	VMOVDQU      Y0, 480(AX)
+	ADDQ         BX, AX
+	ADDQ         $0x01, DI
+	CMPQ         DI, DX
 	JLT          loop4
 	VZEROUPPER
 	RET
 
 not4:
-	CMPQ    SI, $0x03
-	JNE     not3
-	VMOVDQU 32(DX), Y0
-	VMOVDQU 96(DX), Y1
-	VMOVDQU 160(DX), Y2
-	XORL    SI, SI
+	CMPQ DI, $0x03
+	JNE  not3
+	XORL DI, DI
 
 loop3:
-	MOVQ         SI, DI
-	ANDQ         $-4, DI
-	ADDQ         SI, DI
-	VPBROADCASTQ (DX)(DI*8), Y3
-	VMOVDQU      (CX), Y4
-	VPANDN       Y0, Y4, Y4
-	VPAND        Y3, Y4, Y4
-	VMOVDQU      Y4, (AX)
-	VMOVDQU      32(CX), Y4
-	VPANDN       Y1, Y4, Y4
-	VPAND        Y3, Y4, Y4
-	VMOVDQU      Y4, 32(AX)
-	VMOVDQU      64(CX), Y4
-	VPANDN       Y2, Y4, Y4
-	VPAND        Y3, Y4, Y4
-	VMOVDQU      Y4, 64(AX)
-	LEAQ         (CX)(BX*8), CX
-	LEAQ         (AX)(BX*8), AX
-	INCQ         SI
-	CMPQ         SI, BX
+	MOVQ         DI, R8
+	ANDQ         $-4, R8
+	ADDQ         DI, R8
+	VPBROADCASTQ (CX)(R8*8), Y0
+	VPAND        (SI), Y0, Y1
+	VMOVDQU      Y1, (AX)
+	VPAND        32(SI), Y0, Y1
+	VMOVDQU      Y1, 32(AX)
+	VPAND        64(SI), Y0, Y1
+	VMOVDQU      Y1, 64(AX)
+	VPAND        96(SI), Y0, Y1
+	VMOVDQU      Y1, 96(AX)
+	VPAND        128(SI), Y0, Y1
+	VMOVDQU      Y1, 128(AX)
+	VPAND        160(SI), Y0, Y1
+	VMOVDQU      Y1, 160(AX)
+	VPAND        192(SI), Y0, Y1
+	VMOVDQU      Y1, 192(AX)
+	VPAND        224(SI), Y0, Y1
+	VMOVDQU      Y1, 224(AX)
+	VPAND        256(SI), Y0, Y1
+	VMOVDQU      Y1, 256(AX)
+	VPAND        288(SI), Y0, Y1
+	VMOVDQU      Y1, 288(AX)
+	VPAND        320(SI), Y0, Y1
+	VMOVDQU      Y1, 320(AX)
+	VPAND        352(SI), Y0, Y0
+	VMOVDQU      Y0, 352(AX)
+	ADDQ         BX, AX
+	ADDQ         $0x01, DI
+	CMPQ         DI, DX
 	JLT          loop3
 	VZEROUPPER
 	RET
 
 not3:
-	CMPQ    SI, $0x02
-	JNE     not2
-	VMOVDQU 32(DX), Y0
-	VMOVDQU 96(DX), Y1
-	XORL    SI, SI
+	CMPQ DI, $0x02
+	JNE  not2
+	XORL DI, DI
 
 loop2:
-	MOVQ         SI, DI
-	ANDQ         $-4, DI
-	ADDQ         SI, DI
-	VPBROADCASTQ (DX)(DI*8), Y2
-	VMOVDQU      (CX), Y3
-	VPANDN       Y0, Y3, Y3
-	VPAND        Y2, Y3, Y3
-	VMOVDQU      Y3, (AX)
-	VMOVDQU      32(CX), Y3
-	VPANDN       Y1, Y3, Y3
-	VPAND        Y2, Y3, Y3
-	VMOVDQU      Y3, 32(AX)
-	LEAQ         (CX)(BX*8), CX
-	LEAQ         (AX)(BX*8), AX
-	INCQ         SI
-	CMPQ         SI, BX
+	MOVQ         DI, R8
+	ANDQ         $-4, R8
+	ADDQ         DI, R8
+	VPBROADCASTQ (CX)(R8*8), Y0
+	VPAND        (SI), Y0, Y1
+	VMOVDQU      Y1, (AX)
+	VPAND        32(SI), Y0, Y1
+	VMOVDQU      Y1, 32(AX)
+	VPAND        64(SI), Y0, Y1
+	VMOVDQU      Y1, 64(AX)
+	VPAND        96(SI), Y0, Y1
+	VMOVDQU      Y1, 96(AX)
+	VPAND        128(SI), Y0, Y1
+	VMOVDQU      Y1, 128(AX)
+	VPAND        160(SI), Y0, Y1
+	VMOVDQU      Y1, 160(AX)
+	VPAND        192(SI), Y0, Y1
+	VMOVDQU      Y1, 192(AX)
+	VPAND        224(SI), Y0, Y0
+	VMOVDQU      Y0, 224(AX)
+	ADDQ         BX, AX
+	ADDQ         $0x01, DI
+	CMPQ         DI, DX
 	JLT          loop2
 	VZEROUPPER
 	RET
 
 not2:
-	VMOVDQU 32(DX), Y0
-	XORL    SI, SI
+	XORL DI, DI
 
 loop1:
-	MOVQ         SI, DI
-	ANDQ         $-4, DI
-	ADDQ         SI, DI
-	VPBROADCASTQ (DX)(DI*8), Y1
-	VMOVDQU      (CX), Y2
-	VPANDN       Y0, Y2, Y2
-	VPAND        Y1, Y2, Y2
-	VMOVDQU      Y2, (AX)
-	LEAQ         (CX)(BX*8), CX
-	LEAQ         (AX)(BX*8), AX
-	INCQ         SI
-	CMPQ         SI, BX
+	MOVQ         DI, R8
+	ANDQ         $-4, R8
+	ADDQ         DI, R8
+	VPBROADCASTQ (CX)(R8*8), Y0
+	VPAND        (SI), Y0, Y1
+	VMOVDQU      Y1, (AX)
+	VPAND        32(SI), Y0, Y1
+	VMOVDQU      Y1, 32(AX)
+	VPAND        64(SI), Y0, Y1
+	VMOVDQU      Y1, 64(AX)
+	VPAND        96(SI), Y0, Y0
+	VMOVDQU      Y0, 96(AX)
+	ADDQ         BX, AX
+	ADDQ         $0x01, DI
+	CMPQ         DI, DX
 	JLT          loop1
+	VZEROUPPER
+	RET
+
+// func prefetchAMD64(middles *uint64, words *uint32)
+// Requires: MMX+
+TEXT ·prefetchAMD64(SB), NOSPLIT, $0-16
+	MOVQ       middles+0(FP), AX
+	MOVQ       words+8(FP), CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	PREFETCHT1 128(CX)
+	PREFETCHT1 192(CX)
+	PREFETCHT1 256(CX)
+	PREFETCHT1 320(CX)
+	PREFETCHT1 384(CX)
+	PREFETCHT1 448(CX)
+	PREFETCHT1 512(CX)
+	RET
+
+// func dealAMD64(waiting *uint32, next *int64, buckets int, found *uint32, n int, lo uint64, shift int)
+// Requires: BMI2, MMX+
+TEXT ·dealAMD64(SB), NOSPLIT, $0-56
+	MOVQ waiting+0(FP), AX
+	MOVQ next+8(FP), CX
+	MOVQ found+24(FP), DX
+	MOVQ buckets+16(FP), BX
+	MOVQ lo+40(FP), SI
+	MOVQ shift+48(FP), DI
+	MOVQ n+32(FP), R8
+	XORL R9, R9
+
+loop:
+	MOVL       (DX)(R9*4), R10
+	MOVQ       R10, R11
+	SUBQ       SI, R11
+	SHRXQ      DI, R11, R11
+	CMPQ       R11, BX
+	JCC        skip
+	MOVQ       (CX)(R11*8), R12
+	MOVL       R10, (AX)(R12*4)
+	PREFETCHT0 64(AX)(R12*4)
+	INCQ       R12
+	MOVQ       R12, (CX)(R11*8)
+
+skip:
+	ADDQ $0x01, R9
+	CMPQ R9, R8
+	JLT  loop
+	RET
+
+// func collapseAVX512(sorted *uint32, repeats *uint32, n int) (distinct int)
+// Requires: AVX, AVX512F, BMI2, CMOV, POPCNT
+TEXT ·collapseAVX512(SB), NOSPLIT, $0-32
+	MOVQ         sorted+0(FP), AX
+	MOVQ         repeats+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVL         $0x00000010, BX
+	VMOVD        BX, X2
+	VPBROADCASTD X2, Z2
+	VMOVDQU32    positions<>+0(SB), Z0
+	VPADDD.BCST  (AX), Z2, Z1
+	XORL         BX, BX
+	XORL         SI, SI
+
+find:
+	MOVQ         DX, DI
+	SUBQ         SI, DI
+	MOVQ         $0x00000010, R8
+	CMPQ         DI, R8
+	CMOVQLT      DI, R8
+	MOVQ         $-1, DI
+	BZHIQ        R8, DI, DI
+	KMOVW        DI, K1
+	VMOVDQU32.Z  (AX)(SI*4), K1, Z3
+	VALIGND      $0x0f, Z1, Z3, Z4
+	VMOVDQA32    Z3, Z1
+	VPCMPD       $0x04, Z3, Z4, K1, K1
+	MOVQ         BX, DI
+	KMOVW        K1, R8
+	POPCNTL      R8, R8
+	ADDQ         R8, BX
+	MOVQ         BX, R8
+	SUBQ         DI, R8
+	MOVQ         $0x00000010, R9
+	CMPQ         R8, R9
+	CMOVQLT      R8, R9
+	MOVQ         $-1, R8
+	BZHIQ        R9, R8, R8
+	KMOVW        R8, K2
+	VPCOMPRESSD  Z3, K1, Z3
+	VMOVDQU32    Z3, K2, (AX)(DI*4)
+	VPCOMPRESSD  Z0, K1, Z4
+	VMOVDQU32    Z4, K2, (CX)(DI*4)
+	VPADDD       Z2, Z0, Z0
+	ADDQ         $0x10, SI
+	CMPQ         SI, DX
+	JLT          find
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Z0
+	XORL         AX, AX
+
+measure:
+	MOVQ        BX, DX
+	SUBQ        AX, DX
+	MOVQ        $0x00000010, SI
+	CMPQ        DX, SI
+	CMOVQLT     DX, SI
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVW       DI, K1
+	DECQ        DX
+	VMOVDQU32.Z (CX)(AX*4), K1, Z1
+	VMOVDQA32   Z0, Z2
+	MOVQ        $0x00000010, SI
+	CMPQ        DX, SI
+	CMOVQLT     DX, SI
+	MOVQ        $-1, DX
+	BZHIQ       SI, DX, DX
+	KMOVW       DX, K2
+	VMOVDQU32   4(CX)(AX*4), K2, Z2
+	VPSUBD      Z1, Z2, Z2
+	VMOVDQU32   Z2, K1, (CX)(AX*4)
+	ADDQ        $0x10, AX
+	CMPQ        AX, BX
+	JLT         measure
+	MOVQ        BX, distinct+24(FP)
+	VZEROUPPER
+	RET
+
+DATA positions<>+0(SB)/4, $0x00000000
+DATA positions<>+4(SB)/4, $0x00000001
+DATA positions<>+8(SB)/4, $0x00000002
+DATA positions<>+12(SB)/4, $0x00000003
+DATA positions<>+16(SB)/4, $0x00000004
+DATA positions<>+20(SB)/4, $0x00000005
+DATA positions<>+24(SB)/4, $0x00000006
+DATA positions<>+28(SB)/4, $0x00000007
+DATA positions<>+32(SB)/4, $0x00000008
+DATA positions<>+36(SB)/4, $0x00000009
+DATA positions<>+40(SB)/4, $0x0000000a
+DATA positions<>+44(SB)/4, $0x0000000b
+DATA positions<>+48(SB)/4, $0x0000000c
+DATA positions<>+52(SB)/4, $0x0000000d
+DATA positions<>+56(SB)/4, $0x0000000e
+DATA positions<>+60(SB)/4, $0x0000000f
+GLOBL positions<>(SB), RODATA|NOPTR, $64
+
+// func packAVX512(middles *uint64, words *uint32, room int, distinct *uint32, repeats *uint32, n int, sideMasks *uint64, size int) (taken int, middleCount int, wordCount int)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, POPCNT
+TEXT ·packAVX512(SB), NOSPLIT, $0-88
+	MOVQ         words+8(FP), AX
+	MOVQ         distinct+24(FP), CX
+	MOVQ         repeats+32(FP), DX
+	MOVQ         sideMasks+48(FP), BX
+	MOVQ         n+40(FP), SI
+	MOVQ         size+56(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Z0
+	MOVL         $0x0000001f, DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Z1
+	MOVL         $0x0000001c, DI
+	VMOVD        DI, X2
+	VPBROADCASTD X2, Z2
+	MOVL         $0x00000004, DI
+	VMOVD        DI, X3
+	VPBROADCASTD X3, Z3
+	MOVL         $0x00001000, DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Z4
+	MOVL         $0x00000400, DI
+	VMOVD        DI, X5
+	VPBROADCASTD X5, Z5
+	MOVL         $0x55555555, DI
+	KMOVD        DI, K1
+	XORL         DI, DI
+	XORL         R8, R8
+	XORL         R9, R9
+
+middle:
+	VPXORD Z6, Z6, Z6
+	XORL   R13, R13
+	MOVQ   DI, R10
+	MOVL   (CX)(DI*4), R11
+	ANDL   $0xfffffc00, R11
+
+sum:
+	MOVL         (CX)(R10*4), R12
+	SUBL         R11, R12
+	CMPL         R12, $0x00000400
+	JCC          summed
+	KMOVQ        (BX)(R12*8), K2
+	VPBROADCASTB (DX)(R10*4), Z7
+	VPADDB       Z7, Z6, K2, Z6
+	ADDL         (DX)(R10*4), R13
+	INCQ         R10
+	CMPQ         R10, SI
+	JLT          sum
+
+summed:
+	CMPL          R13, $0x00000100
+	JCC           stop
+	VPBROADCASTD  R13, Z7
+	VPMOVZXBW     Y6, Z8
+	VEXTRACTI64X4 $0x01, Z6, Y9
+	VPMOVZXBW     Y9, Z9
+	MOVQ          DI, R11
+	MOVQ          R9, R12
+
+words:
+	MOVQ        R10, R13
+	SUBQ        R11, R13
+	MOVQ        $0x00000010, R14
+	CMPQ        R13, R14
+	CMOVQLT     R13, R14
+	MOVQ        $-1, R13
+	BZHIQ       R14, R13, R13
+	KMOVW       R13, K2
+	VMOVDQU32.Z (CX)(R11*4), K2, Z11
+	VMOVDQU32.Z (DX)(R11*4), K2, Z12
+	VPSRLD      $0x05, Z11, Z10
+	VPANDD      Z1, Z10, Z10
+	VPANDD      Z1, Z11, Z11
+	VPANDD      Z2, Z10, Z13
+	VPADDD      Z10, Z13, Z13
+	VPERMI2W.Z  Z9, Z8, K1, Z13
+	VPANDD      Z2, Z11, Z14
+	VPADDD      Z11, Z14, Z14
+	VPADDD      Z3, Z14, Z14
+	VPERMI2W.Z  Z9, Z8, K1, Z14
+	VPMADDWD    Z14, Z13, Z13
+	VPMADDWD    Z7, Z12, Z12
+	VPTESTMD    Z13, Z13, K2, K2
+	VPCMPD      $0x05, Z4, Z12, K2, K3
+	VPCMPD      $0x05, Z5, Z13, K2, K4
+	KORTESTW    K3, K4
+	JNE         stop
+	VPMADDWD    Z0, Z10, Z10
+	VPADDD      Z11, Z10, Z10
+	VPSLLD      $0x09, Z12, Z12
+	VPSLLD      $0x15, Z13, Z13
+	VPTERNLOGD  $0xfe, Z12, Z13, Z10
+	VPCOMPRESSD Z10, K2, Z10
+	VMOVDQU32   Z10, (AX)(R12*4)
+	KMOVW       K2, R13
+	POPCNTL     R13, R13
+	ADDQ        R13, R12
+	ADDQ        $0x10, R11
+	CMPQ        R11, R10
+	JLT         words
+	CMPQ        R12, R9
+	JEQ         stop
+	ORL         $0x80000000, (AX)(R9*4)
+	VPTESTMB    Z6, Z6, K2
+	KMOVQ       K2, R9
+	MOVL        (CX)(DI*4), DI
+	SHRQ        $0x0a, DI
+	SHLQ        $0x28, DI
+	ORQ         DI, R9
+	MOVQ        middles+0(FP), DI
+	MOVQ        R9, (DI)(R8*8)
+	INCQ        R8
+	MOVQ        R12, R9
+	MOVQ        R10, DI
+	CMPQ        DI, SI
+	JGE         stop
+	MOVQ        room+16(FP), R10
+	CMPQ        R9, R10
+	JLE         middle
+
+stop:
+	MOVQ DI, taken+64(FP)
+	MOVQ R8, middleCount+72(FP)
+	MOVQ R9, wordCount+80(FP)
+	VZEROUPPER
+	RET
+
+// func momentsAVX2(sums *float64, values *float64, n int)
+// Requires: AVX
+TEXT ·momentsAVX2(SB), NOSPLIT, $0-24
+	MOVQ    sums+0(FP), AX
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 64(AX), Y2
+	VMOVUPD 96(AX), Y3
+	MOVQ    values+8(FP), CX
+	MOVQ    n+16(FP), DX
+	XORL    BX, BX
+
+loop:
+	VMOVUPD (CX)(BX*8), Y4
+	VADDPD  Y4, Y0, Y0
+	VMULPD  Y4, Y4, Y4
+	VADDPD  Y4, Y2, Y2
+	VMOVUPD 32(CX)(BX*8), Y4
+	VADDPD  Y4, Y1, Y1
+	VMULPD  Y4, Y4, Y4
+	VADDPD  Y4, Y3, Y3
+	ADDQ    $0x08, BX
+	CMPQ    BX, DX
+	JLT     loop
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	VMOVUPD Y2, 64(AX)
+	VMOVUPD Y3, 96(AX)
 	VZEROUPPER
 	RET

@@ -6,6 +6,7 @@ import "allpairs/internal/isa"
 type Unit isa.Set
 
 func (u Unit) portable() bool { return isa.Set(u) == isa.Portable }
+func (u Unit) wide() bool     { return isa.Set(u) == isa.AVX512 }
 
 // Unpack expands the words of len(bases) middles, at least one, and returns
 // their number. A word's row is its middle's base plus its code; its value is
@@ -47,27 +48,27 @@ func (u Unit) Minima(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32
 	}
 }
 
-// Missed adds values[i]+1 to each of the given lanes that is in sets[rows[i]].
+// Missed adds values[i]+1 to each of the given lanes that lacks rows[i].
 // So it does for all of Cover(lanes).
-func (u Unit) Missed(sums *[Lanes]float64, sets []uint64, lanes uint64, rows []uint32, values []float64) {
+func (u Unit) Missed(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
 	if u.portable() {
-		missedGo(sums, sets, lanes, rows, values)
+		missedGo(sums, p.Rows, lanes, rows, values)
 	} else if len(rows) > 0 {
-		u.missed(sums, sets, lanes, rows, values)
+		u.missed(sums, p, lanes, rows, values)
 	}
 }
 
-// Meet is Products into shared and Missed of lacks into missed. It also takes
-// one from the count of each lane that has a row's word.
-func (u Unit) Meet(shared, missed *[Lanes]float64, counts *[Lanes]uint32, p *Panel, lacks []uint64, lanes uint64, rows []uint32, values []float64) {
+// Meet is Products into shared and Missed into missed. It also takes one from
+// the count of each lane that has a row's word. It may read Slack more rows.
+func (u Unit) Meet(shared, missed *[Lanes]float64, counts *[Lanes]uint32, p *Panel, lanes uint64, rows []uint32, values []float64) {
 	for len(rows) > 0 {
 		n := min(len(rows), 1<<8-1) // that a byte can count
 		if u.portable() {
 			productsGo(shared, p, lanes, rows[:n], values)
-			missedGo(missed, lacks, lanes, rows[:n], values)
-			discountGo(counts, p.Has, rows[:n])
+			missedGo(missed, p.Rows, lanes, rows[:n], values)
+			discountGo(counts, p.Rows, rows[:n])
 		} else {
-			u.meet(shared, missed, counts, p, lacks, lanes, rows[:n], values)
+			u.meet(shared, missed, counts, p, lanes, rows[:n], values)
 		}
 		rows, values = rows[n:], values[n:]
 	}
@@ -82,7 +83,7 @@ func (u Unit) Expected(counts *[Lanes]uint32, planes []Planes, depth int, middle
 		return
 	}
 	for len(middles) > 0 {
-		n := min(len(middles), 1<<16/(MaskBits/2*MaskBits/2)) // whose words 16 bits can count
+		n := min(len(middles), 1<<16/(MostLetters*MostLetters)) // whose words 16 bits can count
 		u.expected(counts, planes, depth, middles[:n])
 		middles = middles[n:]
 	}
@@ -97,12 +98,11 @@ func (u Unit) Transpose(sets *Sets, planes *Planes, depth int) {
 	}
 }
 
-// Lacking finds, for each word of one middle, the lanes that expect it but do
-// not have it. It may touch Slack more elements.
-func (u Unit) Lacking(lacks, has []uint64, sets *Sets, letters int) {
+// Expect starts the rows of one middle's words, and may overwrite Slack more.
+func (u Unit) Expect(rows []Row, sets *Sets, letters int) {
 	if u.portable() {
-		lackingGo(lacks, has, sets, letters)
+		expectGo(rows, sets, letters)
 	} else {
-		u.lacking(lacks, has, sets, letters)
+		u.expect(rows[:letters*letters+Slack], sets, letters)
 	}
 }

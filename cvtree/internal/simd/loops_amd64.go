@@ -2,19 +2,15 @@
 
 package simd
 
-import (
-	"math/bits"
-	"unsafe"
-
-	"allpairs/internal/isa"
-)
+import "math/bits"
 
 //go:generate go run -C ../../../internal/asmgen ./cvtree -pkg simd -out ../../cvtree/internal/simd/asm_amd64.s -stubs ../../cvtree/internal/simd/asm_amd64.go
 
 // narrow is how many groups of sums the registers of AVX2 hold.
 const narrow = 4
 
-func (u Unit) wide() bool { return isa.Set(u) == isa.AVX512 }
+// Prefetch asks for the middles and words of a typical run to be cached.
+func Prefetch(middles *uint64, words *uint32) { prefetchAMD64(middles, words) }
 
 func (u Unit) unpack(rows []uint32, values []float64, words, bases []uint32, scale, shift float64) (int, bool) {
 	if u.wide() {
@@ -25,53 +21,51 @@ func (u Unit) unpack(rows []uint32, values []float64, words, bases []uint32, sca
 
 func (Unit) deposit(p *Panel, lane int, rows []uint32, values []float64) {
 	g := lane / Group
-	p.used[g] = depositAMD64(&p.Rows[0][g], &p.Has[0], &p.cells[g][lane%Group], 1<<lane, p.used[g], &rows[0], &values[0], len(rows))
+	p.used[g] = depositAMD64(&p.Rows[0].cells[0], g, &p.cells[g][lane%Group], 1<<lane, p.used[g], &rows[0], &values[0], len(rows))
 }
 
 func (u Unit) products(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
 	g, count := span(lanes)
 	if u.wide() {
-		productsAVX512(&sums[g*Group], &p.Rows[0][g], &p.cells[g][0], count, &rows[0], &values[0], len(rows))
+		productsAVX512(&sums[g*Group], &p.Rows[0].cells[g], &p.cells[g][0], count, &rows[0], &values[0], len(rows))
 		return
 	}
 	for ; count > 0; g, count = g+narrow, count-narrow {
-		productsAVX2(&sums[g*Group], &p.Rows[0][g], &p.cells[g][0], min(count, narrow), &rows[0], &values[0], len(rows))
+		productsAVX2(&sums[g*Group], &p.Rows[0].cells[g], &p.cells[g][0], min(count, narrow), &rows[0], &values[0], len(rows))
 	}
 }
 
 func (u Unit) minima(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
 	g, count := span(lanes)
 	if u.wide() {
-		minimaAVX512(&sums[g*Group], &p.Rows[0][g], &p.cells[g][0], count, &rows[0], &values[0], len(rows))
+		minimaAVX512(&sums[g*Group], &p.Rows[0].cells[g], &p.cells[g][0], count, &rows[0], &values[0], len(rows))
 		return
 	}
 	for ; count > 0; g, count = g+narrow, count-narrow {
-		minimaAVX2(&sums[g*Group], &p.Rows[0][g], &p.cells[g][0], min(count, narrow), &rows[0], &values[0], len(rows))
+		minimaAVX2(&sums[g*Group], &p.Rows[0].cells[g], &p.cells[g][0], min(count, narrow), &rows[0], &values[0], len(rows))
 	}
 }
 
-func (u Unit) missed(sums *[Lanes]float64, sets []uint64, lanes uint64, rows []uint32, values []float64) {
+func (u Unit) missed(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
 	g, count := span(lanes)
-	bytes := (*[Groups]uint8)(unsafe.Pointer(&sets[0]))
 	if u.wide() {
-		missedAVX512(&sums[g*Group], &bytes[g], &ones[0][0], count, &rows[0], &values[0], len(rows))
+		missedAVX512(&sums[g*Group], &p.Rows[0].cells[0], g, &ones[0][0], count, &rows[0], &values[0], len(rows))
 		return
 	}
 	for ; count > 0; g, count = g+narrow, count-narrow {
-		missedAVX2(&sums[g*Group], &bytes[g], &ones[0][0], min(count, narrow), &rows[0], &values[0], len(rows))
+		missedAVX2(&sums[g*Group], &p.Rows[0].cells[0], g, &ones[0][0], min(count, narrow), &rows[0], &values[0], len(rows))
 	}
 }
 
-func (u Unit) meet(shared, missed *[Lanes]float64, counts *[Lanes]uint32, p *Panel, lacks []uint64, lanes uint64, rows []uint32, values []float64) {
+func (u Unit) meet(shared, missed *[Lanes]float64, counts *[Lanes]uint32, p *Panel, lanes uint64, rows []uint32, values []float64) {
 	if !u.wide() {
 		u.products(shared, p, lanes, rows, values)
-		u.missed(missed, lacks, lanes, rows, values)
-		discountAVX2(&counts[0], &p.Has[0], &rows[0], len(rows))
+		u.missed(missed, p, lanes, rows, values)
+		discountAVX2(&counts[0], &p.Rows[0].cells[0], &rows[0], len(rows))
 		return
 	}
 	g, count := span(lanes)
-	bytes := (*[Groups]uint8)(unsafe.Pointer(&lacks[0]))
-	meetAVX512(&shared[g*Group], &missed[g*Group], &counts[0], &p.Rows[0][g], &p.cells[g][0], &bytes[g], &p.Has[0], count, &rows[0], &values[0], len(rows))
+	meetAVX512(&shared[g*Group], &missed[g*Group], &counts[0], &p.Rows[0].cells[0], g, &p.cells[g][0], count, &rows[0], &values[0], len(rows))
 }
 
 // common[b][side][x] is how many bits x shares with one half of the byte b.
@@ -103,6 +97,31 @@ func (u Unit) transpose(sets *Sets, planes *Planes, depth int) {
 	}
 }
 
-func (Unit) lacking(lacks, has []uint64, sets *Sets, letters int) {
-	lackingAVX2(&lacks[0], &has[0], &sets[0], (letters+3)/4, letters)
+func (Unit) expect(rows []Row, sets *Sets, letters int) {
+	expectAVX2(&rows[0].cells[0], &sets[0], (letters+3)/4, letters)
+}
+
+func (u Unit) roll(found []uint32, letters []byte, k, size int) {
+	if u.wide() {
+		rollAVX512(&found[0], &letters[0], len(found), k, size)
+	} else {
+		rollAVX2(&found[0], &letters[0], len(found), k, size)
+	}
+}
+
+func (Unit) deal(waiting []uint32, next []int64, found []uint32, lo uint64, shift int) {
+	dealAMD64(&waiting[0], &next[0], len(next), &found[0], len(found), lo, shift)
+}
+
+func (Unit) collapse(sorted, repeats []uint32) int {
+	return collapseAVX512(&sorted[0], &repeats[0], len(sorted))
+}
+
+func (Unit) pack(middles []uint64, words []uint32, room int, distinct, repeats []uint32, size int) (p Packed) {
+	p.Occurrences, p.Middles, p.Words = packAVX512(&middles[0], &words[0], room, &distinct[0], &repeats[0], len(distinct), &sideMasks[0], size)
+	return p
+}
+
+func (Unit) moments(sums *[2][Slack]float64, values []float64) {
+	momentsAVX2(&sums[0][0], &values[0], len(values))
 }

@@ -2,20 +2,27 @@
 
 package simd
 
+// Prefetch does nothing in this build.
+func Prefetch(*uint64, *uint32) {}
+
 // Only the portable Unit exists in this build, and it calls none of these.
 
-const noAssembly = "simd: this build has no assembly"
+const none = "simd: this build has no assembly"
 
-func (Unit) unpack([]uint32, []float64, []uint32, []uint32, float64, float64) (int, bool) {
-	panic(noAssembly)
-}
-func (Unit) deposit(*Panel, int, []uint32, []float64)                      { panic(noAssembly) }
-func (Unit) products(*[Lanes]float64, *Panel, uint64, []uint32, []float64) { panic(noAssembly) }
-func (Unit) minima(*[Lanes]float64, *Panel, uint64, []uint32, []float64)   { panic(noAssembly) }
-func (Unit) missed(*[Lanes]float64, []uint64, uint64, []uint32, []float64) { panic(noAssembly) }
-func (Unit) expected(*[Lanes]uint32, []Planes, int, []uint64)              { panic(noAssembly) }
-func (Unit) transpose(*Sets, *Planes, int)                                 { panic(noAssembly) }
-func (Unit) lacking([]uint64, []uint64, *Sets, int)                        { panic(noAssembly) }
-func (Unit) meet(_, _ *[Lanes]float64, _ *[Lanes]uint32, _ *Panel, _ []uint64, _ uint64, _ []uint32, _ []float64) {
-	panic(noAssembly)
-}
+type sums = *[Lanes]float64
+type counts = *[Lanes]uint32
+
+func (Unit) unpack(_ []uint32, _ []float64, _, _ []uint32, _, _ float64) (int, bool) { panic(none) }
+func (Unit) deposit(*Panel, int, []uint32, []float64)                                { panic(none) }
+func (Unit) products(sums, *Panel, uint64, []uint32, []float64)                      { panic(none) }
+func (Unit) minima(sums, *Panel, uint64, []uint32, []float64)                        { panic(none) }
+func (Unit) missed(sums, *Panel, uint64, []uint32, []float64)                        { panic(none) }
+func (Unit) meet(sums, sums, counts, *Panel, uint64, []uint32, []float64)            { panic(none) }
+func (Unit) expected(counts, []Planes, int, []uint64)                                { panic(none) }
+func (Unit) transpose(*Sets, *Planes, int)                                           { panic(none) }
+func (Unit) expect([]Row, *Sets, int)                                                { panic(none) }
+func (Unit) roll([]uint32, []byte, int, int)                                         { panic(none) }
+func (Unit) deal([]uint32, []int64, []uint32, uint64, int)                           { panic(none) }
+func (Unit) collapse([]uint32, []uint32) int                                         { panic(none) }
+func (Unit) pack([]uint64, []uint32, int, []uint32, []uint32, int) Packed            { panic(none) }
+func (Unit) moments(*[2][Slack]float64, []float64)                                   { panic(none) }

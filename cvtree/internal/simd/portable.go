@@ -29,15 +29,15 @@ func Value(ratio, scale, shift float64) float64 {
 func depositGo(p *Panel, lane int, rows []uint32, values []float64) {
 	g := uint(lane) / Group % Groups
 	cells, used, bit := p.cells[g][lane%Group:], uint16(p.used[g]), uint64(1)<<lane
-	table, has, values := p.Rows, p.Has[:len(p.Rows)], values[:len(rows)]
+	table, values := p.Rows, values[:len(rows)]
 	for i, row := range rows {
-		at, next := table[row][g], used+Group
+		r := &table[row]
+		at, next := r.cells[g], used+Group
 		if at == 0 {
 			at = next
 		}
 		used = max(used, at)
-		table[row][g] = at
-		has[row] |= bit
+		r.cells[g], r.has, r.Lacks = at, r.has^bit, r.Lacks^bit
 		cells[at] = values[i]
 	}
 	p.used[g] = int(used)
@@ -50,7 +50,7 @@ func productsGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, val
 		cells, s := &p.cells[g], (*[Group]float64)(sums[g*Group:])
 		s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
 		for i, row := range rows {
-			at := int(table[row][g&(Groups-1)])
+			at := int(table[row].cells[g&(Groups-1)])
 			v, c := values[i], (*[Group]float64)(cells[at:at+Group])
 			s0, s1, s2, s3 = s0+float64(v*c[0]), s1+float64(v*c[1]), s2+float64(v*c[2]), s3+float64(v*c[3])
 			s4, s5, s6, s7 = s4+float64(v*c[4]), s5+float64(v*c[5]), s6+float64(v*c[6]), s7+float64(v*c[7])
@@ -61,10 +61,10 @@ func productsGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, val
 
 func minimaGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
 	for i, row := range rows {
-		for has := p.Has[row] & Cover(lanes); has != 0; has &= has - 1 {
+		for has := p.Rows[row].has & Cover(lanes); has != 0; has &= has - 1 {
 			lane := bits.TrailingZeros64(has)
 			g := lane / Group
-			sums[lane] += min(values[i], p.cells[g][int(p.Rows[row][g])+lane%Group])
+			sums[lane] += min(values[i], p.cells[g][int(p.Rows[row].cells[g])+lane%Group])
 		}
 	}
 }
@@ -73,10 +73,10 @@ func minimaGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, value
 const lowBits = 0x0101010101010101
 
 // discountGo takes at most 255 rows: it counts in bytes, eight to a word.
-func discountGo(counts *[Lanes]uint32, sets []uint64, rows []uint32) {
+func discountGo(counts *[Lanes]uint32, table []Row, rows []uint32) {
 	var c0, c1, c2, c3, c4, c5, c6, c7 uint64
 	for _, row := range rows {
-		s := sets[row]
+		s := table[row].has
 		c0, c1, c2, c3 = c0+s&lowBits, c1+s>>1&lowBits, c2+s>>2&lowBits, c3+s>>3&lowBits
 		c4, c5, c6, c7 = c4+s>>4&lowBits, c5+s>>5&lowBits, c6+s>>6&lowBits, c7+s>>7&lowBits
 	}
@@ -98,14 +98,14 @@ var ones = func() *[256][Group]float64 {
 	return t
 }()
 
-func missedGo(sums *[Lanes]float64, sets []uint64, lanes uint64, rows []uint32, values []float64) {
+func missedGo(sums *[Lanes]float64, table []Row, lanes uint64, rows []uint32, values []float64) {
 	first, count := span(lanes)
 	values = values[:len(rows)]
 	for g := first; g < first+count; g++ {
 		s := (*[Group]float64)(sums[g*Group:])
 		s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
 		for i, row := range rows {
-			v, c := values[i]+1, &ones[uint8(sets[row]>>(g*Group&63))]
+			v, c := values[i]+1, &ones[uint8(table[row].Lacks>>(g*Group&63))]
 			s0, s1, s2, s3 = s0+v*c[0], s1+v*c[1], s2+v*c[2], s3+v*c[3]
 			s4, s5, s6, s7 = s4+v*c[4], s5+v*c[5], s6+v*c[6], s7+v*c[7]
 		}
@@ -144,12 +144,15 @@ func transposeGo(sets *Sets, planes *Planes, depth int) {
 	}
 }
 
-func lackingGo(lacks, has []uint64, sets *Sets, letters int) {
+func expectGo(rows []Row, sets *Sets, letters int) {
+	var afters [MostLetters]uint64
+	for last := range letters {
+		afters[last] = sets[After(last)]
+	}
 	for first := range letters {
-		before := sets[Before(first)]
-		for last := range letters {
-			at := first*letters + last
-			lacks[at] = before & sets[After(last)] &^ has[at]
+		before, some := sets[Before(first)], rows[first*letters:][:letters]
+		for last, after := range afters[:len(some)] {
+			some[last] = Row{Lacks: before & after}
 		}
 	}
 }

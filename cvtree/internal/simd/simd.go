@@ -1,12 +1,15 @@
-// Package simd holds the inner loops of the comparison, in assembly and in Go.
+// Package simd holds the inner loops, in assembly and in Go.
 //
-// The loops run one vector's words past a panel of 64 other vectors, one to a
+// Those of the comparison run one vector's words past a panel of 64 other vectors, one to a
 // lane. Every lane gets its terms in the order given, each product rounded
 // before it is added, so all instruction sets give the same bits. The assembly
 // checks no index: rows and slots must lie within the panel's tables.
 package simd
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // The shape of a panel.
 const (
@@ -34,7 +37,10 @@ const (
 	DenShift  = CodeBits + NumBits
 	FirstWord = 1 << 31
 
-	// Slack is how many elements Unpack may touch past the end of its results.
+	// MostWords is more than any middle has.
+	MostWords = 1 << CodeBits
+
+	// Slack is how many elements some loops may touch past the end of a slice.
 	Slack = 8
 )
 
@@ -46,6 +52,7 @@ const (
 	MaskBits  = 8 * MaxPlanes
 	Masks     = 1<<MaskBits - 1
 
+	MostLetters = MaskBits / 2
 	BeforeMasks = Masks / 0xff * 0x0f
 )
 
@@ -61,29 +68,36 @@ type Planes [MaxPlanes][Lanes]uint8
 // Sets is Planes transposed: for each mask bit, the lanes in which it is set.
 type Sets [MaskBits]uint64
 
-// A Row says where a panel keeps one word: for each group, the first of its
-// eight cells. Zero, the line of zeros, means that none of them has the word.
-type Row [Groups]uint16
+// A Row is what a panel knows of one word.
+type Row struct {
+	// For each group, the first of its eight cells. Zero, the line of zeros,
+	// means that none of them has the word.
+	cells [Groups]uint16
+
+	has uint64 // the lanes that have the word
+
+	// Lacks starts as the lanes that expect the word. Deposit takes out those that have it.
+	Lacks uint64
+}
 
 // A Panel holds the values that 64 vectors have for a run of words. Most are
 // zero, so a group gets a line of cells only for the words that it has.
 type Panel struct {
-	Rows []Row    // with Slack more than are used
-	Has  []uint64 // by row, the lanes that have the word
+	Rows []Row
 
 	cells *[Groups][groupCells]float64
 	used  [Groups]int // cells handed out after the line of zeros
 }
 
-// NewPanel returns an empty panel with no rows.
+// NewPanel returns a panel with no rows.
 func NewPanel() *Panel { return &Panel{cells: new([Groups][groupCells]float64)} }
 
-// Reset zeroes the cells. The caller clears the Rows and Has that it used.
-func (p *Panel) Reset() {
+// Reset empties p and gives it so many rows, which the caller must then set.
+func (p *Panel) Reset(rows int) {
 	for g, used := range p.used {
 		clear(p.cells[g][Group:][:used])
 	}
-	p.used = [Groups]int{}
+	p.used, p.Rows = [Groups]int{}, slices.Grow(p.Rows[:0], rows+Slack)[:rows]
 }
 
 // Cover returns the lanes that are done along with the given ones: whole groups,

@@ -4,20 +4,13 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-)
 
-// An occurrence of a middle packs its key, the letter before it, and the letter
-// after it. Either letter may be Break. Short keys take the narrow form.
-type occurrence interface{ uint32 | uint64 }
-
-const (
-	letterBits = 5
-	sideBits   = 2 * letterBits
+	"allpairs/cvtree/internal/simd"
 )
 
 const (
-	chunkSize = 8 << 10 // so that a chunk's occurrences stay in cache
-	chunkRoom = chunkSize + 64
+	chunkSize = 8 << 10                         // so that a chunk's occurrences stay in cache
+	chunkRoom = chunkSize + 32 + simd.RollSlack // with the overlap
 )
 
 // totals are the numbers of words of length k, k-1 and k-2.
@@ -95,7 +88,7 @@ func (b *builder[O]) windows(found []O, letters []byte) []O {
 		if stretch := letters[:end+1]; len(stretch) >= b.K {
 			start, count := len(found), len(stretch)-b.K+1
 			found = found[:start+count]
-			roll(found[start:], stretch, b.K, O(b.Size), O(b.keys))
+			simd.Roll(b.Unit, found[start:], stretch, b.K, O(b.Size), O(b.keys))
 			b.totals.add(count, stretch[0] == Break, stretch[end] == Break)
 		}
 		letters = letters[end:]
@@ -113,21 +106,4 @@ func (t *totals) add(middles int, starts, ends bool) {
 		words = max(0, words-1)
 	}
 	t.words, t.sides, t.middles = t.words+int64(words), t.sides+int64(sides), t.middles+int64(middles)
-}
-
-// The hot loops of this package are kept out of line, where they have all the
-// registers to themselves.
-
-//go:noinline
-func roll[O occurrence](found []O, letters []byte, k int, size, keys O) {
-	var key O
-	for _, letter := range letters[1 : k-1] {
-		key = key*size + O(letter)
-	}
-	before, firsts, lasts := O(letters[0]), letters[1:][:len(found)], letters[k-1:][:len(found)]
-	for i := range found {
-		first, after := O(firsts[i]), O(lasts[i])
-		found[i] = key<<sideBits | before<<letterBits | after
-		key, before = key*size-(first*keys-after), first
-	}
 }

@@ -3,6 +3,8 @@ package tally
 import (
 	"math/bits"
 	"slices"
+
+	"allpairs/cvtree/internal/simd"
 )
 
 const (
@@ -16,28 +18,18 @@ func (b *builder[O]) writeBySorting(h histogram, waiting, spare []O) error {
 	for i, n := range h.counts[:len(next)-1] {
 		next[i+1] = next[i] + n
 	}
-	if err := b.scan(func(found []O) { deal(waiting, next, found, h.lo<<sideBits, h.shift+sideBits) }); err != nil {
+	if err := b.scan(func(found []O) { simd.Deal(b.Unit, waiting, next, found, h.lo<<simd.SideBits, h.shift+simd.SideBits) }); err != nil {
 		return err
 	}
 	b.repeats = slices.Grow(b.repeats[:0], len(spare))[:len(spare)]
 	for i, n := range h.counts {
-		sorted := b.sort(waiting[next[i]-n:next[i]], spare[:n], h.shift+sideBits)
-		b.emit(sorted[:collapse(sorted, b.repeats)], b.repeats)
+		sorted := b.sort(waiting[next[i]-n:next[i]], spare[:n], h.shift+simd.SideBits)
+		b.emit(sorted[:simd.Collapse(b.Unit, sorted, b.repeats)], b.repeats)
 		if err := b.check(); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-//go:noinline
-func deal[O occurrence](waiting []O, next []int64, found []O, lo uint64, shift int) {
-	for _, o := range found {
-		if i := (uint64(o) - lo) >> (shift & 63); i < uint64(len(next)) {
-			at := next[i]
-			waiting[at], next[i] = o, at+1
-		}
-	}
 }
 
 // sort orders numbers that differ only in their low width bits. The result is
@@ -65,8 +57,10 @@ func (b *builder[O]) sort(from, to []O, width int) []O {
 	return from
 }
 
+// The loops below are kept out of line, where they have all the registers.
+
 //go:noinline
-func countDigits[O occurrence](counts *[1 << digitBits]uint32, from []O, shift int, mask O) {
+func countDigits[O simd.Occurrence](counts *[1 << digitBits]uint32, from []O, shift int, mask O) {
 	_, mask = counts[0], mask%(1<<digitBits)
 	for _, o := range from {
 		counts[O(uint64(o)>>(shift&63))&mask]++
@@ -74,32 +68,11 @@ func countDigits[O occurrence](counts *[1 << digitBits]uint32, from []O, shift i
 }
 
 //go:noinline
-func dealDigits[O occurrence](to []O, next *[1 << digitBits]uint32, from []O, shift int, mask O) {
+func dealDigits[O simd.Occurrence](to []O, next *[1 << digitBits]uint32, from []O, shift int, mask O) {
 	_, mask = next[0], mask%(1<<digitBits)
 	for _, o := range from {
 		i := O(uint64(o)>>(shift&63)) & mask
 		at := next[i]
 		to[at], next[i] = o, at+1
 	}
-}
-
-// collapse moves the distinct numbers to the front, with how often each came,
-// and says how many they are.
-//
-//go:noinline
-func collapse[O occurrence](sorted []O, repeats []uint32) int {
-	if len(sorted) == 0 {
-		return 0
-	}
-	repeats = repeats[:len(sorted)]
-	n, run, previous := 0, uint32(0), sorted[0]
-	for _, o := range sorted {
-		var fresh uint32
-		if o != previous {
-			fresh = 1
-		}
-		n, run, previous = n+int(fresh), run&(fresh-1)+1, o
-		sorted[n], repeats[n] = o, run
-	}
-	return n + 1
 }

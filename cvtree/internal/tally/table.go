@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"allpairs/cvtree/internal/simd"
 )
 
 var errTooCommon = errors.New("one word comes more than 4 billion times, which is past the limit; try a larger k")
@@ -14,7 +16,7 @@ func (b *builder[O]) cellsPerKey() int64 { return int64((b.Size + 1) * (b.Size +
 // writeByTable counts the occurrences of as many keys from lo as the table holds.
 func (b *builder[O]) writeByTable(lo uint64, table []O) error {
 	cells, sides := int(b.cellsPerKey()), b.cellSides()
-	var cellOf [1 << sideBits]uint16
+	var cellOf [1 << simd.SideBits]uint16
 	for cell, s := range sides {
 		cellOf[s] = uint16(cell)
 	}
@@ -22,8 +24,8 @@ func (b *builder[O]) writeByTable(lo uint64, table []O) error {
 	keys, wrapped := uint64(len(table)/cells), false
 	if err := b.scan(func(found []O) {
 		for _, o := range found {
-			if key := uint64(o>>sideBits) - lo; key < keys {
-				cell := &table[int(key)*cells+int(cellOf[o%(1<<sideBits)])]
+			if key := uint64(o>>simd.SideBits) - lo; key < keys {
+				cell := &table[int(key)*cells+int(cellOf[o%(1<<simd.SideBits)])]
 				if *cell++; *cell == 0 {
 					wrapped = true
 				}
@@ -37,7 +39,7 @@ func (b *builder[O]) writeByTable(lo uint64, table []O) error {
 	for key := range keys {
 		n, total := 0, uint64(0)
 		for cell, count := range table[int(key)*cells:][:cells] {
-			distinct[n], b.repeats[n], total = O(lo+key)<<sideBits|sides[cell], uint32(count), total+uint64(count)
+			distinct[n], b.repeats[n], total = O(lo+key)<<simd.SideBits|sides[cell], uint32(count), total+uint64(count)
 			if count != 0 {
 				n++
 			}
@@ -64,7 +66,7 @@ func (b *builder[O]) cellSides() (sides []O) {
 	letters = append(letters, Break)
 	for _, before := range letters {
 		for _, after := range letters {
-			sides = append(sides, before<<letterBits|after)
+			sides = append(sides, before<<simd.LetterBits|after)
 		}
 	}
 	return sides

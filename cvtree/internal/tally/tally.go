@@ -18,7 +18,7 @@ import (
 )
 
 // Break is the letter that no word reaches across.
-const Break = 1<<letterBits - 1
+const Break = simd.Break
 
 // EndOfRecord is the byte that follows each record of a text.
 const EndOfRecord = '\n'
@@ -57,7 +57,7 @@ const (
 	bucketGoal  = 4096 // occurrences, which sort within the first-level cache
 )
 
-type builder[O occurrence] struct {
+type builder[O simd.Occurrence] struct {
 	Recipe
 	ctx    context.Context
 	text   *io.SectionReader
@@ -71,8 +71,7 @@ type builder[O occurrence] struct {
 	raw, letters [chunkRoom]byte
 	found        [chunkRoom]O
 	digits       [1 << digitBits]uint32
-	codes        [1 << sideBits]uint16
-	codesFor     int // the Size
+	sides        simd.SideCounts
 }
 
 var narrowBuilders, wideBuilders sync.Pool
@@ -83,13 +82,13 @@ func Build(ctx context.Context, w io.Writer, text *io.SectionReader, r Recipe, m
 	for range r.K - 2 {
 		keys *= uint64(r.Size)
 	}
-	if keys < 1<<(32-sideBits) {
+	if keys < 1<<(32-simd.SideBits) {
 		return build[uint32](ctx, &narrowBuilders, w, text, r, keys, memory)
 	}
 	return build[uint64](ctx, &wideBuilders, w, text, r, keys, memory)
 }
 
-func build[O occurrence](ctx context.Context, pool *sync.Pool, w io.Writer, text *io.SectionReader, r Recipe, keys uint64, memory int64) (layout.Summary, error) {
+func build[O simd.Occurrence](ctx context.Context, pool *sync.Pool, w io.Writer, text *io.SectionReader, r Recipe, keys uint64, memory int64) (layout.Summary, error) {
 	b, ok := pool.Get().(*builder[O])
 	if !ok {
 		b = &builder[O]{writer: layout.NewWriter()}
@@ -99,7 +98,6 @@ func build[O occurrence](ctx context.Context, pool *sync.Pool, w io.Writer, text
 		pool.Put(b)
 	}()
 	b.Recipe, b.ctx, b.text, b.keys = r, ctx, text, keys
-	b.setCodes()
 	most := text.Size() * int64(len(r.Strands))
 	space := b.allot(most, max(memory, leastMemory)/int64(unsafe.Sizeof(O(0))))
 
@@ -128,8 +126,8 @@ func build[O occurrence](ctx context.Context, pool *sync.Pool, w io.Writer, text
 func (b *builder[O]) allot(most, room int64) []O {
 	working := min(room, most+most/4+leastMemory/8)
 	size := working
-	if working+most <= room {
-		size += most
+	if keep := most + simd.RollSlack; working+keep <= room {
+		size += keep
 	}
 	if int64(len(b.arena)) < size {
 		b.arena = nil // the collector may need it for the new one
@@ -152,11 +150,11 @@ func (h histogram) start(bucket int) uint64 { return h.lo + uint64(bucket)<<h.sh
 func (b *builder[O]) survey(lo, keys uint64, about int64) (histogram, error) {
 	shift := max(0, bits.Len64(keys-1)-min(bucketBits, bits.Len64(uint64(about/bucketGoal))))
 	h := histogram{lo, shift, make([]int64, (keys-1)>>shift+1)}
-	return h, b.scan(func(found []O) { count(h.counts, found, lo<<sideBits, shift+sideBits) })
+	return h, b.scan(func(found []O) { count(h.counts, found, lo<<simd.SideBits, shift+simd.SideBits) })
 }
 
 //go:noinline
-func count[O occurrence](counts []int64, found []O, lo uint64, shift int) {
+func count[O simd.Occurrence](counts []int64, found []O, lo uint64, shift int) {
 	for _, o := range found {
 		if i := (uint64(o) - lo) >> (shift & 63); i < uint64(len(counts)) {
 			counts[i]++

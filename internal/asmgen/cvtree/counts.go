@@ -8,18 +8,17 @@ import (
 
 // discount counts in a byte for each lane.
 func (l level) discount() {
-	function("discount"+l.name, "(counts *uint32, sets *uint64, rows *uint32, n int)")
-	counts, sets, rows := pointer("counts"), pointer("sets"), pointer("rows")
+	function("discount"+l.name, "(counts *uint32, table *uint16, rows *uint32, n int)")
+	counts, sets, rows := pointer("counts"), pointer("table").Offset(hasOffset), pointer("rows")
 	var tallies []reg.VecVirtual
 	for range lanes / l.bytes {
 		tallies = append(tallies, l.zero())
 	}
 	add := l.maskedCounter()
 	repeat("loop", number("n"), func(i reg.Register) {
-		row := build.GP64()
-		build.MOVL(rows.Idx(i, 4), row.As32())
+		row := rowAt(rows.Idx(i, 4))
 		for half, tally := range tallies {
-			add(sets.Idx(row, 8).Offset(4*half), tally)
+			add(sets.Idx(row, 1).Offset(4*half), tally)
 		}
 	})
 	l.subtract(counts, tallies)

@@ -19,6 +19,8 @@ const (
 	maskBits   = 8 * maxPlanes
 
 	codeBits, numBits, denBits = 9, 12, 10
+
+	rowBytes, hasOffset, lacksOffset = 32, 16, 24
 )
 
 // A level is an instruction set.
@@ -34,6 +36,7 @@ func (l level) wide() bool { return l.bytes == 64 }
 func main() {
 	build.ConstraintExpr("!noasm")
 	for _, l := range []level{{"AVX512", 64, 8, build.ZMM}, {"AVX2", 32, 4, build.YMM}} {
+		l.roll()
 		l.unpack()
 		l.shared("products", build.VMULPD)
 		l.shared("minima", build.VMINPD)
@@ -47,7 +50,12 @@ func main() {
 		}
 	}
 	deposit()
-	lacking()
+	expect()
+	prefetch()
+	deal()
+	collapse()
+	pack()
+	moments()
 	build.Generate()
 }
 
@@ -66,14 +74,32 @@ func number(name string) reg.Register { return build.Load(build.Param(name), bui
 func pointer(name string) operand.Mem { return operand.Mem{Base: number(name)} }
 
 // repeat runs body for each index below n, which is at least 1.
-func repeat(label string, n reg.Register, body func(i reg.Register)) {
+func repeat(label string, n reg.Register, body func(i reg.Register)) { inSteps(label, n, 1, body) }
+
+// inSteps is repeat for the multiples of step.
+func inSteps(label string, n reg.Register, step int, body func(i reg.Register)) {
 	i := build.GP64()
 	build.XORL(i.As32(), i.As32())
 	build.Label(label)
 	body(i)
-	build.INCQ(i)
+	build.ADDQ(operand.Imm(uint64(step)), i)
 	build.CMPQ(i, n)
 	build.JLT(operand.LabelRef(label))
+}
+
+// rowAt returns where a word's Row is, in bytes from the first.
+func rowAt(row operand.Mem) reg.GPVirtual {
+	r := build.GP64()
+	build.MOVL(row, r.As32())
+	build.SHLQ(operand.Imm(5), r)
+	return r
+}
+
+// offset returns an address so many elements on.
+func offset(m operand.Mem, n reg.Register, size uint8) operand.Mem {
+	r := build.GP64()
+	build.LEAQ(m.Idx(n, size), r)
+	return operand.Mem{Base: r}
 }
 
 // choose makes a version of body for each value, the last being the default.

@@ -33,8 +33,9 @@ func store(sums []sum) {
 // A wordLoop calls step for each word.
 type wordLoop func(step func(row reg.GPVirtual, value reg.VecVirtual))
 
-// forEachWidth makes a version of body for each number of groups.
-func (l level) forEachWidth(body func(groups int, loop wordLoop)) {
+// forEachWidth makes a version of body for each number of groups. If given a
+// table, the loop fetches its rows eight words ahead.
+func (l level) forEachWidth(body func(groups int, loop wordLoop), fetch ...operand.Mem) {
 	rows, values, n := pointer("rows"), pointer("values"), number("n")
 	var widths []int
 	for groups := l.groups; groups > 0; groups-- {
@@ -43,8 +44,10 @@ func (l level) forEachWidth(body func(groups int, loop wordLoop)) {
 	choose(number("groups"), widths, func(label string, groups int) {
 		body(groups, func(step func(reg.GPVirtual, reg.VecVirtual)) {
 			repeat(label, n, func(i reg.Register) {
-				row, value := build.GP64(), l.register()
-				build.MOVL(rows.Idx(i, 4), row.As32())
+				if len(fetch) > 0 {
+					build.PREFETCHT0(fetch[0].Idx(rowAt(rows.Idx(i, 4).Offset(4*8)), 1))
+				}
+				row, value := rowAt(rows.Idx(i, 4)), l.register()
 				build.VBROADCASTSD(values.Idx(i, 8), value)
 				step(row, value)
 			})
@@ -70,13 +73,11 @@ func (l level) shared(name string, term func(...operand.Op)) {
 }
 
 // addTerms reads four places of a row at once, since loads are the bottleneck.
-// It changes row.
 func (l level) addTerms(sums []sum, table, cells operand.Mem, row reg.GPVirtual, value reg.VecVirtual, term func(...operand.Op)) {
-	build.ADDQ(row, row)
 	places, perGroup := build.GP64(), 8*group/l.bytes
 	for g := range len(sums) / perGroup {
 		if g%4 == 0 {
-			build.MOVQ(table.Idx(row, 8).Offset(2*g), places)
+			build.MOVQ(table.Idx(row, 1).Offset(2*g), places)
 		} else {
 			build.SHRQ(operand.Imm(16), places)
 		}
@@ -111,19 +112,19 @@ func addMasked(sums []sum, set operand.Mem, value reg.VecVirtual) {
 
 // missed has no mask registers in AVX2, where it multiplies by zeros and ones.
 func (l level) missed() {
-	function("missed"+l.name, "(sums *float64, sets *uint8, ones *float64, "+wordParameters)
-	home, sets, ones, one := pointer("sums"), pointer("sets"), pointer("ones"), l.one()
+	function("missed"+l.name, "(sums *float64, table *uint16, first int, ones *float64, "+wordParameters)
+	home, sets, ones, one := pointer("sums"), offset(pointer("table"), number("first"), 1).Offset(lacksOffset), pointer("ones"), l.one()
 	l.forEachWidth(func(groups int, loop wordLoop) {
 		sums := l.load(home, groups)
 		loop(func(row reg.GPVirtual, value reg.VecVirtual) {
 			build.VADDPD(one, value, value)
 			if l.wide() {
-				addMasked(sums, sets.Idx(row, 8), value)
+				addMasked(sums, sets.Idx(row, 1), value)
 				return
 			}
 			for g := range groups {
 				at := build.GP64()
-				build.MOVBLZX(sets.Idx(row, 8).Offset(g), at.As32())
+				build.MOVBLZX(sets.Idx(row, 1).Offset(g), at.As32())
 				build.SHLL(operand.Imm(6), at.As32())
 				for part, s := range sums[2*g:][:2] {
 					build.VFMADD231PD(ones.Idx(at, 1).Offset(part*l.bytes), value, s.VecVirtual)
@@ -139,8 +140,9 @@ func (l level) missed() {
 // meet is products, missed and discount in one loop, for which only AVX-512 has
 // the registers. Each hides the others' waits.
 func (l level) meet() {
-	function("meet"+l.name, "(shared, missed *float64, counts *uint32, table *uint16, cells *float64, lacks *uint8, has *uint64, "+wordParameters)
-	table, cells, lacks, has := pointer("table"), pointer("cells"), pointer("lacks"), pointer("has")
+	function("meet"+l.name, "(shared, missed *float64, counts *uint32, table *uint16, first int, cells *float64, "+wordParameters)
+	has, first, cells := pointer("table").Offset(hasOffset), number("first"), pointer("cells")
+	table, lacks := offset(has.Offset(-hasOffset), first, 2), offset(has, first, 1).Offset(lacksOffset-hasOffset)
 	sharedHome, missedHome := pointer("shared"), pointer("missed")
 	one, tally, count := l.one(), l.zero(), l.maskedCounter()
 	l.forEachWidth(func(groups int, loop wordLoop) {
@@ -148,14 +150,14 @@ func (l level) meet() {
 		loop(func(row reg.GPVirtual, value reg.VecVirtual) {
 			ratio := l.register()
 			build.VADDPD(one, value, ratio)
-			count(has.Idx(row, 8), tally)
-			addMasked(missed, lacks.Idx(row, 8), ratio)
+			count(has.Idx(row, 1), tally)
+			addMasked(missed, lacks.Idx(row, 1), ratio)
 			l.addTerms(shared, table, cells, row, value, build.VMULPD)
 		})
 		store(shared)
 		store(missed)
 		leave()
-	})
+	}, has)
 	l.subtract(pointer("counts"), []reg.VecVirtual{tally})
 	finish()
 }

@@ -96,20 +96,21 @@ func (l level) float(integers reg.VecVirtual, at int) reg.VecVirtual {
 
 // deposit is scalar: it is here to be free of branches.
 func deposit() {
-	function("depositAMD64", "(table *uint16, has *uint64, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)")
-	table, has, cells, rows, values := pointer("table"), pointer("has"), pointer("cells"), pointer("rows"), pointer("values")
-	bit, used := number("bit"), number("used")
+	function("depositAMD64", "(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)")
+	table, cells, rows, values := pointer("table"), pointer("cells"), pointer("rows"), pointer("values")
+	places, used, bits := offset(table, number("group"), 2), number("used"), build.XMM()
+	build.VMOVQ(number("bit"), bits)
+	build.VPBROADCASTQ(bits, bits)
 	repeat("loop", number("n"), func(i reg.Register) {
-		row, at, next := build.GP64(), build.GP64(), build.GP64()
-		build.MOVL(rows.Idx(i, 4), row.As32())
-		build.ORQ(bit, has.Idx(row, 8))
-		build.ADDQ(row, row)
-		build.MOVWLZX(table.Idx(row, 8), at.As32())
+		row, at, next, sets := rowAt(rows.Idx(i, 4)), build.GP64(), build.GP64(), build.XMM()
+		build.VPXOR(table.Idx(row, 1).Offset(hasOffset), bits, sets)
+		build.VMOVDQU(sets, table.Idx(row, 1).Offset(hasOffset))
+		build.MOVWLZX(places.Idx(row, 1), at.As32())
 		build.LEAQ(operand.Mem{Base: used, Disp: group}, next)
 		build.TESTQ(at, at)
 		build.CMOVQEQ(next, at)
 		build.CMOVQEQ(next, used)
-		build.MOVW(at.As16(), table.Idx(row, 8))
+		build.MOVW(at.As16(), places.Idx(row, 1))
 		build.MOVQ(values.Idx(i, 8), next)
 		build.MOVQ(next, cells.Idx(at, 8))
 	})
@@ -147,33 +148,49 @@ func (l level) storeTopBits(bytes reg.VecVirtual, to operand.Mem) {
 	build.MOVL(r, to)
 }
 
-// lacking takes four last letters at a time. What it writes past the words of
+// expect takes four last letters at a time. What it writes past the words of
 // one first letter, the next overwrites.
-func lacking() {
-	function("lackingAVX2", "(lacks, has, sets *uint64, depth, letters int)")
-	lacks, has, sets, letters := pointer("lacks"), pointer("has"), pointer("sets"), number("letters")
+func expect() {
+	function("expectAVX2", "(table *uint16, sets *uint64, depth, letters int)")
+	table, sets, letters := pointer("table"), pointer("sets"), number("letters")
+	afters, zero, stride := build.AllocLocal((4*maxPlanes+1)*rowBytes), build.YMM(), build.GP64()
+	aligned := operand.Mem{Base: build.GP64()}
+	build.LEAQ(afters.Offset(rowBytes), aligned.Base)
+	build.ANDQ(operand.I8(-rowBytes), aligned.Base)
+	build.IMUL3Q(operand.Imm(rowBytes), letters, stride)
+	build.VPXOR(zero, zero, zero)
+	for last := range 4 * maxPlanes {
+		row := build.YMM()
+		build.VPBROADCASTQ(sets.Offset(8*(last/4*8+last%4+4)), row)
+		build.VPBLENDD(operand.Imm(0xc0), row, zero, row)
+		build.VMOVDQU(row, aligned.Offset(last*rowBytes))
+	}
 	choose(number("depth"), []int{maxPlanes, 4, 3, 2, 1}, func(label string, depth int) {
-		afters := make([]reg.VecVirtual, depth)
-		for p := range afters {
-			afters[p] = build.YMM()
-			build.VMOVDQU(sets.Offset(8*(8*p+4)), afters[p])
-		}
 		repeat(label, letters, func(first reg.Register) {
 			bit, before := build.GP64(), build.YMM()
 			build.MOVQ(first, bit)
 			build.ANDQ(operand.I8(-4), bit)
 			build.ADDQ(first, bit)
 			build.VPBROADCASTQ(sets.Idx(bit, 8), before)
-			for p, after := range afters {
-				t := build.YMM()
-				build.VMOVDQU(has.Offset(32*p), t)
-				build.VPANDN(after, t, t)
-				build.VPAND(before, t, t)
-				build.VMOVDQU(t, lacks.Offset(32*p))
+			for last := range 4 * depth {
+				row := build.YMM()
+				build.VPAND(aligned.Offset(last*rowBytes), before, row)
+				build.VMOVDQU(row, table.Offset(last*rowBytes))
 			}
-			build.LEAQ(has.Idx(letters, 8), has.Base)
-			build.LEAQ(lacks.Idx(letters, 8), lacks.Base)
+			build.ADDQ(stride, table.Base)
 		})
 		finish()
 	})
+}
+
+func prefetch() {
+	function("prefetchAMD64", "(middles *uint64, words *uint32)")
+	middles, words := pointer("middles"), pointer("words")
+	for line := range 4 {
+		build.PREFETCHT1(middles.Offset(64 * line))
+	}
+	for line := range 9 {
+		build.PREFETCHT1(words.Offset(64 * line))
+	}
+	build.RET()
 }
