@@ -47,10 +47,10 @@ func (p *pass) startComparer(ctx context.Context) *comparer {
 		c.half[done] = true
 	}
 	if p.method.Edge == 0 {
-		c.slots, c.width, c.memory, c.seconds = semaphore.NewWeighted(1), p.budget.threads, p.budget.compare, p.checkpoint.Seconds()
+		c.slots, c.width, c.memory, c.seconds = semaphore.NewWeighted(1), p.budget.Threads, p.budget.Compare, p.checkpoint.Seconds()
 	} else {
 		// Short blocks keep every thread busy to the end.
-		c.slots, c.width, c.memory, c.seconds = p.threads, 1, p.budget.compare/int64(p.budget.workers), min(0.1, p.checkpoint.Seconds())
+		c.slots, c.width, c.memory, c.seconds = p.threads, 1, p.budget.Compare/int64(p.budget.Workers), min(0.1, p.checkpoint.Seconds())
 	}
 	c.speed.Store(math.Float64bits(p.method.Speed * float64(c.width)))
 	p.workers.Go(guarded(func() error {
@@ -119,7 +119,7 @@ func (c *comparer) fits(w *window, r cut.Region) bool {
 		items += int64(s.Len())
 	}
 	pairs := r.Pairs()
-	return pairs <= min(mostPairs, c.budget.results/8) &&
+	return pairs <= min(mostPairs, c.budget.Results/8) &&
 		pairs*c.method.PairMemory+items*c.method.ItemMemory <= c.memory/2 &&
 		w.weight(r) <= c.seconds*math.Float64frombits(c.speed.Load())
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"allpairs/internal/budget"
 	"allpairs/internal/record"
 	"allpairs/spmd/comm"
 	"allpairs/spmd/internal/route"
@@ -29,7 +30,7 @@ type exchanger struct {
 func (p *pass) newExchanger(fallback []duty) *exchanger {
 	quota := make([]int64, p.world.Size())
 	for rank, m := range p.world.Members {
-		quota[rank] = transitQuota(m)
+		quota[rank] = budget.Transit(m.Memory)
 	}
 	return &exchanger{
 		pass: p, queue: p.routes.NewQueue(quota, p.exchanges()), fallback: fallback,
@@ -127,7 +128,7 @@ func (e *exchanger) buffer(blob *store.Blob, m route.Move) []byte {
 		return blob.Data[m.Off:][:m.Len]
 	}
 	if e.transit == nil {
-		e.transit = make([]byte, 0, transitQuota(e.world.Members[e.world.Rank()]))
+		e.transit = make([]byte, 0, budget.Transit(e.budget.Total))
 	}
 	used := len(e.transit)
 	e.transit = e.transit[:used+int(m.Len)]

@@ -15,7 +15,6 @@ import (
 	"allpairs/internal/version"
 	"allpairs/spmd/comm"
 	"allpairs/spmd/internal/clock"
-	"allpairs/spmd/internal/output"
 )
 
 // finish writes the report and then the run record, which marks the folder as whole.
@@ -30,7 +29,7 @@ func (t *target) finish(ctx context.Context) error {
 			return nil
 		}
 		if err := report.Write(ctx, t.folder.Dir, run); err == nil {
-			run.Outputs = append(run.Outputs, output.ReportFile)
+			run.Outputs = append(run.Outputs, report.FileName)
 		} else if ctx.Err() == nil {
 			// The results stand without their picture.
 			t.note("no report was made: %v", err)
@@ -44,6 +43,9 @@ func (t *target) finish(ctx context.Context) error {
 	run.Ranks[0].Phases[record.Report] = t.clock.Timings()[record.Report]
 	run.Ranks[0].PeakMemory = clock.PeakMemory()
 	run.Outputs, run.WallSeconds = append(run.Outputs, record.FileName), t.clock.Seconds()
+	if err := t.folder.Disown(run.Outputs); err != nil {
+		return err
+	}
 	if err := run.Write(t.folder.Dir); err != nil {
 		return err
 	}
@@ -62,8 +64,8 @@ func (t *target) rankRecord() record.Rank {
 func (t *target) runRecord(ranks []record.Rank) *record.Run {
 	run := &record.Run{
 		Version: version.Number, Command: os.Args, Started: t.clock.Started().Format(time.RFC3339),
-		Settings: t.method.settings(t.kind), Values: t.values(), Ordered: t.method.Ordered,
-		Transport: t.world.Transport, InstructionSet: t.method.InstructionSet,
+		Settings: t.base.settings(t.kind), Values: t.values(), Ordered: t.base.Ordered,
+		Transport: t.world.Transport, InstructionSet: t.base.InstructionSet,
 		Placement: t.placement.String(), Exchange: t.account.exchanged,
 		PairsReused: t.account.reused, PairsFailed: t.account.failed, Replicates: t.account.replicates,
 		Skipped: []record.Skipped{}, Outputs: t.account.outputs, Notes: append([]string{}, t.account.notes...), Ranks: ranks,
@@ -90,7 +92,7 @@ func (t *target) values() string {
 	switch {
 	case t.Similarity:
 		return "similarity"
-	case t.method.Distance:
+	case t.base.Distance:
 		return "distance"
 	}
 	return "value"

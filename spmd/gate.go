@@ -33,32 +33,24 @@ func (p *pass) settle() error {
 	p.gate.settled = true
 	if p.replicate > 0 {
 		if bad := p.roster.problems(); bad != nil {
-			return exit.Refuse(fmt.Errorf("in replicate %d, %s\nThey have too little sequence to resample", p.replicate, describeProblems(bad)))
+			return exit.Refuse(fmt.Errorf("in replicate %d, %s\nLeave them out, or do without resampling", p.replicate, describeProblems(bad)))
 		}
 		return nil
 	}
 	p.kind = p.roster.close()
-	p.skipped = slices.Concat(p.Problems, p.roster.problems())
+	p.skipped = slices.Concat(p.skipped, p.roster.problems())
 	if err := p.enough(p.roster.good(), p.skipped); err != nil {
-		return exit.Refuse(err)
+		return err
 	}
 	if len(p.skipped) > 0 && !p.SkipBad {
 		return exit.Refuse(fmt.Errorf("%s\nMend or remove %s, or add --skip-bad to go on without",
 			describeProblems(p.skipped), english.PluralWord(len(p.skipped), "it", "them")))
 	}
-	if !p.isRoot() {
-		return nil
-	}
 	if len(p.skipped) > 0 {
 		p.progress.Close()
 		fmt.Fprintf(p.world.Log, "allpairs: going on, though %s\n", describeProblems(p.skipped))
 	}
-	if p.parent != nil {
-		if err := p.parent.Admit(p.kind); err != nil {
-			return err
-		}
-	}
-	return p.folder.Admit(p.kind)
+	return p.admit(p.kind)
 }
 
 // lateTrouble is a file that one host could prepare and another cannot.
@@ -73,7 +65,7 @@ func (p *pass) outlook() (kind string, ok bool) {
 	if p.gate.settled {
 		return p.kind, true
 	}
-	doomed := len(p.Problems)+len(p.roster.bad) > 0 && !p.SkipBad || p.replicate > 0 && len(p.roster.bad) > 0
+	doomed := len(p.skipped)+len(p.roster.bad) > 0 && !p.SkipBad || p.replicate > 0 && len(p.roster.bad) > 0
 	kind, ok = p.roster.onlyKind()
 	return kind, ok && !doomed && !p.plan.Discard
 }
@@ -122,7 +114,7 @@ const mostWindows = 16
 func (p *pass) worthStartingEarly(load loadReport) bool {
 	g := &p.gate
 	waited := time.Since(g.lastRelease)
-	starved := !load.saturated && load.busy-g.lastBusy < waited*time.Duration(p.budget.preparers)/2
+	starved := !load.saturated && load.busy-g.lastBusy < waited*time.Duration(p.budget.Preparers)/2
 	return starved && p.comparer.idle() && waited > min(200*time.Millisecond, p.checkpoint) &&
 		(g.arrived-g.released)*mostWindows > len(p.index)
 }

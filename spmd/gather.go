@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"allpairs/internal/budget"
 	"allpairs/internal/record"
 	"allpairs/io/journal"
 	"allpairs/io/matrix"
@@ -22,7 +23,7 @@ func (t *target) gather(ctx context.Context, m method, lower bool, write func(ro
 		fresh, err := t.journal.Flush()
 		series := m.series(t.kind)
 		entries := slices.DeleteFunc(slices.Concat(t.old, fresh), func(e journal.Entry) bool { return e.Series != series })
-		source = band.NewSource(entries, g.grid, t.budget.total/4)
+		source = band.NewSource(entries, g.grid, t.world.Scratch, t.budget.Pending)
 		return err
 	})
 	if err != nil {
@@ -40,7 +41,7 @@ func (t *target) gather(ctx context.Context, m method, lower bool, write func(ro
 					return err
 				}
 			}
-			mine, err = source.Next(mine[:0], top+g.grid.Height)
+			mine, err = source.Next(mine[:0])
 			return err
 		})
 		if err != nil || top >= g.rows {
@@ -79,10 +80,9 @@ func (g *gathering) layOut(lower bool) {
 	} else {
 		g.grid.Col, g.grid.UpperOnly = g.grid.Row, g.grid.Mirror && !lower
 	}
-	// A band is in memory up to four times over, on its way from rank to file.
-	size := int64(32 * mebibyte)
+	size := budget.Band(g.budget.Total)
 	for _, m := range g.world.Members {
-		size = min(size, m.Memory/16)
+		size = min(size, budget.Band(m.Memory))
 	}
 	g.grid.Height = min(g.rows, max(1, int(size)/8/g.cols))
 }

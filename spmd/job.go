@@ -8,10 +8,13 @@ import (
 	"path/filepath"
 	"time"
 
+	"allpairs/internal/budget"
 	"allpairs/internal/exit"
 	"allpairs/internal/progress"
 	"allpairs/internal/record"
+	"allpairs/internal/report"
 	"allpairs/internal/world"
+	"allpairs/io/matrix"
 	"allpairs/spmd/comm"
 	"allpairs/spmd/internal/clock"
 	"allpairs/spmd/internal/output"
@@ -23,10 +26,10 @@ import (
 // fails too, and world reports the first cause.
 type job struct {
 	*request
-	world *world.World
-	listing
+	world  *world.World
+	listed listing
 
-	budget   budget
+	budget   budget.Budget
 	stager   *stager
 	clock    *clock.Clock
 	chatter  io.Writer // for what --quiet silences
@@ -34,6 +37,9 @@ type job struct {
 
 	// slowNetwork is set once exchanging has proved slower than preparing.
 	slowNetwork bool
+
+	// admitted is set once the inputs have proved good, and the folders are the job's.
+	admitted bool
 
 	// Rank 0 alone has these: a folder for each method and, if there are
 	// several, the one that holds them.
@@ -51,7 +57,7 @@ func runJob(ctx context.Context, w *world.World, r *request) error {
 	defer j.closeFolders()
 
 	err := j.run(ctx)
-	if status := exit.Status(err); r.Overwrite && (status == exit.Failed || status == exit.Stopped) && !errors.Is(err, comm.ErrOutOfStep) {
+	if status := exit.Status(err); r.Overwrite && j.admitted && (status == exit.Failed || status == exit.Stopped) && !errors.Is(err, comm.ErrOutOfStep) {
 		return exit.With(status, fmt.Errorf("%v\nTo keep the work that is saved, go on without --overwrite", err))
 	}
 	return err
@@ -61,10 +67,10 @@ func (j *job) run(ctx context.Context) (err error) {
 	if err := j.onRoot(ctx, record.Plan, j.begin); err != nil {
 		return err
 	}
-	if j.listing, err = share(j, j.listing); err != nil {
+	if j.listed, err = share(j, j.listed); err != nil {
 		return err
 	}
-	if j.budget, err = newBudget(j.world.Members[j.world.Rank()], len(j.Files)); err != nil {
+	if err := j.divideMemory(); err != nil {
 		return err
 	}
 	j.stager = newStager(j)
@@ -85,16 +91,16 @@ func (j *job) run(ctx context.Context) (err error) {
 
 // begin lists the inputs and locks the output. It is rank 0's.
 func (j *job) begin(context.Context) (err error) {
-	if j.listing, err = j.list(); err != nil {
+	if j.listed, err = j.list(); err != nil {
 		return exit.Refuse(err)
 	}
-	j.Run = time.Now().UTC().Format("20060102T150405.000000000")
-	for _, warning := range j.Warnings {
+	j.listed.Run = time.Now().UTC().Format("20060102T150405.000000000")
+	for _, warning := range j.listed.Warnings {
 		fmt.Fprintln(j.world.Log, "allpairs:", warning)
 	}
 	for _, m := range j.methods {
 		for _, format := range j.formats {
-			if err := format.Check(layout(m, j.Files)); err != nil {
+			if err := format.Check(layout(m, j.listed.Files)); err != nil {
 				return exit.Refuse(err)
 			}
 		}
@@ -114,13 +120,29 @@ func (j *job) openFolders() (err error) {
 		}
 	}
 	for _, m := range j.methods {
-		claim := output.Claim{Settings: m.settings, Names: j.outputNames(m), Overwrite: j.Overwrite}
+		claim := output.Claim{Settings: m.settings, Names: j.outputNames(m), Spare: []string{matrix.PartialFile, output.FailuresFile}, Overwrite: j.Overwrite}
 		f, err := output.Open(j.dirOf(j.Output, m), claim)
 		if err != nil {
 			return err
 		}
 		j.folders = append(j.folders, f)
 	}
+	return nil
+}
+
+// admit takes all the folders over at once, so that --overwrite is never half done.
+func (j *job) admit(kind string) error {
+	if j.admitted {
+		return nil
+	}
+	for _, f := range append([]*output.Folder{j.parent}, j.folders...) {
+		if f != nil {
+			if err := f.Admit(kind); err != nil {
+				return err
+			}
+		}
+	}
+	j.admitted = true
 	return nil
 }
 
@@ -148,7 +170,7 @@ func (j *job) outputNames(m method) []string {
 		names = append(names, output.TreeFile)
 	}
 	if !j.NoReport {
-		names = append(names, output.ReportFile)
+		names = append(names, report.FileName)
 	}
 	return names
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"allpairs/internal/exit"
 	"allpairs/io/input"
 	"allpairs/io/matrix"
 	"allpairs/placement"
@@ -55,9 +56,9 @@ func (j *job) enough(files fileList, lost []input.Problem) error {
 		err = errors.New("--against takes at least one query and one reference")
 	}
 	if err != nil && len(lost) > 0 {
-		return fmt.Errorf("%s\nWithout them, %w", describeProblems(lost), err)
+		err = fmt.Errorf("%s\nWithout them, %w", describeProblems(lost), err)
 	}
-	return err
+	return exit.Refuse(err)
 }
 
 // A fileList holds a job's files: the queries, and then any references.

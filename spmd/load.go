@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"sync"
 	"time"
 
@@ -50,13 +51,13 @@ type stagedDuty struct {
 }
 
 func (p *pass) startLoader(ctx context.Context, mostDuties int) *loader {
-	l := &loader{pass: p, duties: make(chan duty, mostDuties), staged: make(chan stagedDuty, p.budget.preparers)}
+	l := &loader{pass: p, duties: make(chan duty, mostDuties), staged: make(chan stagedDuty, p.budget.Preparers)}
 	for range stagers {
 		p.workers.Go(guarded(func() error {
 			return serve(ctx, l.duties, func(d duty) error { return l.stage(ctx, d) })
 		}))
 	}
-	for range p.budget.preparers {
+	for range p.budget.Preparers {
 		lane := p.store.Lane()
 		p.workers.Go(guarded(func() error {
 			return serve(ctx, l.staged, func(d stagedDuty) error { return l.prepare(ctx, d, lane) })
@@ -110,19 +111,19 @@ func (l *loader) stage(ctx context.Context, d duty) error {
 	return nil
 }
 
-func (l *loader) localCopy(ctx context.Context, d duty) (localCopy, error) {
-	f := &l.files[d.file]
-	if c, ok := l.stager.lookUp(f); ok {
+func (t *target) localCopy(ctx context.Context, d duty) (localCopy, error) {
+	f := &t.files[d.file]
+	if c, ok := t.stager.lookUp(f); ok {
 		return c, nil
 	}
 	phase := record.Stage
 	if d.fetch {
 		phase = record.Fetch
 	}
-	defer l.clock.Track(phase)()
-	c, err := l.stager.stage(ctx, f)
+	defer t.clock.Track(phase)()
+	c, err := t.stager.stage(ctx, f)
 	if err == nil {
-		l.account.read(f.Size, d.fetch)
+		t.account.read(f.Size, d.fetch)
 	}
 	return c, err
 }
@@ -135,25 +136,32 @@ func (l *loader) prepare(ctx context.Context, d stagedDuty, lane *store.Lane) er
 	defer l.clock.Track(record.Prepare)()
 	defer l.timePrepare()()
 
-	label := l.files[d.file].Label
-	in := &Input{Label: label, Path: d.path, Scratch: l.world.Scratch, Memory: l.budget.prepare}
-	fault := l.method.kernel.Prepare(ctx, in, lane)
-	l.stager.release(d.localCopy)
-	blob, err := lane.Finish()
-	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+	cause, err := l.prepareFile(ctx, l.method, d.file, d.localCopy, lane)
+	blob, unkept := lane.Finish()
+	if err = cmp.Or(err, unkept); err != nil {
 		return err
 	}
-	if exit.HasStatus(fault) && exit.Status(fault) != exit.Refused {
-		return fault
-	}
-	a := announcement{File: d.file, Size: blob.Size, Hash: d.hash}
-	if fault != nil {
-		a.Bad = cmp.Or(fault.Error(), "cannot be prepared")
-	} else if err := a.describe(l.method, newItem(label, blob)); err != nil {
-		return err
+	a := announcement{File: d.file, Bad: cause, Size: blob.Size, Hash: d.hash}
+	if cause == "" {
+		if err := a.describe(l.method, newItem(l.files[d.file].Label, blob)); err != nil {
+			return err
+		}
 	}
 	l.finish(loaded{a, blob})
 	return nil
+}
+
+// prepareFile tells a file's own fault, the cause, from any other error.
+func (t *target) prepareFile(ctx context.Context, m method, file int, c localCopy, w io.Writer) (cause string, err error) {
+	f := &t.files[file]
+	fault := m.kernel.Prepare(ctx, &Input{Label: f.Label, Path: c.path, Scratch: t.world.Scratch, Memory: t.budget.Prepare}, w)
+	if err := cmp.Or(context.Cause(ctx), t.stager.release(ctx, f, c)); err != nil || fault == nil {
+		return "", err
+	}
+	if exit.HasStatus(fault) && exit.Status(fault) != exit.Refused {
+		return "", fault
+	}
+	return cmp.Or(fault.Error(), "cannot be prepared"), nil
 }
 
 func (l *loader) timePrepare() (stop func()) {
@@ -191,7 +199,7 @@ type loadReport struct {
 func (l *loader) report() loadReport {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	r := loadReport{l.loaded, l.outstanding, l.active, l.busy, l.preparing == l.budget.preparers}
+	r := loadReport{l.loaded, l.outstanding, l.active, l.busy, l.preparing == l.budget.Preparers}
 	if l.loaded = nil; l.outstanding > 0 {
 		r.active += time.Since(l.since)
 	}

@@ -46,17 +46,17 @@ type pass struct {
 
 func (t *target) runPass(ctx context.Context, m method, replicate int) (err error) {
 	p := &pass{target: t, method: m, replicate: replicate, host: t.hostOf(t.world.Rank())}
-	if p.plan, err = t.plan(ctx, m, replicate); err != nil {
+	if p.plan, err = t.makePlan(ctx, m, replicate); err != nil {
 		return err
 	}
 	first, fallback := p.layOut()
 	if err := p.checkScratchSpace(first); err != nil {
 		return err
 	}
-	p.store = store.New(t.world.Scratch, t.budget.store)
+	p.store = store.New(t.world.Scratch, t.budget.Store)
 	defer p.store.Close()
-	t.world.LimitHeap(t.budget.total - t.budget.store)
-	defer t.world.LimitHeap(t.budget.total)
+	t.world.LimitHeap(t.budget.Total - t.budget.Store)
+	defer t.world.LimitHeap(t.budget.Total)
 
 	if err := p.work(ctx, first, fallback); err != nil {
 		return err
@@ -123,7 +123,7 @@ func (p *pass) work(ctx context.Context, first, fallback []duty) error {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	p.workers, ctx = errgroup.WithContext(ctx)
-	p.threads, p.wake = semaphore.NewWeighted(int64(p.budget.workers)), make(chan struct{}, 1)
+	p.threads, p.wake = semaphore.NewWeighted(int64(p.budget.Workers)), make(chan struct{}, 1)
 	children := clock.ChildrenCPU()
 
 	p.exchanger = p.newExchanger(fallback)
@@ -174,7 +174,7 @@ func (p *pass) activity(what string) string {
 		what = fmt.Sprintf("%s of replicate %d", what, p.replicate)
 	}
 	if len(p.methods) > 1 {
-		what = fmt.Sprintf("%s (%s)", what, p.target.method.Variant)
+		what = fmt.Sprintf("%s (%s)", what, p.base.Variant)
 	}
 	return what
 }

@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"allpairs/internal/exit"
@@ -25,7 +26,7 @@ type plan struct {
 // A pair is two files, by their positions in the job's list.
 type pair struct{ Row, Col int }
 
-func (t *target) plan(ctx context.Context, m method, replicate int) (plan, error) {
+func (t *target) makePlan(ctx context.Context, m method, replicate int) (plan, error) {
 	all, err := collect(t.job, t.doneTiles(m))
 	if err != nil {
 		return plan{}, err
@@ -35,15 +36,14 @@ func (t *target) plan(ctx context.Context, m method, replicate int) (plan, error
 		work, directions := t.files.work(), t.directions(m)
 		wanted, done := work.Pairs()*directions, slices.Concat(all...)
 		if m.Ordered {
-			done, p.Half = bothWays(done, t.files)
+			work = work.Without(bothWays(done, t.files, &p.Half))
+		} else {
+			work = work.Without(slices.Values(done))
 		}
-		work = work.Without(slices.Values(done))
 		p.Pairs, p.Discard = work.Pairs()*directions-int64(len(p.Half)), t.folder.Discard
 		t.account.reused += wanted - p.Pairs
-		if replicate == 0 {
-			if err := t.checkOutputSpace(p.Pairs); err != nil {
-				return err
-			}
+		if err := t.checkOutputSpace(p.Pairs, replicate); err != nil {
+			return err
 		}
 		p.Placement, err = placement.New(placement.Request{
 			Work: work, Sizes: t.files.weights(), Cost: m.Cost, Hosts: t.hostThreads(), Method: t.placement, Replicas: t.Replicas,
@@ -91,9 +91,9 @@ func (t *target) doneTiles(m method) (done []placement.Done) {
 	return done
 }
 
-// bothWays takes rectangles of an ordered kernel's results. It returns the
-// pairs that need nothing more, and the finished directions of those that do.
-func bothWays(directed []placement.Done, files fileList) (done []placement.Done, half []pair) {
+// bothWays takes rectangles of an ordered kernel's results. It yields the
+// pairs that need nothing more, and adds to half the finished directions of those that do.
+func bothWays(directed []placement.Done, files fileList, half *[]pair) iter.Seq[placement.Done] {
 	// A row of bits for each file that has any results.
 	have := make([][]uint64, len(files))
 	has := func(row, col int) bool { return have[row] != nil && have[row][col/64]>>(col%64)&1 != 0 }
@@ -108,20 +108,24 @@ func bothWays(directed []placement.Done, files fileList) (done []placement.Done,
 		}
 	}
 	rectangular := files.rectangular()
-	for row := range files[:files.queries()] {
+	return func(yield func(placement.Done) bool) {
 		var cols []int
-		for col := 0; have[row] != nil && col < len(files); col++ {
-			switch {
-			case !has(row, col):
-			case rectangular || has(col, row):
-				cols = append(cols, col)
-			default:
-				half = append(half, pair{row, col})
+		for row := range files[:files.queries()] {
+			cols = cols[:0]
+			for col := 0; have[row] != nil && col < len(files); col++ {
+				switch {
+				case !has(row, col):
+				case rectangular || has(col, row):
+					cols = append(cols, col)
+				default:
+					*half = append(*half, pair{row, col})
+				}
+			}
+			if len(cols) > 0 && !yield(placement.Done{Rows: []int{row}, Cols: cols}) {
+				return
 			}
 		}
-		done = append(done, placement.Done{Rows: []int{row}, Cols: cols})
 	}
-	return done, half
 }
 
 func (j *job) hostThreads() [][]int {

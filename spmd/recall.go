@@ -87,9 +87,9 @@ func (t *target) savedFiles(found []recollection) (saved []journal.File) {
 		}
 		for _, f := range r.Files {
 			if _, ok := series[f.Kind]; !ok {
-				series[f.Kind] = t.method.series(f.Kind)
+				series[f.Kind] = t.base.series(f.Kind)
 			}
-			if f.Series == series[f.Kind] {
+			if f.Series == series[f.Kind] && f.Records >= t.base.LeastRecords {
 				saved = append(saved, f)
 			}
 		}
@@ -106,7 +106,7 @@ func (t *target) identify(ctx context.Context, saved []journal.File) error {
 	var matcher *identity.Matcher
 	var suspects []int
 	if t.isRoot() {
-		matcher = identity.Match(t.files, saved, t.method.byName)
+		matcher = identity.Match(t.files, saved, t.base.byName)
 		suspects = matcher.Suspects()
 	}
 	suspects, err := share(t.job, suspects)

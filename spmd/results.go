@@ -10,7 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"allpairs/cvtree/tree"
+	"allpairs/internal/budget"
 	"allpairs/internal/record"
 	"allpairs/io/matrix"
 	"allpairs/spmd/comm"
@@ -32,13 +32,13 @@ func (t *target) writeMatrix(ctx context.Context) (distances *output.Distances, 
 		defer files.Discard()
 	}
 	lower := t.account.failed > 0 || slices.ContainsFunc(t.formats, matrix.Format.NeedsLower)
-	err = t.gather(ctx, t.method, lower, func(rows []float64) error {
+	err = t.gather(ctx, t.base, lower, func(rows []float64) error {
 		if distances != nil {
 			distances.WriteRows(rows)
 		}
 		for i := 0; t.Similarity && i < len(rows); i++ {
 			if !math.IsNaN(rows[i]) {
-				rows[i] = t.method.Similarity(rows[i])
+				rows[i] = t.base.Similarity(rows[i])
 			}
 		}
 		return files.WriteRows(rows)
@@ -57,16 +57,16 @@ func (t *target) writeMatrix(ctx context.Context) (distances *output.Distances, 
 
 func (t *target) createMatrix() (files *output.Matrix, distances *output.Distances, err error) {
 	defer t.clock.Track(record.Gather)()
-	l := layout(t.method, t.files)
+	l := layout(t.base, t.files)
 	if t.account.failed > 0 {
 		files, err = t.folder.NewPartialMatrix(l)
 		return files, nil, err
 	}
-	if need := tree.Memory(len(l.Rows)) / 2 * 3; t.wantsTree(t.method) && need > t.budget.total {
+	if need := budget.ForTree(len(l.Rows)); t.wantsTree(t.base) && need > t.budget.Total {
 		t.note("no tree was made: it needs %s of memory on rank 0, which has %s; give it more with --memory, or use allpairs tree",
-			bytesText(need), bytesText(t.budget.total))
-	} else if t.wantsTree(t.method) {
-		distances = output.NewDistances(l.Rows, t.method.Ordered)
+			bytesText(need), bytesText(t.budget.Total))
+	} else if t.wantsTree(t.base) {
+		distances = output.NewDistances(l.Rows, t.base.Ordered)
 	}
 	files, err = t.folder.NewMatrix(l, t.formats)
 	return files, distances, err
@@ -89,7 +89,7 @@ func (t *target) poolFailures() ([]failure, error) {
 		return nil, err
 	}
 	for i, f := range mine {
-		if !t.method.Ordered {
+		if !t.base.Ordered {
 			mine[i].Row, mine[i].Col = min(f.Row, f.Col), max(f.Row, f.Col)
 		}
 	}
@@ -101,7 +101,7 @@ func (t *target) reportFailures(failures []failure) error {
 	slices.SortFunc(failures, func(a, b failure) int { return cmp.Or(a.Row-b.Row, a.Col-b.Col) })
 	table := make([]output.Failure, len(failures))
 	for i, f := range failures {
-		table[i] = output.Failure{A: t.Files[f.Row].Label, B: t.Files[f.Col].Label, Cause: f.Cause}
+		table[i] = output.Failure{A: t.listed.Files[f.Row].Label, B: t.listed.Files[f.Col].Label, Cause: f.Cause}
 	}
 	const shown = 3
 	text := humanize.Comma(t.account.failed) + " of the pairs failed:"

@@ -185,9 +185,10 @@ func TestOtherSettingsNeedOverwrite(t *testing.T) {
 
 	o.Overwrite, o.Format = true, ""
 	for _, c := range []struct {
-		restarts string
-		reused   int64
-	}{{"", 0}, {"", 0}, {"1", 6}} {
+		job, restarts string
+		reused        int64
+	}{{"", "", 0}, {"7", "", 0}, {"7", "1", 6}, {"8", "1", 0}} {
+		t.Setenv("SLURM_JOB_ID", c.job)
 		t.Setenv("SLURM_RESTART_COUNT", c.restarts)
 		if run := succeed(t, o, &toy{setting: "new"}); run.PairsReused != c.reused {
 			t.Errorf("after %q restarts, --overwrite reused %d pairs", c.restarts, run.PairsReused)
@@ -204,8 +205,41 @@ func TestAUsersFileIsNotReplaced(t *testing.T) {
 	fail(t, t.Context(), o, new(toy), 2, "labels.txt is there already")
 	o.Format = ""
 	succeed(t, o, new(toy))
-	o.Format = "tsv,npy"
+	o.Format, o.Overwrite = "tsv,npy", true
 	fail(t, t.Context(), o, new(toy), 2, "labels.txt is there already")
+
+	o = spmd.Options{Inputs: o.Inputs, Output: t.TempDir(), NoReport: true}
+	page := put(t, o.Output+"/report.html", "<html>mine</html>")
+	if succeed(t, o, new(toy)); !exists(page) {
+		t.Error("the user's page was removed")
+	}
+}
+
+func TestAFileThatChangesWhileItIsRead(t *testing.T) {
+	o := spmd.Options{Inputs: numbered(t, 3), Output: t.TempDir()}
+	original := read(t, o.Inputs[1])
+	fail(t, t.Context(), o, &toy{beforeReading: func(path string) {
+		if path == o.Inputs[1] {
+			os.WriteFile(path, []byte(" 99\n"), 0o666)
+			os.Chtimes(path, time.Time{}, time.Now().Add(time.Millisecond))
+		}
+	}}, 2, "f002 changed during the job")
+	put(t, o.Inputs[1], original)
+	succeed(t, o, new(toy))
+}
+
+func TestSkippedFilesDoNotCauseWorkAgain(t *testing.T) {
+	good := numbered(t, 8)
+	o := spmd.Options{Inputs: append([]string{put(t, good[0]+"x", "bad")}, good...), Output: t.TempDir(), SkipBad: true, Ranks: 2}
+	succeed(t, o, new(toy), good...)
+	k := new(toy)
+	if run := succeed(t, o, k, good...); k.prepared != nil || len(run.Skipped) != 1 {
+		t.Errorf("prepared %v, and skipped %v", k.prepared, run.Skipped)
+	}
+	put(t, o.Inputs[0], "50")
+	if run := succeed(t, o, k); run.PairsComputed != 8 {
+		t.Errorf("the mended file took %d pairs", run.PairsComputed)
+	}
 }
 
 func TestASecondJobIsRefused(t *testing.T) {

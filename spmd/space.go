@@ -4,19 +4,43 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/dustin/go-humanize"
+
+	"allpairs/internal/budget"
 	"allpairs/internal/exit"
 	"allpairs/internal/record"
 	"allpairs/io/stage"
 	"allpairs/spmd/comm"
 )
 
-// checkOutputSpace refuses a job whose journals and matrices would not fit.
-func (t *target) checkOutputSpace(pairs int64) error {
-	const bytesPerPair = 8
-	need := pairs * bytesPerPair * int64(1+len(t.method.replicates()))
-	l := layout(t.method, t.files)
-	for _, format := range t.formats {
-		need += format.Size(l)
+// divideMemory refuses a rank that has too little, and budgets the rest.
+func (j *job) divideMemory() error {
+	me, files := j.world.Members[j.world.Rank()], len(j.listed.Files)
+	if need := budget.Least(files); me.Memory < need {
+		return exit.Refuse(fmt.Errorf("%s files need at least %s of memory for each rank, and a rank on %s has %s; raise --memory, or run fewer ranks on a node",
+			humanize.Comma(int64(files)), bytesText(need), me.Host, bytesText(me.Memory)))
+	}
+	j.budget = budget.New(me.Memory, me.Threads, files)
+	return nil
+}
+
+func bytesText(n int64) string { return humanize.IBytes(uint64(n)) }
+
+// checkOutputSpace refuses a job whose journals and matrices would not fit. It
+// takes the passes still to come to be as large as this one.
+func (t *target) checkOutputSpace(pairs int64, replicate int) error {
+	bytesPerPair := int64(8)
+	if t.base.Edge == 1 {
+		bytesPerPair = 64 // slow pairs get a record each
+	}
+	need := pairs * bytesPerPair * int64(1+len(t.base.replicates())-replicate)
+	if replicate == 0 {
+		for _, format := range t.formats {
+			need += format.Size(layout(t.base, t.files))
+		}
+		if pairs > 0 {
+			need *= int64(1 + t.later)
+		}
 	}
 	// Where the file system cannot say, a full disk is still a clean failure.
 	if free, _, err := stage.Free(t.folder.Dir); err == nil && free < need {
@@ -54,7 +78,7 @@ func (p *pass) scratchNeed(duties []duty) int64 {
 		unpacked += p.routes.Weights[d.file]
 	}
 	if !p.stager.keeps {
-		copies = min(copies, largest*int64(stagers+2*p.budget.preparers))
+		copies = min(copies, largest*int64(stagers+2*p.budget.Preparers))
 	}
 	if p.method.Local {
 		return copies + unpacked
@@ -62,5 +86,5 @@ func (p *pass) scratchNeed(duties []duty) int64 {
 	for _, file := range p.index {
 		items += int64(float64(p.routes.Weights[file]) * p.method.Expansion)
 	}
-	return copies + max(0, items-p.budget.store)
+	return copies + max(0, items-p.budget.Store)
 }

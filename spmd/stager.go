@@ -3,11 +3,15 @@ package spmd
 import (
 	"context"
 	"encoding/hex"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 	"sync"
 
+	"golang.org/x/sys/unix"
+
+	"allpairs/internal/exit"
 	"allpairs/io/stage"
 	"allpairs/spmd/internal/identity"
 )
@@ -70,10 +74,26 @@ func (s *stager) stage(ctx context.Context, f *identity.File) (localCopy, error)
 }
 
 // release gives back the space of a copy that has been prepared.
-func (s *stager) release(c localCopy) {
-	if !s.keeps && !s.inPlace {
+func (s *stager) release(ctx context.Context, f *identity.File, c localCopy) error {
+	if s.inPlace {
+		return verify(ctx, f, c.hash)
+	}
+	if !s.keeps {
 		// Whatever is left goes with the rest of scratch.
 		os.Remove(c.path)
 		os.Remove(filepath.Dir(c.path))
 	}
+	return nil
+}
+
+// verify sees that a file which was prepared in place is still the one that was hashed.
+func verify(ctx context.Context, f *identity.File, hash string) error {
+	var now unix.Stat_t
+	if unix.Stat(f.Path, &now) == nil && now.Size == f.Size && now.Mtim.Nano() == f.ModTime && now.Ctim.Nano() == f.ChangeTime {
+		return nil
+	}
+	if again, err := stage.Copy(ctx, f.Source(), "", nil); err == nil && hex.EncodeToString(again[:]) == hash {
+		return nil
+	}
+	return exit.Refuse(fmt.Errorf("%s changed during the job; run the same command again once nothing is writing to it", showPath(f.Path)))
 }

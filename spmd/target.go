@@ -17,10 +17,11 @@ import (
 // matrix, and one more for each replicate.
 type target struct {
 	*job
-	method method
+	base   method         // for the files as they are; each replicate has its own
 	folder *output.Folder // on rank 0
+	later  int            // how many targets the job has after this one
 
-	files   fileList // the bad ones are dropped after the first pass
+	files   fileList // those listed, less the bad ones as they are found; a pass numbers files by this
 	skipped []input.Problem
 	kind    string // of the files, once any is known
 
@@ -32,11 +33,11 @@ type target struct {
 }
 
 func (j *job) newTarget(i int) *target {
-	t := &target{job: j, method: j.methods[i], files: slices.Clone(j.Files)}
-	t.journal = journal.NewWriter(j.dirOf(j.Dir, t.method), j.Run, j.world.Rank())
+	t := &target{job: j, base: j.methods[i], later: len(j.methods) - 1 - i, files: slices.Clone(j.listed.Files), skipped: j.listed.Problems}
+	t.journal = journal.NewWriter(j.dirOf(j.listed.Dir, t.base), j.listed.Run, j.world.Rank())
 	if j.isRoot() {
 		t.folder = j.folders[i]
-		t.account.notes = slices.Concat(j.world.Warnings, j.Warnings)
+		t.account.notes = slices.Concat(j.world.Warnings, j.listed.Warnings)
 	}
 	return t
 }
@@ -56,7 +57,10 @@ func (t *target) compute(ctx context.Context) error {
 	if err := t.recall(ctx); err != nil {
 		return err
 	}
-	if err := t.runPass(ctx, t.method, 0); err != nil {
+	if err := t.screen(ctx); err != nil {
+		return err
+	}
+	if err := t.runPass(ctx, t.base, 0); err != nil {
 		return err
 	}
 	distances, err := t.writeMatrix(ctx)
@@ -91,7 +95,7 @@ func (t *target) compute(ctx context.Context) error {
 
 // support labels rank 0's tree with how many replicates have each branch.
 func (t *target) support(ctx context.Context, best *tree.Tree) (*tree.Tree, error) {
-	replicates := t.method.replicates()
+	replicates := t.base.replicates()
 	if replicates == nil {
 		return best, nil
 	}

@@ -27,6 +27,8 @@ type toy struct {
 	// meddle is called for each pair, which fails if it returns an error.
 	meddle func(a, b int) error
 
+	beforeReading func(path string)
+
 	mu       sync.Mutex
 	compared map[[2]int]int
 	prepared map[int]int
@@ -44,6 +46,9 @@ func (k *toy) value(a, b int) float64 {
 }
 
 func (k *toy) Prepare(_ context.Context, in *spmd.Input, w io.Writer) error {
+	if k.beforeReading != nil {
+		k.beforeReading(in.Path)
+	}
 	r, err := in.Open()
 	if err != nil {
 		return err

@@ -39,10 +39,29 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 		case len(rest) == 1:
 			return nil, fmt.Errorf("%s needs a value", arg)
 		default:
+			if err := checkRepeat(arg, rest[1:], flags[depth:], len(operands) > 1); err != nil {
+				return nil, err
+			}
 			flags, rest = append(flags, arg, rest[1]), rest[1:]
 		}
 	}
 	return append(flags, operands...), nil
+}
+
+// checkRepeat catches two ways of giving a flag several values, of which all
+// but one would be lost or misread without a word.
+func checkRepeat(flag string, after, earlier []string, hasOperands bool) error {
+	switch name := strings.TrimLeft(flag, "-"); name {
+	case "k", "format", "group":
+		if slices.Contains(earlier, flag) {
+			return fmt.Errorf("%s is given twice; give it once, with commas between the values", flag)
+		}
+	case "against":
+		if hasOperands && len(after) > 1 && !strings.HasPrefix(after[1], "-") {
+			return fmt.Errorf("%s takes one path, so %s would be a query; give a folder of references, repeat %[1]s for each, or put all queries first", flag, after[1])
+		}
+	}
+	return nil
 }
 
 func takesValue(command *cli.Command, name string) bool {

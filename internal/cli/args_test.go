@@ -28,6 +28,8 @@ func TestFlagsMoveAheadOfOperands(t *testing.T) {
 
 func TestMistakesAreRefusedByName(t *testing.T) {
 	for given, want := range map[string]string{
+		"run q --against a b -o x":             "b would be a query",
+		"run a b -o x -k 5 -k 6":               "-k is given twice",
 		"runn":                                 `no command "runn"`,
 		"run a b -o":                           "-o needs a value",
 		"run a b --outptu x":                   "outptu",

@@ -30,6 +30,7 @@ type manifest struct {
 	Version  int               `json:"allpairs_folder"`
 	Settings map[string]string `json:"settings"`
 	Files    []string          `json:"files"` // those that we may replace or remove
+	Job      string            `json:"slurm_job,omitempty"`
 }
 
 // A Folder is an output folder that this job has locked.
@@ -134,10 +135,10 @@ func (f *Folder) Save(settings map[string]string, files ...string) error {
 	owned := slices.Concat(f.saved.Files, files)
 	slices.Sort(owned)
 	owned = slices.Compact(owned)
-	if maps.Equal(settings, f.saved.Settings) && slices.Equal(owned, f.saved.Files) {
+	if maps.Equal(settings, f.saved.Settings) && slices.Equal(owned, f.saved.Files) && f.saved.Job == slurmJob() {
 		return nil
 	}
-	f.saved.Settings, f.saved.Files = settings, owned
+	f.saved.Settings, f.saved.Files, f.saved.Job = settings, owned, slurmJob()
 	return f.write()
 }
 
@@ -169,9 +170,11 @@ func (f *Folder) Remove(name string) error {
 	return nil
 }
 
-// Requeued reports whether Slurm has restarted this job. The work in the folder
-// is then the job's own, which --overwrite was not meant to discard.
-func Requeued() bool {
+// Requeued reports whether the results in the folder are this very job's, from
+// before Slurm restarted it. --overwrite was not meant to discard those.
+func (f *Folder) Requeued() bool {
 	restarts, _ := strconv.Atoi(os.Getenv("SLURM_RESTART_COUNT"))
-	return restarts > 0
+	return restarts > 0 && f.saved.Job == slurmJob()
 }
+
+func slurmJob() string { return os.Getenv("SLURM_JOB_ID") }

@@ -41,6 +41,10 @@ type Hints struct {
 	// Similarity turns a value into a similarity, if the kernel has such a form.
 	Similarity func(value float64) float64
 
+	// LeastRecords is the fewest Facts.Records that Prepare accepts. A file that
+	// an earlier job saved with fewer is prepared again, and so found bad.
+	LeastRecords int64
+
 	// TenDecimals says that values are exact only to an absolute error, so that
 	// text never needs an exponent to show a tiny one.
 	TenDecimals bool

@@ -48,9 +48,8 @@ func (f *File) createHidden() (err error) {
 	if target, err := filepath.EvalSymlinks(f.path); err == nil {
 		f.target = target
 	}
-	name := filepath.Join(filepath.Dir(f.target), "."+filepath.Base(f.target)+".part")
-	os.Remove(name) // if it stays, the next line says so
-	if f.file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	Sweep(f.target) // if it stays, the next line says so
+	if f.file, err = os.OpenFile(hiddenName(f.target), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 		return err
 	}
 	if f.hidden, err = f.file.Stat(); err != nil {
@@ -58,6 +57,13 @@ func (f *File) createHidden() (err error) {
 	}
 	return err
 }
+
+func hiddenName(path string) string {
+	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".part")
+}
+
+// Sweep removes what a killed writer of path has left.
+func Sweep(path string) { os.Remove(hiddenName(path)) }
 
 // IsStream says whether what is written goes straight to a pipe or a device.
 func (f *File) IsStream() bool { return f.hidden == nil }

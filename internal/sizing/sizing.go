@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"allpairs/cvtree/tree"
+	"allpairs/internal/budget"
 	"allpairs/internal/kernel"
 	"allpairs/internal/tasks"
 	"allpairs/internal/world"
@@ -24,8 +24,7 @@ const (
 	mebibyte = 1 << 20
 	gibibyte = 1 << 30
 
-	leastMemory   = 768 * mebibyte
-	memoryPerFile = 1 << 10
+	leastMemory = 768 * mebibyte
 
 	// mostMemory is what nearly any node has. A job that could use more streams
 	// from scratch, which is better than one that Slurm can never start.
@@ -82,20 +81,18 @@ func Run(o spmd.Options, kernels []spmd.Kernel, n Nodes) (Needs, error) {
 		return Needs{Memory: n.forPrograms(1, 0), Scratch: 2 * held}, nil
 	}
 
-	// A rank works in up to 60% of its memory, or a gibibyte a thread, and keeps items in the rest.
-	items, bookkeeping := int64(float64(held)*hints.Expansion), int64(len(sizes))*memoryPerFile
-	working := int64(cmp.Or(n.CPUs, wholeNodeCPUs)+1) * gibibyte
-	memory := min(max(min(items*5/2, items+working)+bookkeeping, leastMemory), mostMemory)
+	items, threads := int64(float64(held)*hints.Expansion), cmp.Or(n.CPUs, wholeNodeCPUs)
+	memory := min(max(budget.ToStore(items, threads, len(sizes)), budget.Least(len(sizes)), leastMemory), mostMemory)
 	var notes []string
 	if spec := kernels[0].Spec(); spec.Distance && !o.NoTree && o.Against == nil {
-		if need := tree.Memory(len(sizes))*3/2 + bookkeeping; need <= mostMemory {
+		if need := budget.ForTree(len(sizes)); need <= mostMemory {
 			memory = max(memory, need)
 		} else {
 			notes = append(notes, fmt.Sprintf("the tree will be left out unless --mem is about %dG", world.MemoryFor(need)/gibibyte+1))
 		}
 	}
-	budget := cmp.Or(o.Memory, memory)
-	return Needs{memory, held + max(items-budget+min(budget*3/5, working), 0), notes}, nil
+	inMemory := budget.New(cmp.Or(o.Memory, memory), threads, len(sizes)).Store
+	return Needs{memory, held + max(items-inMemory, 0), notes}, nil
 }
 
 // hintsOf returns the hints of the kernel whose items are largest.

@@ -77,7 +77,7 @@ func (j *job) open(context.Context) error {
 	if different != nil && !j.Overwrite {
 		return different
 	}
-	b.discard = j.Overwrite && (different != nil || !folder.Requeued())
+	b.discard = j.Overwrite && (different != nil || !b.folder.Requeued())
 
 	var whole bool
 	if b.past, whole, err = readLedger(j.path(ledgerFile)); err != nil {

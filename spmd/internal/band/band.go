@@ -34,24 +34,26 @@ type view struct {
 type tile struct {
 	journal.Entry
 	views []view
-	keep  bool // worth holding in memory between bands
-	held  []byte
 }
 
 // A Source gives one rank's part of each band in turn.
 type Source struct {
-	tiles  []*tile
-	reader journal.Reader
-	spare  int64
+	height  int
+	next    int       // the band
+	due     [][]*tile // by band: the tiles to read for it
+	reader  journal.Reader
+	pending *pending
 }
 
-// rereads is how many bands a tile may be read for. A tile that is spread over
-// more is held, as far as the memory goes.
-const rereads = 8
+// mostReads is how many bands a tile may be read for. One that is spread over
+// more, as when the inputs are reordered, is read once and its pieces kept.
+const mostReads = 8
 
-// NewSource returns a source that may hold so many bytes of tiles.
-func NewSource(entries []journal.Entry, g Grid, memory int64) *Source {
-	s := &Source{spare: memory}
+// NewSource returns a source that keeps up to so many bytes of pieces in
+// memory, and any more in a scratch folder.
+func NewSource(entries []journal.Entry, g Grid, scratch string, memory int64) *Source {
+	bands := len(g.Row)/g.Height + 2
+	s := &Source{height: g.Height, due: make([][]*tile, bands), pending: newPending(bands, scratch, memory)}
 	for _, e := range entries {
 		t := &tile{Entry: e}
 		if e.Cols == nil {
@@ -59,8 +61,9 @@ func NewSource(entries []journal.Entry, g Grid, memory int64) *Source {
 		} else if t.addView(g, e.Rows, e.Cols, false); g.Mirror {
 			t.addView(g, e.Cols, e.Rows, true)
 		}
-		t.keep = t.bands(g.Height) > rereads
-		s.tiles = append(s.tiles, t)
+		if band, ok := t.firstBand(s.height); ok {
+			s.due[band] = append(s.due[band], t)
+		}
 	}
 	return s
 }
@@ -104,44 +107,57 @@ func (t *tile) bands(height int) (n int) {
 	return n
 }
 
-// Next appends to b the cells of all rows below end that it has not yet given.
-func (s *Source) Next(b []byte, end int) ([]byte, error) {
-	for _, t := range s.tiles {
-		values, finished := t.held, true
-		for i := range t.views {
-			v := &t.views[i]
-			if len(v.rows) > 0 && int(v.rows[0].matrix) < end {
-				var err error
-				if values == nil {
-					if values, err = s.read(t); err != nil {
-						return nil, err
-					}
-				}
-				n := before(v.rows, end)
-				b = t.appendPiece(b, view{v.rows[:n], v.cols, v.transposed}, values)
-				v.rows = v.rows[n:]
+// firstBand returns the first band that still lacks some of the tile.
+func (t *tile) firstBand(height int) (band int, ok bool) {
+	band = math.MaxInt
+	for _, v := range t.views {
+		if len(v.rows) > 0 {
+			band, ok = min(band, int(v.rows[0].matrix)/height), true
+		}
+	}
+	return band, ok
+}
+
+// Next appends this rank's part of the next band to b.
+func (s *Source) Next(b []byte) ([]byte, error) {
+	for _, t := range s.due[s.next] {
+		values, err := s.reader.Values(t.Entry)
+		if err != nil {
+			return nil, err
+		}
+		spread := t.bands(s.height) > mostReads
+		b = t.take(b, (s.next+1)*s.height, values)
+		for band, more := t.firstBand(s.height); more; band, more = t.firstBand(s.height) {
+			if !spread {
+				s.due[band] = append(s.due[band], t)
+				break
 			}
-			finished = finished && len(v.rows) == 0
-		}
-		if finished {
-			s.spare += int64(len(t.held))
-			t.held, t.views = nil, nil
+			if err := s.pending.add(band, func(b []byte) []byte { return t.take(b, (band+1)*s.height, values) }); err != nil {
+				return nil, err
+			}
 		}
 	}
-	return b, nil
+	s.due[s.next] = nil
+	s.next++
+	return s.pending.drain(b, s.next-1)
 }
 
-func (s *Source) read(t *tile) ([]byte, error) {
-	values, err := s.reader.Values(t.Entry)
-	if err == nil && t.keep && int64(len(values)) <= s.spare {
-		t.held = slices.Clone(values)
-		s.spare -= int64(len(values))
+// take appends the pieces for the tile's rows below end, and drops those rows.
+func (t *tile) take(b []byte, end int, values []byte) []byte {
+	for i, v := range t.views {
+		if n := before(v.rows, end); n > 0 {
+			b = t.appendPiece(b, view{v.rows[:n], v.cols, v.transposed}, values)
+			t.views[i].rows = v.rows[n:]
+		}
 	}
-	return values, err
+	return b
 }
 
-// Close lets go of the journals.
-func (s *Source) Close() { s.reader.Close() }
+// Close lets go of the journals and of scratch.
+func (s *Source) Close() {
+	s.reader.Close()
+	s.pending.store.Close()
+}
 
 var le = binary.LittleEndian
 

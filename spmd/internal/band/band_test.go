@@ -37,6 +37,7 @@ func TestBandsMakeTheMatrixInAnyOrder(t *testing.T) {
 	}
 
 	ids = slices.Clone(ids) // the entries hold the first order
+	scratch := t.TempDir()
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 100 {
 		random.Shuffle(files, func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
@@ -49,9 +50,9 @@ func TestBandsMakeTheMatrixInAnyOrder(t *testing.T) {
 			g.UpperOnly = random.IntN(2) == 0
 		}
 		g.Col = positions(cols)
-		s := NewSource(entries, g, random.Int64N(5000))
+		s := NewSource(entries, g, scratch, random.Int64N(5000))
 		for top := 0; top < len(rows); top += g.Height {
-			pieces, err := s.Next(nil, top+g.Height)
+			pieces, err := s.Next(nil)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -1,7 +1,7 @@
 // Package output is rank 0's side of a job: the output folder and all that is
 // written in it, bar the journals.
 //
-// An earlier job's outputs stay until their replacements are complete. The run
+// An earlier job's outputs stay until the new matrix is complete. The run
 // record goes first and comes last, so a folder that has one is whole.
 package output
 
@@ -15,7 +15,9 @@ import (
 
 	"allpairs/internal/exit"
 	"allpairs/internal/folder"
+	"allpairs/internal/outfile"
 	"allpairs/internal/record"
+	"allpairs/internal/report"
 	"allpairs/io/journal"
 )
 
@@ -28,6 +30,7 @@ type Claim struct {
 	Settings func(kind string) map[string]string
 
 	Names     []string // what it will write; a sub-folder's name ends in a slash
+	Spare     []string // what it will write if pairs fail
 	Overwrite bool
 }
 
@@ -64,27 +67,28 @@ func (f *Folder) inspect() error {
 		conflict = f.Check(f.Claim.Settings(saved[KindSetting]))
 	}
 	if f.Overwrite {
-		f.Discard = (saved != nil || f.journals != nil) && (conflict != nil || !folder.Requeued())
-		return nil
+		f.Discard = (saved != nil || f.journals != nil) && (conflict != nil || !f.Requeued())
+	} else if conflict != nil {
+		return conflict
 	}
-	if i := slices.IndexFunc(f.Names, f.isForeign); i >= 0 && conflict == nil {
-		return exit.Refuse(fmt.Errorf("%s is there already, and no run of allpairs wrote it; move it, or choose another folder with -o",
-			filepath.Join(f.Dir, f.Names[i])))
+	for _, name := range slices.Concat(f.Names, f.Spare) {
+		path := filepath.Join(f.Dir, name)
+		if info, err := os.Lstat(path); err == nil && !info.IsDir() && !slices.Contains(f.owned(), name) {
+			return exit.Refuse(fmt.Errorf("%s is there already, and no run of allpairs wrote it; move it, or choose another folder with -o", path))
+		}
 	}
-	return conflict
-}
-
-func (f *Folder) isForeign(name string) bool {
-	info, err := os.Lstat(filepath.Join(f.Dir, name))
-	return err == nil && !info.IsDir() && !slices.Contains(f.owned(), name)
+	return nil
 }
 
 // owned lists our files in the folder, the run record first.
 func (f *Folder) owned() []string {
 	files := f.Files()
 	if slices.Contains(files, record.FileName) {
-		// The report command may have added a page since.
-		return append([]string{record.FileName, ReportFile}, files...)
+		files = append([]string{record.FileName}, files...)
+	}
+	// The report command may have added a page since the last job.
+	if report.Wrote(filepath.Join(f.Dir, report.FileName)) {
+		files = append(files, report.FileName)
 	}
 	return files
 }
@@ -108,6 +112,9 @@ func (f *Folder) Admit(kind string) error {
 		f.Discard = false
 	} else if err := f.Check(settings); err != nil && !f.Overwrite {
 		return err
+	}
+	for _, name := range f.Files() {
+		outfile.Sweep(filepath.Join(f.Dir, name))
 	}
 	return f.Save(settings, f.Names...)
 }

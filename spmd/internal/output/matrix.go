@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/google/renameio/v2"
 
@@ -15,7 +14,6 @@ import (
 // The outputs that are not matrices.
 const (
 	TreeFile     = "tree.nwk"
-	ReportFile   = "report.html"
 	FailuresFile = "failures.tsv"
 )
 
@@ -43,7 +41,7 @@ func (f *Folder) NewMatrix(layout matrix.Layout, formats []matrix.Format) (*Matr
 
 // NewPartialMatrix starts the table that stands in for a matrix with failed pairs.
 func (f *Folder) NewPartialMatrix(layout matrix.Layout) (*Matrix, error) {
-	if err := f.Save(f.Folder.Settings(), matrix.PartialFile, FailuresFile); err != nil {
+	if err := f.Save(f.Folder.Settings(), f.Spare...); err != nil {
 		return nil, err
 	}
 	sink, err := matrix.CreatePartial(f.Dir, layout)
@@ -73,7 +71,7 @@ func (m *Matrix) Commit() error {
 			return err
 		}
 	}
-	return m.folder.Disown(slices.Concat(m.folder.Names, m.Names, []string{FailuresFile}))
+	return nil
 }
 
 // Discard removes whatever was not committed.

@@ -1,0 +1,71 @@
+// Package budget divides a rank's memory among the things that use it at once.
+// Jobs go by it, and so do the estimates for batch scripts.
+package budget
+
+import (
+	"golang.org/x/sys/unix"
+
+	"allpairs/cvtree/tree"
+)
+
+const (
+	mebibyte = 1 << 20
+	gibibyte = 1 << 30
+
+	perFile      = 1 << 10 // its name, its facts and its route, on every rank
+	leastPrepare = 16 * mebibyte
+)
+
+// A Budget is one rank's, in bytes and threads.
+type Budget struct {
+	Total   int64
+	Store   int64 // prepared files
+	Prepare int64 // for each call to Prepare
+	Compare int64 // for all calls to Compare
+	Results int64 // values on their way to the journal
+	Pending int64 // cells that wait for their band of the matrix, once the rest is over
+
+	Threads   int
+	Workers   int // threads that may each hold files open
+	Preparers int
+}
+
+// New divides memory, which is at least Least(files). Work gets 60% of it, up
+// to a gibibyte a thread, and prepared files get the rest.
+func New(memory int64, threads, files int) Budget {
+	usable := memory - int64(files)*perFile
+	working := min(usable/10*6, mostWorking(threads))
+	b := Budget{Total: memory, Store: usable - working, Compare: working / 3, Results: working / 12, Threads: threads}
+	b.Pending = min(usable/8, 256*mebibyte)
+	b.Workers = min(threads, workersByOpenFiles())
+	b.Preparers = min(b.Workers, max(1, int(working/2/leastPrepare)))
+	b.Prepare = working / 2 / int64(b.Preparers)
+	return b
+}
+
+func mostWorking(threads int) int64 { return int64(threads+1) * gibibyte }
+
+// Least is the memory that a rank needs for a job of so many files.
+func Least(files int) int64 { return 64*mebibyte + int64(files)*perFile }
+
+// ToStore is the memory that keeps so many bytes of prepared files off scratch.
+func ToStore(items int64, threads, files int) int64 {
+	return min(items/2*5, items+mostWorking(threads)) + int64(files)*perFile
+}
+
+// ForTree is the memory that rank 0 needs to make a tree.
+func ForTree(files int) int64 { return tree.Memory(files)/2*3 + int64(files)*perFile }
+
+// Transit is how much of prepared files a rank sends and takes in one round.
+func Transit(memory int64) int64 { return min(memory/20, 64*mebibyte) }
+
+// Band is the size of a band of the matrix, which is in memory up to four
+// times over on its way from a rank to a file.
+func Band(memory int64) int64 { return min(memory/16, 32*mebibyte) }
+
+func workersByOpenFiles() int {
+	const reserved, each = 40, 6 // MPI, journals and staging; an input, or a command's pipes
+	var limit unix.Rlimit
+	unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // cannot fail for this resource
+	return max(1, (int(min(limit.Cur, 1<<20))-reserved)/each)
+}
