@@ -44,6 +44,8 @@ type Rank struct {
 
 	// The CPU time of all its threads, under the same three heads as the job's time.
 	CPU Split `json:"cpu_seconds"`
+
+	Phases map[record.Phase]record.Timing `json:"phases"` // as recorded
 }
 
 // Ranks returns each rank's times.
@@ -56,6 +58,7 @@ func Ranks(run *record.Run) []Rank {
 			Finished:  compare.End,
 			Comparing: min(compare.Wall+fetch.Wall, compare.End),
 			CPU:       sum(func(p record.Phase) float64 { return r.Phases[p].CPU }),
+			Phases:    r.Phases,
 		}
 	}
 	return ranks
