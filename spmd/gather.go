@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"allpairs/internal/budget"
+	"allpairs/internal/problems"
 	"allpairs/internal/record"
 	"allpairs/io/journal"
 	"allpairs/io/matrix"
@@ -117,7 +118,7 @@ func (g *gathering) complete(r int, row []float64) error {
 		row = row[r:]
 	}
 	if g.account.failed == 0 && slices.ContainsFunc(row, matrix.IsFailed) {
-		return fmt.Errorf("the journals lack some results for %s; run the same command again", showPath(f.Path))
+		return fmt.Errorf("the journals lack some results for %s; run the same command again", problems.ShowPath(f.Path))
 	}
 	return nil
 }

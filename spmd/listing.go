@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"allpairs/internal/exit"
+	"allpairs/internal/problems"
 	"allpairs/io/input"
 	"allpairs/io/matrix"
 	"allpairs/placement"
@@ -56,7 +57,7 @@ func (j *job) enough(files fileList, lost []input.Problem) error {
 		err = errors.New("--against takes at least one query and one reference")
 	}
 	if err != nil && len(lost) > 0 {
-		err = fmt.Errorf("%s\nWithout them, %w", describeProblems(lost), err)
+		err = fmt.Errorf("%s\nWithout them, %w", problems.Describe(lost), err)
 	}
 	return exit.Refuse(err)
 }

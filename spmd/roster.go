@@ -4,12 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"allpairs/internal/exit"
+	"allpairs/internal/problems"
 	"allpairs/io/input"
 )
 
@@ -58,7 +57,7 @@ func (r *roster) hear(a announcement, wantFacts bool) error {
 	f := &r.files[a.File]
 	switch {
 	case a.Hash != "" && f.Hash != "" && a.Hash != f.Hash:
-		return exit.Refuse(fmt.Errorf("%s does not hold what it did when last read, though its size and times are the same; see that all hosts have the same file, then touch it and run again", showPath(f.Path)))
+		return exit.Refuse(fmt.Errorf("%s does not hold what it did when last read, though its size and times are the same; see that all hosts have the same file, then touch it and run again", problems.ShowPath(f.Path)))
 	case a.Bad != "":
 		r.bad[a.File] = a.Bad
 	case wantFacts:
@@ -116,11 +115,11 @@ func commonestKind(files fileList, bad map[int]string) (kind string) {
 	return slices.MaxFunc(order, func(a, b string) int { return count[a] - count[b] })
 }
 
-func (r *roster) problems() (problems []input.Problem) {
+func (r *roster) problems() (all []input.Problem) {
 	for _, i := range slices.Sorted(maps.Keys(r.bad)) {
-		problems = append(problems, input.Problem{Path: r.files[i].Path, Cause: r.bad[i]})
+		all = append(all, input.Problem{Path: r.files[i].Path, Cause: r.bad[i]})
 	}
-	return problems
+	return all
 }
 
 func (r *roster) good() (files fileList) {
@@ -130,21 +129,4 @@ func (r *roster) good() (files fileList) {
 		}
 	}
 	return files
-}
-
-func describeProblems(problems []input.Problem) string {
-	var text strings.Builder
-	text.WriteString(english.Plural(len(problems), "input", "") + " cannot be used:")
-	for _, p := range problems {
-		fmt.Fprintf(&text, "\n  %s: %s", showPath(p.Path), p.Cause)
-	}
-	return text.String()
-}
-
-// showPath quotes a path that would break a line or upset a terminal.
-func showPath(path string) string {
-	if strings.ContainsFunc(path, func(r rune) bool { return !strconv.IsPrint(r) }) {
-		return strconv.Quote(path)
-	}
-	return path
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"allpairs/internal/exit"
+	"allpairs/internal/problems"
 	"allpairs/io/fasta"
 	"allpairs/io/input"
 	"allpairs/placement"
@@ -209,14 +210,14 @@ func (p *planning) add(c *cli.Context, r input.Request) error {
 	if err != nil {
 		return err
 	}
-	var problems []string
-	for _, problem := range found.Problems {
-		problems = append(problems, fmt.Sprintf("%q: %s", problem.Path, problem.Cause))
+	if len(found.Problems) > 0 {
+		bad := problems.Describe(found.Problems)
+		if !c.Bool("skip-bad") {
+			return fmt.Errorf("%s\nAdd --skip-bad to plan without them, or --all-files to take files that are not FASTA", bad)
+		}
+		found.Warnings = append(found.Warnings, "going on, though "+bad)
 	}
-	if len(problems) > 0 && !c.Bool("skip-bad") {
-		return fmt.Errorf("some inputs cannot be used (--skip-bad leaves them out; --all-files takes files that are not FASTA):\n  %s", strings.Join(problems, "\n  "))
-	}
-	for _, warning := range append(found.Warnings, problems...) {
+	for _, warning := range found.Warnings {
 		fmt.Fprintln(c.App.ErrWriter, "warning:", warning)
 	}
 	for _, f := range found.Files {

@@ -18,7 +18,7 @@ func layerOf(pkg string) (layer int, part string) {
 		{"internal/kernel/cv", "internal/kernel/vector", "internal/kernel/command", "internal/tasks"},
 		{"spmd", "internal/shell"},
 		{"internal/report", "internal/testbed"},
-		{"internal/finished", "internal/world", "internal/budget"},
+		{"internal/finished", "internal/problems", "internal/world", "internal/budget"},
 		{"io", "spmd/mpi", "slurm"},
 		{"cvtree", "internal/kernel", "internal/evolve", "internal/folder"},
 		{"placement", "spmd/comm"},

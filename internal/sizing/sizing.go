@@ -13,6 +13,7 @@ import (
 
 	"allpairs/internal/budget"
 	"allpairs/internal/kernel"
+	"allpairs/internal/problems"
 	"allpairs/internal/tasks"
 	"allpairs/internal/world"
 	"allpairs/io/input"
@@ -144,11 +145,7 @@ func weights(r input.Request, skipBad bool) ([]int64, error) {
 		return nil, err
 	}
 	if len(found.Problems) > 0 && (!skipBad || len(found.Files) == 0) {
-		var errs []error
-		for _, p := range found.Problems {
-			errs = append(errs, fmt.Errorf("  %q: %s", p.Path, p.Cause))
-		}
-		return nil, fmt.Errorf("the job could not use these inputs:\n%w", errors.Join(errs...))
+		return nil, errors.New(problems.Describe(found.Problems))
 	}
 	sizes := make([]int64, len(found.Files))
 	for i, f := range found.Files {

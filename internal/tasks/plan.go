@@ -15,6 +15,7 @@ import (
 
 	"allpairs/internal/exit"
 	"allpairs/internal/folder"
+	"allpairs/internal/problems"
 	"allpairs/internal/record"
 	"allpairs/internal/shell"
 	"allpairs/io/input"
@@ -100,18 +101,19 @@ func (j *job) list() ([]input.File, error) {
 	for _, warning := range listing.Warnings {
 		fmt.Fprintln(j.w.Log, "warning:", warning)
 	}
-	var problems strings.Builder
 	for _, p := range listing.Problems {
-		fmt.Fprintf(&problems, "\n  %q: %s", p.Path, p.Cause)
 		j.book.skipped = append(j.book.skipped, record.Skipped(p))
 	}
-	switch {
+	switch bad := problems.Describe(listing.Problems); {
+	case len(listing.Problems) == 0 && len(listing.Files) == 0:
+		return nil, errors.New("there are no files to work on")
+	case len(listing.Problems) == 0:
 	case len(listing.Files) == 0:
-		return nil, fmt.Errorf("there are no files to work on%s", &problems)
-	case problems.Len() > 0 && !j.SkipBad:
-		return nil, fmt.Errorf("some inputs cannot be used; mend them, or go on without them with --skip-bad:%s", &problems)
-	case problems.Len() > 0:
-		fmt.Fprintf(j.w.Log, "warning: skipping these inputs:%s\n", &problems)
+		return nil, fmt.Errorf("%s\nWithout them, there are no files to work on", bad)
+	case !j.SkipBad:
+		return nil, fmt.Errorf("%s\nMend them, or add --skip-bad to go on without", bad)
+	default:
+		fmt.Fprintln(j.w.Log, "warning: going on, though", bad)
 	}
 	return listing.Files, nil
 }

@@ -2,9 +2,9 @@ package job
 
 import (
 	"errors"
-	"fmt"
 
 	"allpairs/internal/exit"
+	"allpairs/internal/problems"
 	"allpairs/io/input"
 )
 
@@ -14,7 +14,7 @@ func Find(request input.Request) ([]input.File, error) {
 	switch {
 	case err != nil:
 	case len(listing.Problems) > 0:
-		err = fmt.Errorf("%s: %s", listing.Problems[0].Path, listing.Problems[0].Cause)
+		err = errors.New(problems.Describe(listing.Problems))
 	case len(listing.Files) == 0:
 		err = errors.New("there are no input files")
 	}
