@@ -32,9 +32,9 @@ type Resampling struct {
 	Replicate int
 }
 
-// fewestRecords guards against genomes in a few pieces: replicates would then
-// differ by whole chromosomes or not at all, and their support mean nothing.
-const fewestRecords = 10
+// FewestRecords is what resampling needs. Replicates of a genome in a few pieces
+// would differ by whole chromosomes or not at all, and their support mean nothing.
+const FewestRecords = 10
 
 func (r Resampling) check() error {
 	if r.Bootstrap && r.Jackknife != 0 {
@@ -52,8 +52,8 @@ func (r Resampling) draw(ctx context.Context, t *text) (*io.SectionReader, error
 	if err != nil || !r.Bootstrap && r.Jackknife == 0 {
 		return all, err
 	}
-	if t.records < fewestRecords {
-		return nil, fmt.Errorf("too few records to resample: it has %d, and needs %d or more; give proteins or genes, not whole chromosomes", t.records, fewestRecords)
+	if t.records < FewestRecords {
+		return nil, fmt.Errorf("too few records to resample: it has %d, and needs %d or more; give proteins or genes, not whole chromosomes", t.records, FewestRecords)
 	}
 	if r.Replicate == 0 {
 		return all, nil

@@ -3,94 +3,162 @@ package dot
 import "allpairs/cvtree/internal/simd"
 
 // A panel is what up to 64 members have and expect in one run.
+//
+// In a dense run it has the run's own slots and rows. In a sparse one it numbers
+// just those of its members, from 1, and each visitor's words are renumbered to
+// match, less the many that no lane expects.
 type panel struct {
 	*simd.Panel
-	planes []simd.Planes // by place
-	sets   []simd.Sets   // by place
+	planes []simd.Planes
 
-	// In a dense run a middle's place is its slot. In another, only those of
-	// the panel's own members have one, from 1 up.
-	places  []uint16 // by slot
-	middles []uint64 // of a visitor
+	places, locals []uint16 // by the run's slot and row; zero if the panel has none
+	ownRows        int
+
+	// Room for one member's renumbered words and middles.
+	words, rows []uint32
+	values      []float64
+	middles     []uint64
 }
 
 // fill takes in the members from first on, and their masks if asked to.
 func (p *panel) fill(u simd.Unit, r *run, first int, masks bool) {
 	count := min(lanes, len(r.members)-first)
+	if !r.dense {
+		p.fillSparse(u, r, first, count)
+		return
+	}
 	p.Reset(r.rowCount)
-	switch {
-	case !masks:
+	if masks {
+		p.planes = zeroed(p.planes, r.slots)
+		for lane := range count {
+			spread(p.planes, lane, r.middlesOf(first+lane))
+		}
+		var sets simd.Sets
+		for slot := range p.planes {
+			u.Transpose(&sets, &p.planes[slot], r.depth)
+			u.Expect(p.Rows[slot*r.letters*r.letters:], &sets, r.letters)
+		}
+	} else {
 		clear(p.Rows)
-	case r.dense:
-		p.expectDense(u, r, first, count)
-	default:
-		p.expectSparse(u, r, first, count)
 	}
 	for lane := range count {
-		rows, values := r.words(first + lane)
+		rows, values := r.wordsOf(first + lane)
 		u.Deposit(p.Panel, lane, rows, values)
 	}
 }
 
-func (p *panel) expectDense(u simd.Unit, r *run, first, count int) {
-	p.planes = zeroed(p.planes, r.slots)
-	for lane := range count {
-		for _, m := range r.middlesOf(first + lane) {
-			spread(&p.planes[m>>simd.MaskBits], lane, m)
-		}
-	}
-	var sets simd.Sets
-	for slot := range p.planes {
-		u.Transpose(&sets, &p.planes[slot], r.depth)
-		u.Expect(p.Rows[slot*len(r.sides):], &sets, r.letters)
-	}
-}
-
-func (p *panel) expectSparse(u simd.Unit, r *run, first, count int) {
-	p.places = zeroed(p.places, r.slots)
-	placed := 1
-	for _, m := range r.middles[r.ends[first].middles:r.ends[first+count].middles] {
-		place := &p.places[m>>simd.MaskBits]
-		if *place == 0 {
-			*place = uint16(placed)
-			placed++
-		}
-	}
-	p.planes, p.sets = zeroed(p.planes, placed), sized(p.sets, placed)
-	for lane := range count {
-		for _, m := range r.middlesOf(first + lane) {
-			spread(&p.planes[p.places[m>>simd.MaskBits]], lane, m)
-		}
-	}
-	for place := range p.planes {
-		u.Transpose(&p.sets[place], &p.planes[place], r.depth)
-	}
-	for row, word := range r.rowNumbers.keys {
-		sets, sides := &p.sets[p.places[word>>simd.CodeBits]], r.sides[word%(1<<simd.CodeBits)]
-		p.Rows[row] = simd.Row{Lacks: sets[sides.before] & sets[sides.after]}
-	}
-}
-
-func spread(planes *simd.Planes, lane int, masks uint64) {
+func spread(planes []simd.Planes, lane int, middles []uint64) {
 	lane &= lanes - 1
-	planes[0][lane], planes[1][lane], planes[2][lane] = uint8(masks), uint8(masks>>8), uint8(masks>>16)
-	planes[3][lane], planes[4][lane] = uint8(masks>>24), uint8(masks>>32)
+	for _, m := range middles {
+		p := &planes[m>>simd.MaskBits]
+		p[0][lane], p[1][lane], p[2][lane], p[3][lane], p[4][lane] = uint8(m), uint8(m>>8), uint8(m>>16), uint8(m>>24), uint8(m>>32)
+	}
 }
 
-// middlesOf returns those of a member's middles that have a place, numbered by it.
+func (p *panel) fillSparse(u simd.Unit, r *run, first, count int) {
+	from, to := r.ends[first], r.ends[first+count]
+	p.places, p.locals = zeroed(p.places, r.slots), zeroed(p.locals, r.rowCount)
+	var places uint16
+	for _, m := range r.middles[from.middles:to.middles] {
+		places = number(&p.places[m>>simd.MaskBits], places)
+	}
+	p.planes = zeroed(p.planes, int(places)+1)
+	for lane := range count {
+		spread(p.planes, lane, p.middlesOf(r, first+lane))
+	}
+
+	words, rows := r.words[from.words:to.words], r.rows[from.words:to.words]
+	room := max(len(words)+1, simd.MaxWords) + simd.Slack
+	p.words, p.rows, p.values = sized(p.words, room), sized(p.rows, room), sized(p.values, room)
+	var locals uint16
+	for i, word := range words {
+		local := &p.locals[rows[i]]
+		locals = number(local, locals)
+		p.rows[i], p.words[*local] = uint32(*local), p.renumbered(word)
+	}
+	p.ownRows, p.words[0] = int(locals)+1, 0
+	p.Reset(p.ownRows + simd.MaxWords)
+	u.ExpectEach(p.Rows, p.planes, p.words[:p.ownRows], r.sides)
+	for lane := range count {
+		_, values := r.wordsOf(first + lane)
+		u.Deposit(p.Panel, lane, p.rows[r.ends[first+lane].words-from.words:][:len(values)], values)
+	}
+}
+
+// number gives *n the number after last, unless it has one, and returns the last now.
+func number(n *uint16, last uint16) uint16 {
+	given, next := *n, last+1
+	if given == 0 {
+		given = next
+	}
+	*n = given
+	return max(last, given)
+}
+
+// renumbered returns a word with its middle's place for its slot.
+func (p *panel) renumbered(word uint32) uint32 {
+	return uint32(p.places[word>>simd.CodeBits])<<simd.CodeBits | word%simd.MostWords
+}
+
+// wordsOf returns a member's words that matter to the panel, by its rows.
+func (p *panel) wordsOf(u simd.Unit, r *run, member int, masks bool) ([]uint32, []float64) {
+	rows, values := r.wordsOf(member)
+	if r.dense {
+		return rows, values
+	}
+	words := r.words[r.ends[member].words:][:len(rows)]
+	kept := p.rows[:keepPlaced(p.rows, words, p.places)]
+	// A word that no lane has borrows a row for the visit.
+	borrowed := p.Rows[p.ownRows:]
+	if masks {
+		for i, at := range kept {
+			p.words[i] = p.renumbered(words[at])
+		}
+		u.ExpectEach(borrowed, p.planes, p.words[:len(kept)], r.sides)
+	}
+	n := 0
+	for i, at := range kept {
+		row, spare := uint32(p.locals[rows[at]]), uint32(p.ownRows+i)
+		matters := uint64(row)
+		if masks {
+			matters = borrowed[i].Lacks
+		}
+		if row == 0 {
+			row = spare
+		}
+		p.rows[n], p.values[n] = row, values[at]
+		if matters != 0 {
+			n++
+		}
+	}
+	return p.rows[:n], p.values[:n]
+}
+
+// keepPlaced lists the positions of the words whose middles have a place.
+func keepPlaced(kept, words []uint32, places []uint16) (n int) {
+	for i, word := range words {
+		kept[n] = uint32(i)
+		if places[word>>simd.CodeBits] != 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// middlesOf returns a member's middles that have a place, numbered by it.
 func (p *panel) middlesOf(r *run, member int) []uint64 {
 	middles := r.middlesOf(member)
 	if r.dense {
 		return middles
 	}
 	p.middles = sized(p.middles, len(middles))
-	n := 0
+	kept, places, n := p.middles, p.places, 0
 	for _, m := range middles {
-		place := p.places[m>>simd.MaskBits]
-		p.middles[n] = uint64(place)<<simd.MaskBits | m&simd.Masks
+		place := places[m>>simd.MaskBits]
+		kept[n] = uint64(place)<<simd.MaskBits | m&simd.Masks
 		if place != 0 {
 			n++
 		}
 	}
-	return p.middles[:n]
+	return kept[:n]
 }

@@ -8,8 +8,10 @@ import (
 )
 
 const (
-	panelWords = 8192 // that a run aims to put in a panel, which then stays in cache
-	denseRows  = 8192 // the most in a dense run
+	// The words that a run aims to put in a panel, which then stays in cache.
+	denseWords, sparseWords = 8192, 4096
+
+	denseRows = 8192 // the most in a dense run
 )
 
 // A run is what all members have in a short range of keys. Each middle in it
@@ -33,17 +35,18 @@ type run struct {
 	middles         []uint64 // slot and masks
 	ends            []extent // member i has what lies between i and i+1
 
-	bases       []uint32 // of one member
-	slotNumbers numbering
-	rowNumbers  numbering
-	holders     []uint16 // by slot
-	sides       []sides  // by code
+	bases []uint32 // of one member
+
+	// For sparse runs.
+	words   []uint32     // beside rows: slot and code
+	keys    []uint64     // beside middles, from the run's first
+	slotOf  []uint32     // beside middles
+	holders []uint16     // by slot
+	sides   []simd.Sides // by code
+	numbers numbering
 }
 
 type extent struct{ words, middles int }
-
-// sides are the mask bits of a word's outer letters.
-type sides struct{ before, after uint8 }
 
 func (r *run) start(unit simd.Unit, members []*layout.Vector, key uint64) error {
 	shape := members[0].Shape
@@ -53,7 +56,7 @@ func (r *run) start(unit simd.Unit, members []*layout.Vector, key uint64) error 
 	r.bases = sized(r.bases, simd.MaxWords+1+simd.Slack)
 	r.sides = r.sides[:0]
 	for code := range r.letters * r.letters {
-		r.sides = append(r.sides, sides{uint8(simd.Before(code / r.letters)), uint8(simd.After(code % r.letters))})
+		r.sides = append(r.sides, simd.SidesOf(code/r.letters, code%r.letters))
 	}
 
 	var total, largest int64
@@ -62,11 +65,12 @@ func (r *run) start(unit simd.Unit, members []*layout.Vector, key uint64) error 
 	}
 	inPanel := min(len(members), lanes)
 	cells := uint64(len(r.sides))
-	r.dense = uint64(total)/uint64(len(members))*uint64(inPanel) >= shape.Keys*cells/16
-	r.goal = min(panelWords/inPanel, simd.MaxWords/3)
-	r.widest = shape.Keys
+	rowsPerWord := uint64(max(16, 48*inPanel/len(members))) // that cost less than numbering, which panels share
+	r.dense = uint64(total)/uint64(len(members))*uint64(inPanel) >= shape.Keys*cells/rowsPerWord
+	r.goal = min(sparseWords/inPanel, simd.MaxWords/3)
+	r.widest = 1 << (64 - numberBits)
 	if r.dense {
-		r.widest = denseRows / cells
+		r.goal, r.widest = min(denseWords/inPanel, simd.MaxWords/3), denseRows/cells
 	}
 	r.width = max(1, min(r.widest, shape.Keys*uint64(r.goal)/uint64(largest)))
 	return r.seek(key)
@@ -97,7 +101,7 @@ func (r *run) next() uint64 {
 	return key
 }
 
-func (r *run) words(member int) ([]uint32, []float64) {
+func (r *run) wordsOf(member int) ([]uint32, []float64) {
 	lo, hi := r.ends[member].words, r.ends[member+1].words
 	return r.rows[lo:hi], r.values[lo:hi]
 }
@@ -118,7 +122,7 @@ func (r *run) read(end uint64) error {
 		if most <= simd.MaxWords {
 			r.width = max(1, min((hi-lo)*uint64(r.goal)/uint64(most), 2*r.width, r.widest))
 			if !r.dense {
-				r.compact()
+				r.compact(hi - lo)
 			}
 			return nil
 		}
@@ -133,11 +137,13 @@ func (r *run) read(end uint64) error {
 // gather reads the keys from lo up to hi, and returns the most words that a
 // member has. It gives up at the first that has too many.
 func (r *run) gather(lo, hi uint64) (most int, err error) {
-	r.rows, r.values, r.middles = r.rows[:0], r.values[:0], r.middles[:0]
+	r.rows, r.values, r.middles, r.keys = r.rows[:0], r.values[:0], r.middles[:0], r.keys[:0]
 	r.slots = int(hi - lo)
 	r.rowCount = r.slots * len(r.sides)
-	r.slotNumbers.reset()
 	for i := range r.cursors {
+		if ahead := i + 2; ahead < len(r.cursors) {
+			r.cursors[ahead].Prefetch()
+		}
 		for c := &r.cursors[i]; c.Key < hi; {
 			if err := r.take(c, lo, hi); err != nil {
 				return 0, err
@@ -165,45 +171,12 @@ func (r *run) take(c *layout.Cursor, lo, hi uint64) error {
 		}
 	} else {
 		for i, m := range middles {
-			slot := r.slotNumbers.of(layout.Key(middles, high, i))
-			added[i], bases[i] = uint64(slot)<<simd.MaskBits|m&simd.Masks, slot<<simd.CodeBits
+			added[i], bases[i] = m, uint32(before+i)<<simd.CodeBits
+			r.keys = append(r.keys, layout.Key(middles, high, i)-lo)
 		}
 	}
 	r.rows, r.values = slices.Grow(r.rows, layout.MostWords), slices.Grow(r.values, layout.MostWords)
 	n, err := c.Words(r.unit, r.rows[words:], r.values[words:], bases)
 	r.rows, r.values = r.rows[:words+n], r.values[:words+n]
 	return err
-}
-
-// compact drops the middles that only one member has, which add nothing to any
-// pair, and numbers the words that are left.
-func (r *run) compact() {
-	r.slots = len(r.slotNumbers.keys)
-	r.holders = zeroed(r.holders, r.slots)
-	for _, m := range r.middles {
-		r.holders[m>>simd.MaskBits]++
-	}
-	var from, kept extent
-	for i, to := range r.ends[1:] {
-		for _, m := range r.middles[from.middles:to.middles] {
-			r.middles[kept.middles] = m
-			if r.holders[m>>simd.MaskBits] > 1 {
-				kept.middles++
-			}
-		}
-		for at := from.words; at < to.words; at++ {
-			word := r.rows[at]
-			r.rows[kept.words], r.values[kept.words] = word, r.values[at]
-			if r.holders[word>>simd.CodeBits] > 1 {
-				kept.words++
-			}
-		}
-		from, r.ends[i+1] = to, kept
-	}
-	r.rows, r.values, r.middles = r.rows[:kept.words], r.values[:kept.words], r.middles[:kept.middles]
-	r.rowNumbers.reset()
-	for i, word := range r.rows {
-		r.rows[i] = r.rowNumbers.of(uint64(word))
-	}
-	r.rowCount = len(r.rowNumbers.keys)
 }

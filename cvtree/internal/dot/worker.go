@@ -67,7 +67,7 @@ func (w *worker) sum(ctx context.Context, end uint64) error {
 		w.dirty = true
 		for panel := range w.grid.panels {
 			w.panel.fill(w.unit, &w.run, panel*lanes, w.op == Composition)
-			w.visit(w.grid.visitors(panel), panel == w.grid.panels-1)
+			w.visit(w.grid.visitors(panel))
 		}
 	}
 	if w.dirty {
@@ -76,36 +76,30 @@ func (w *worker) sum(ctx context.Context, end uint64) error {
 	return nil
 }
 
-// visit runs the members' words past the panel. During a run's last visits,
-// memory has time to deliver the next run.
-func (w *worker) visit(visits []visit, last bool) {
-	u, p := w.unit, &w.panel
+// visit runs the members' words past the panel.
+func (w *worker) visit(visits []visit) {
+	u, p, r, masks := w.unit, &w.panel, &w.run, w.op == Composition
 	for member := range visits {
-		if last {
-			w.run.cursors[member].Prefetch()
-		}
 		v := &visits[member]
-		if v.partners == 0 {
+		if v.lower == 0 && (v.partners == 0 || !masks) {
 			continue
 		}
-		rows, values := w.run.words(member)
-		switch {
-		case len(rows) == 0:
-		case w.op == Composition:
+		rows, values := p.wordsOf(u, r, member, masks)
+		switch w.op {
+		case Products:
+			u.Products(&w.shared[v.share], p.Panel, v.lower, rows, values)
+		case Minima:
+			u.Minima(&w.shared[v.share], p.Panel, v.lower, rows, values)
+		case Composition:
 			rest := v.partners
 			if v.lower != 0 {
 				u.Meet(&w.shared[v.share], &w.missed[v.miss], &w.counts[v.share], p.Panel, v.lower, rows, values)
-				u.Expected(&w.counts[v.share], p.planes, w.run.depth, p.middlesOf(&w.run, member))
+				u.Expected(&w.counts[v.share], p.planes, r.depth, p.middlesOf(r, member))
 				rest &^= simd.Cover(v.lower)
 			}
 			if rest != 0 {
 				u.Missed(&w.missed[v.miss], p.Panel, rest, rows, values)
 			}
-		case v.lower == 0:
-		case w.op == Products:
-			u.Products(&w.shared[v.share], p.Panel, v.lower, rows, values)
-		default:
-			u.Minima(&w.shared[v.share], p.Panel, v.lower, rows, values)
 		}
 	}
 }

@@ -59,6 +59,9 @@ func depositAMD64(table *uint16, group int, cells *float64, bit uint64, used int
 func expectAVX2(table *uint16, sets *uint64, depth int, letters int)
 
 //go:noescape
+func expectEachAVX2(table *uint16, planes *uint8, words *uint32, n int, sides *uint32)
+
+//go:noescape
 func prefetchAMD64(middles *uint64, words *uint32)
 
 //go:noescape

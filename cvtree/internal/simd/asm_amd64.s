@@ -3073,24 +3073,70 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func expectEachAVX2(table *uint16, planes *uint8, words *uint32, n int, sides *uint32)
+// Requires: AVX, AVX2
+TEXT ·expectEachAVX2(SB), NOSPLIT, $0-40
+	MOVQ  table+0(FP), AX
+	MOVQ  planes+8(FP), CX
+	MOVQ  words+16(FP), DX
+	MOVQ  sides+32(FP), BX
+	VPXOR Y0, Y0, Y0
+	MOVQ  n+24(FP), SI
+	XORL  DI, DI
+
+loop:
+	MOVL         (DX)(DI*4), R8
+	MOVQ         R8, R9
+	ANDL         $0x000001ff, R9
+	SHLL         $0x04, R9
+	SHRL         $0x09, R8
+	IMUL3Q       $0x00000140, R8, R8
+	ADDQ         CX, R8
+	MOVL         (BX)(R9*1), R10
+	VPBROADCASTD 4(BX)(R9*1), Y1
+	VMOVDQU      (R8)(R10*1), Y2
+	VPSLLVD      Y1, Y2, Y2
+	VMOVDQU      32(R8)(R10*1), Y3
+	VPSLLVD      Y1, Y3, Y3
+	MOVL         8(BX)(R9*1), R10
+	VPBROADCASTD 12(BX)(R9*1), Y1
+	VMOVDQU      (R8)(R10*1), Y4
+	VPSLLVD      Y1, Y4, Y4
+	VMOVDQU      32(R8)(R10*1), Y5
+	VPSLLVD      Y1, Y5, Y5
+	VPAND        Y2, Y4, Y4
+	VPMOVMSKB    Y4, R8
+	VPAND        Y3, Y5, Y5
+	VPMOVMSKB    Y5, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, R8
+	VMOVDQU      Y0, (AX)
+	MOVQ         R8, 24(AX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x01, DI
+	CMPQ         DI, SI
+	JLT          loop
+	VZEROUPPER
+	RET
+
 // func prefetchAMD64(middles *uint64, words *uint32)
 // Requires: MMX+
 TEXT ·prefetchAMD64(SB), NOSPLIT, $0-16
 	MOVQ       middles+0(FP), AX
 	MOVQ       words+8(FP), CX
-	PREFETCHT1 (AX)
-	PREFETCHT1 64(AX)
-	PREFETCHT1 128(AX)
-	PREFETCHT1 192(AX)
-	PREFETCHT1 (CX)
-	PREFETCHT1 64(CX)
-	PREFETCHT1 128(CX)
-	PREFETCHT1 192(CX)
-	PREFETCHT1 256(CX)
-	PREFETCHT1 320(CX)
-	PREFETCHT1 384(CX)
-	PREFETCHT1 448(CX)
-	PREFETCHT1 512(CX)
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	PREFETCHT0 256(CX)
+	PREFETCHT0 320(CX)
+	PREFETCHT0 384(CX)
+	PREFETCHT0 448(CX)
+	PREFETCHT0 512(CX)
 	RET
 
 // func dealAMD64(waiting *uint32, next *int64, buckets int, found *uint32, n int, lo uint64, shift int)

@@ -106,3 +106,12 @@ func (u Unit) Expect(rows []Row, sets *Sets, letters int) {
 		u.expect(rows[:letters*letters+Slack], sets, letters)
 	}
 }
+
+// ExpectEach starts a row for each word, which is a place in planes above a code.
+func (u Unit) ExpectEach(rows []Row, planes []Planes, words []uint32, sides []Sides) {
+	if u.portable() {
+		expectEachGo(rows, planes, words, sides)
+	} else if len(words) > 0 {
+		u.expectEach(rows[:len(words)], planes, words, sides)
+	}
+}

@@ -101,6 +101,10 @@ func (Unit) expect(rows []Row, sets *Sets, letters int) {
 	expectAVX2(&rows[0].cells[0], &sets[0], (letters+3)/4, letters)
 }
 
+func (Unit) expectEach(rows []Row, planes []Planes, words []uint32, sides []Sides) {
+	expectEachAVX2(&rows[0].cells[0], &planes[0][0][0], &words[0], len(words), &sides[0][0].offset)
+}
+
 func (u Unit) roll(found []uint32, letters []byte, k, size int) {
 	if u.wide() {
 		rollAVX512(&found[0], &letters[0], len(found), k, size)

@@ -21,6 +21,7 @@ func (Unit) meet(sums, sums, counts, *Panel, uint64, []uint32, []float64)       
 func (Unit) expected(counts, []Planes, int, []uint64)                                { panic(none) }
 func (Unit) transpose(*Sets, *Planes, int)                                           { panic(none) }
 func (Unit) expect([]Row, *Sets, int)                                                { panic(none) }
+func (Unit) expectEach([]Row, []Planes, []uint32, []Sides)                           { panic(none) }
 func (Unit) roll([]uint32, []byte, int, int)                                         { panic(none) }
 func (Unit) deal([]uint32, []int64, []uint32, uint64, int)                           { panic(none) }
 func (Unit) collapse([]uint32, []uint32) int                                         { panic(none) }

@@ -135,12 +135,23 @@ func expectedGo(counts *[Lanes]uint32, planes []Planes, depth int, middles []uin
 
 func transposeGo(sets *Sets, planes *Planes, depth int) {
 	for bit := range 8 * depth {
-		var set uint64
-		for g := range Groups {
-			x := binary.LittleEndian.Uint64(planes[bit/8][g*Group:]) >> (bit % 8) & lowBits
-			set |= x * 0x0102040810204080 >> 56 << (g * Group) // gathers the eight bits in the top byte
-		}
-		sets[bit] = set
+		sets[bit] = lanesWith(&planes[bit/8], uint32(bit))
+	}
+}
+
+// lanesWith returns the lanes whose byte has a bit, counted modulo 8.
+func lanesWith(plane *[Lanes]uint8, bit uint32) (set uint64) {
+	for g := range Groups {
+		x := binary.LittleEndian.Uint64(plane[g*Group:]) >> (bit % 8) & lowBits
+		set = set>>Group | x*0x0102040810204080&(0xff<<56) // the product gathers the eight bits in its top byte
+	}
+	return set
+}
+
+func expectEachGo(rows []Row, planes []Planes, words []uint32, sides []Sides) {
+	for i, word := range words {
+		p, s := &planes[word>>CodeBits], &sides[word%MostWords]
+		rows[i] = Row{Lacks: lanesWith(&p[s[0].offset/Lanes], 7-s[0].shift) & lanesWith(&p[s[1].offset/Lanes], 7-s[1].shift)}
 	}
 }
 

@@ -68,6 +68,18 @@ type Planes [MaxPlanes][Lanes]uint8
 // Sets is Planes transposed: for each mask bit, the lanes in which it is set.
 type Sets [MaskBits]uint64
 
+// Sides says where in Planes to find the outer letters of a word: for each, the
+// offset of its plane, and how far its bit is from the top of a byte.
+type Sides [2]struct{ offset, shift uint32 }
+
+// SidesOf returns the Sides of a word's first and last letters.
+func SidesOf(first, last int) (s Sides) {
+	for i, bit := range [...]int{Before(first), After(last)} {
+		s[i].offset, s[i].shift = uint32(bit/8*Lanes), uint32(7-bit%8)
+	}
+	return s
+}
+
 // A Row is what a panel knows of one word.
 type Row struct {
 	// For each group, the first of its eight cells. Zero, the line of zeros,

@@ -51,6 +51,7 @@ func main() {
 	}
 	deposit()
 	expect()
+	expectEach()
 	prefetch()
 	deal()
 	collapse()

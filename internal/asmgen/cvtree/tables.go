@@ -183,14 +183,55 @@ func expect() {
 	})
 }
 
+func expectEach() {
+	function("expectEachAVX2", "(table *uint16, planes *uint8, words *uint32, n int, sides *uint32)")
+	table, planes, words, sides := pointer("table"), pointer("planes"), pointer("words"), pointer("sides")
+	zero := build.YMM()
+	build.VPXOR(zero, zero, zero)
+	repeat("loop", number("n"), func(i reg.Register) {
+		place, code := build.GP64(), build.GP64()
+		build.MOVL(words.Idx(i, 4), place.As32())
+		build.MOVQ(place, code)
+		build.ANDL(operand.U32(1<<codeBits-1), code.As32())
+		build.SHLL(operand.Imm(4), code.As32())
+		build.SHRL(operand.Imm(codeBits), place.As32())
+		build.IMUL3Q(operand.U32(maxPlanes*lanes), place, place)
+		build.ADDQ(planes.Base, place)
+		var halves [2][2]reg.VecVirtual
+		for side := range 2 {
+			plane, shift := build.GP64(), build.YMM()
+			build.MOVL(sides.Idx(code, 1).Offset(8*side), plane.As32())
+			build.VPBROADCASTD(sides.Idx(code, 1).Offset(8*side+4), shift)
+			for half := range halves {
+				masks := build.YMM()
+				build.VMOVDQU(operand.Mem{Base: place, Index: plane, Scale: 1, Disp: 32 * half}, masks)
+				build.VPSLLVD(shift, masks, masks)
+				halves[half][side] = masks
+			}
+		}
+		var sets [2]reg.GPVirtual
+		for half, masks := range halves {
+			sets[half] = build.GP64()
+			build.VPAND(masks[0], masks[1], masks[1])
+			build.VPMOVMSKB(masks[1], sets[half].As32())
+		}
+		build.SHLQ(operand.Imm(32), sets[1])
+		build.ORQ(sets[1], sets[0])
+		build.VMOVDQU(zero, table)
+		build.MOVQ(sets[0], table.Offset(lacksOffset))
+		build.ADDQ(operand.Imm(rowBytes), table.Base)
+	})
+	finish()
+}
+
 func prefetch() {
 	function("prefetchAMD64", "(middles *uint64, words *uint32)")
 	middles, words := pointer("middles"), pointer("words")
 	for line := range 4 {
-		build.PREFETCHT1(middles.Offset(64 * line))
+		build.PREFETCHT0(middles.Offset(64 * line))
 	}
 	for line := range 9 {
-		build.PREFETCHT1(words.Offset(64 * line))
+		build.PREFETCHT0(words.Offset(64 * line))
 	}
 	build.RET()
 }

@@ -92,17 +92,47 @@ func (k *Kernel) Replicates() []spmd.Kernel { return k.replicates }
 // Hints tells the engine how the kernel is best run.
 func (k *Kernel) Hints() kernel.Hints {
 	o := k.given()
+	var leastRecords int64
+	if o.Resampling.Bootstrap || o.Resampling.Jackknife != 0 {
+		leastRecords = cvtree.FewestRecords
+	}
 	return kernel.Hints{
 		Variant:        "k" + strconv.Itoa(o.K),
 		Extensions:     fasta.Extensions(),
 		Cost:           placement.Sum,
-		Expansion:      5,
-		Speed:          [...]float64{isa.Portable: 2e9, isa.AVX2: 10e9, isa.AVX512: 15e9}[k.set],
+		Expansion:      expansion(o),
+		LeastRecords:   leastRecords,
+		Speed:          [...]float64{isa.Portable: 4e9, isa.AVX2: 20e9, isa.AVX512: 35e9}[k.set],
 		ItemMemory:     1 << 10,
 		Similarity:     o.Metric.Similarity,
 		TenDecimals:    true,
 		InstructionSet: k.set.String(),
 	}
+}
+
+// expansion goes by bacteria, and by what k suggests where the alphabet is not
+// given. A word takes 4 bytes, and a middle, which long words have to
+// themselves, 8 or 12.
+func expansion(o cvtree.Options) float64 {
+	strands := 2.0
+	if o.Compat {
+		strands = 1
+	}
+	switch dna := o.Alphabet == cvtree.DNA || o.Alphabet == cvtree.Detect && o.K >= 10; {
+	case dna && o.K >= 15:
+		return 15 * strands
+	case dna && o.K >= 13:
+		return 7 * strands
+	case dna && o.K >= 11, o.K == 0, !dna && o.K == 6:
+		return 5
+	case dna, o.K <= 4:
+		return 1
+	case o.K == 5:
+		return 3
+	case o.K == 7:
+		return 9
+	}
+	return 15
 }
 
 // Prepare writes a file's vector.
