@@ -7,6 +7,8 @@ package fasta
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -29,7 +31,8 @@ type limits struct{ file, line, header int64 }
 const (
 	textSize  = 64 << 10
 	pieceSize = 256 << 10
-	word      = 8 // letters are checked and copied this many at a time
+	word      = 8  // letters are checked and copied this many at a time
+	suspect   = 32 // a file or line is unusually long at this fraction of its limit
 )
 
 type buffers struct {
@@ -55,6 +58,8 @@ type Reader struct {
 	lineStart int64
 	afterCR   int64 // the offset after the last CR, where an LF ends no further line
 
+	check func() error // of the whole file, until it has been made; see LookAhead
+
 	inRecord   bool
 	hasLetters bool
 }
@@ -67,6 +72,28 @@ func NewReader(r io.Reader) *Reader {
 		buf:     spare.Get().(*buffers),
 		line:    1,
 		afterCR: -1,
+	}
+}
+
+// LookAhead is for a caller that keeps the letters. Once the file or a line is
+// unusually long, r opens the file again and skims it, so that one past a limit
+// is refused before gigabytes of it are kept.
+func (r *Reader) LookAhead(ctx context.Context, open func() (io.ReadCloser, error)) {
+	r.check = func() error {
+		file, err := open()
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		ahead := NewReader(file)
+		ahead.limits = r.limits
+		for err == nil && ctx.Err() == nil {
+			_, _, err = ahead.Next()
+		}
+		if err == io.EOF {
+			return nil
+		}
+		return cmp.Or(err, context.Cause(ctx))
 	}
 }
 
@@ -222,6 +249,12 @@ func (r *Reader) fill() error {
 		return fmt.Errorf("it is larger than the limit of %d GiB of FASTA text", r.limits.file>>30)
 	case r.at()-r.lineStart > r.limits.line:
 		return fmt.Errorf("line %d is longer than the limit of %d GiB; wrap its sequence", r.line, r.limits.line>>30)
+	case r.check != nil && (r.at() > r.limits.file/suspect || r.at()-r.lineStart > r.limits.line/suspect):
+		check := r.check
+		r.check = nil
+		if err := check(); err != nil {
+			return err
+		}
 	}
 	r.offset = r.at()
 	r.pos, r.end = 0, copy(r.buf.text[:], r.buf.text[r.pos:r.end])

@@ -3,6 +3,7 @@ package fasta
 import (
 	"archive/tar"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -175,6 +176,37 @@ func TestEndlessInputMeetsALimit(t *testing.T) {
 		r.limits = limits{file: 4 << 20, line: 2 << 20, header: 1 << 20}
 		if _, err := records(t, r); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q then %q: got %v, want %q", c.start, c.repeat, err, c.want)
+		}
+	}
+}
+
+func TestLookAhead(t *testing.T) {
+	const limit = 8 << 20
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	for _, c := range []struct {
+		ctx            context.Context
+		text, want     string
+		opens, letters int // the most letters, or with no error all of them
+	}{
+		{t.Context(), "ACGT", "EOF", 0, 4},
+		{t.Context(), strings.Repeat("A", limit/2), "EOF", 1, limit / 2},
+		{t.Context(), strings.Repeat("A", limit+limit/4), "line 2 is longer", 1, limit / 16},
+		{t.Context(), strings.Repeat("ACGTACG\n", limit/2), "larger than the limit", 1, limit / 8},
+		{stopped, strings.Repeat("A", limit/2), "canceled", 1, limit / 16},
+	} {
+		r, opens, letters := NewReader(strings.NewReader(">a\n"+c.text)), 0, 0
+		r.limits = limits{file: 2 * limit, line: limit, header: limit}
+		r.LookAhead(c.ctx, func() (io.ReadCloser, error) {
+			opens++
+			return io.NopCloser(strings.NewReader(">a\n" + c.text)), nil
+		})
+		piece, _, err := r.Next()
+		for ; err == nil; piece, _, err = r.Next() {
+			letters += len(piece)
+		}
+		if !strings.Contains(err.Error(), c.want) || opens != c.opens || letters > c.letters || err == io.EOF && letters < c.letters {
+			t.Errorf("%d bytes: %d letters and %d more openings, then %v", len(c.text), letters, opens, err)
 		}
 	}
 }

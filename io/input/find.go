@@ -208,10 +208,13 @@ func leadsUp(link string) bool {
 	return err == nil && (target == "/" || strings.HasPrefix(dir+"/", target+"/"))
 }
 
-// isOutput knows the folder of a finished job by its two records.
+// isOutput knows the folder of a job, finished or not, by what we keep there.
 func isOutput(dir string) bool {
-	_, noRecord := os.Lstat(dir + "/run.json")
-	return noRecord == nil && exists(dir+"/settings.json")
+	has := func(name string) bool {
+		_, err := os.Lstat(dir + "/" + name)
+		return err == nil
+	}
+	return has("settings.json") && (has("run.json") || has("journal"))
 }
 
 // hidden includes what macOS and Windows leave in folders and archives.

@@ -128,8 +128,9 @@ func TestPathsThatGiveNothingAreProblems(t *testing.T) {
 }
 
 func TestOutputsAreNotInputs(t *testing.T) {
-	root := inTree(t, "d/a.csv", "d/out/matrix.tsv", "alias -> d/out", "d/old/run.json", "d/old/settings.json", "d/old/a.out")
-	expect(t, root, Request{Paths: []string{"d"}, Exclude: "alias"}, "d/a.csv = a.csv", "warning: d/old was passed over")
+	root := inTree(t, "d/a.csv", "d/out/matrix.tsv", "alias -> d/out", "d/old/run.json", "d/old/settings.json", "d/old/a.out",
+		"d/stopped/settings.json", "d/stopped/journal/0")
+	expect(t, root, Request{Paths: []string{"d"}, Exclude: "alias"}, "d/a.csv = a.csv", "warning: d/old was passed over", "warning: d/stopped was passed over")
 	expect(t, root, Request{Paths: []string{"d/old"}, Extensions: []string{".out"}}, "d/old/a.out = a")
 	expect(t, root, Request{Paths: []string{"d"}, Exclude: "d/"}, "error: both an input and the output folder")
 }

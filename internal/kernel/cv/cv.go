@@ -149,7 +149,9 @@ func (k *Kernel) Prepare(ctx context.Context, in *spmd.Input, w io.Writer) error
 			os.Remove(f.Name())
 		}
 	}()
-	return k.method.Build(ctx, w, fasta.NewReader(file), cvtree.Workspace{
+	records := fasta.NewReader(file)
+	records.LookAhead(ctx, in.Open)
+	return k.method.Build(ctx, w, records, cvtree.Workspace{
 		Memory: in.Memory,
 		Spill: func() (cvtree.SpillFile, error) {
 			f, err := os.CreateTemp(in.Scratch, "letters")
