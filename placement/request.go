@@ -12,8 +12,8 @@ import (
 const (
 	MaxFiles = 2_000_000
 	MaxHosts = 4096
-	MaxRanks = 65536 // in all; one host may have MaxHosts
 
+	maxRanks   = 65536   // in all; one host may have MaxHosts
 	maxThreads = 1 << 16 // of one rank
 )
 
@@ -67,8 +67,8 @@ func (r Request) checkHosts() error {
 		}
 		ranks += len(threads)
 	}
-	if ranks > MaxRanks {
-		return fmt.Errorf("cannot plan for %d ranks; use at most %d, with more threads each", ranks, MaxRanks)
+	if ranks > maxRanks {
+		return fmt.Errorf("cannot plan for %d ranks; use at most %d, with more threads each", ranks, maxRanks)
 	}
 	return nil
 }

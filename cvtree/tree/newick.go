@@ -3,6 +3,7 @@ package tree
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -101,26 +102,34 @@ func (p *parser) node(children []int) (node Node, err error) {
 		return node, err
 	}
 	length := p.word()
-	if node.Length, err = strconv.ParseFloat(length, 64); err != nil {
+	if node.Length, err = strconv.ParseFloat(length, 64); err != nil || math.IsNaN(node.Length) || math.IsInf(node.Length, 0) {
 		return node, fmt.Errorf("%.20q is not a length", length)
 	}
 	return node, nil
 }
 
+// label takes double quotes as well, which CVTree 3 writes.
 func (p *parser) label() (string, error) {
-	if !p.take("'") {
-		return p.word(), nil
+	for _, quote := range []string{"'", `"`} {
+		if p.take(quote) {
+			return p.upTo(quote)
+		}
 	}
+	return p.word(), nil
+}
+
+// upTo reads past the closing quote. A doubled one stands for itself.
+func (p *parser) upTo(quote string) (string, error) {
 	var parts []string
 	for doubled := true; doubled; {
-		part, rest, closed := strings.Cut(p.rest, "'")
+		part, rest, closed := strings.Cut(p.rest, quote)
 		if !closed {
 			return "", fmt.Errorf("the quote before %.20q is never closed", part)
 		}
 		parts = append(parts, part)
-		p.rest, doubled = strings.CutPrefix(rest, "'")
+		p.rest, doubled = strings.CutPrefix(rest, quote)
 	}
-	return strings.Join(parts, "'"), nil
+	return strings.Join(parts, quote), nil
 }
 
 func (p *parser) word() string {

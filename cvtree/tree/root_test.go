@@ -161,7 +161,10 @@ func TestParse(t *testing.T) {
 	if got := parse(t, "[&U] (\r\n a : 1e-1 [note],\n(b:2,c)95:3\n) ;\n").Newick(); got != "(a:0.1000000000,(b:2.0000000000,c:0.0000000000)95:3.0000000000);\n" {
 		t.Errorf("got %s", got)
 	}
-	for _, bad := range []string{"", "(a,b)", "((a,b);", "(a,b));", "(a b,c);", "(a:x,b);", "('a,b);", "(a,b);(c,d);", "(a,b)(c);", "(a[,b);"} {
+	if got := parse(t, `("E. coli (5')":1,b:2);`).Nodes[0].Label; got != "E. coli (5')" {
+		t.Errorf("in double quotes: got %s", got)
+	}
+	for _, bad := range []string{"", "(a,b)", "((a,b);", "(a,b));", "(a b,c);", "(a:x,b);", "(a:nan,b);", "(a:inf,b);", "('a,b);", "(a,b);(c,d);", "(a,b)(c);", "(a[,b);"} {
 		if _, err := Parse(bad); err == nil {
 			t.Errorf("%q was read", bad)
 		}

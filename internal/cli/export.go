@@ -58,7 +58,7 @@ func export(c *cli.Context) error {
 	if info, err := os.Stat(path); err == nil && info.IsDir() && path != "-" {
 		path = filepath.Join(path, output.Format.Files()[0])
 	}
-	if err := keepSource(source, path); err != nil {
+	if err := checkOutput(c, source, path); err != nil {
 		return err
 	}
 	m, err := openMatrix(c, source)

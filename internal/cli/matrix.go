@@ -1,14 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/urfave/cli/v2"
 
 	"allpairs/internal/exit"
 	"allpairs/internal/finished"
+	"allpairs/internal/outfile"
 	"allpairs/io/matrix"
 )
 
@@ -71,11 +72,13 @@ func refuseMatrix(err error) error {
 	return exit.Refuse(err)
 }
 
-// keepSource refuses to write over the matrix that is being read.
-func keepSource(source finished.Source, output string) error {
-	in, _ := os.Stat(source.Path)
-	if out, err := os.Stat(output); err == nil && out.Mode().IsRegular() && output != "-" && os.SameFile(in, out) {
-		return exit.Refuse(fmt.Errorf("%s is the input too; choose another name with -o", output))
+// checkOutput refuses to write over what is being read, or what a job wrote.
+func checkOutput(c *cli.Context, source finished.Source, path string) error {
+	switch path {
+	case "-":
+		return nil
+	case "":
+		return exit.Refuse(errors.New("-o is empty; is a shell variable unset?"))
 	}
-	return nil
+	return exit.Refuse(cmp.Or(outfile.Spare(path, source.Path, c.String("subset")), finished.SpareResults(path)))
 }

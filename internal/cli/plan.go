@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"allpairs/internal/exit"
+	"allpairs/internal/outfile"
 	"allpairs/internal/problems"
 	"allpairs/io/fasta"
 	"allpairs/io/input"
@@ -220,8 +221,10 @@ func (p *planning) add(c *cli.Context, r input.Request) error {
 	for _, warning := range found.Warnings {
 		fmt.Fprintln(c.App.ErrWriter, "warning:", warning)
 	}
+	paths := []string{r.List}
 	for _, f := range found.Files {
+		paths = append(paths, f.Path)
 		p.request.Sizes, p.onDisk = append(p.request.Sizes, f.Weight()), append(p.onDisk, f.Size)
 	}
-	return nil
+	return outfile.Spare(c.String("assignments"), paths...)
 }

@@ -141,6 +141,11 @@ func TestPlanAssignments(t *testing.T) {
 
 func TestPlanRefusals(t *testing.T) {
 	planInputs(t)
+	for name, text := range map[string]string{"paths": "extra.faa\n", "extra.faa": ">a\nMKV\n"} {
+		if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
 	for line, want := range map[string]string{
 		"--files 9":                                        "--nodes N",
 		"--nodes 2":                                        "--files M",
@@ -161,6 +166,8 @@ func TestPlanRefusals(t *testing.T) {
 		"--files 9 --nodes 2 --assignments no/such/folder": "no/such/folder",
 		"new --files 9 --nodes 2":                          "takes the place",
 		"new --references 9 --nodes 2":                     "--against",
+		"new --list paths --nodes 2 --assignments paths":   "is an input too",
+		"new extra.faa --nodes 2 --assignments extra.faa":  "is an input too",
 		"new gone --nodes 2":                               "gone",
 		"text --nodes 2":                                   "--all-files",
 	} {

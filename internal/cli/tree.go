@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -52,12 +53,14 @@ func makeTree(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := keepSource(source, c.String("output")); err != nil {
+	if err := checkOutput(c, source, c.String("output")); err != nil {
 		return err
 	}
 	t, err := findTree(c, source)
 	switch {
 	case err != nil:
+	case c.Bool("midpoint") && finished.IsTree(source.Path) && !hasLengths(t):
+		err = fmt.Errorf("%s has no branch lengths, and so no midpoint; use --outgroup", source.Path)
 	case c.Bool("midpoint"):
 		t = t.Midpoint()
 	case c.IsSet("outgroup"):
@@ -67,6 +70,10 @@ func makeTree(c *cli.Context) error {
 		return refuseMatrix(err)
 	}
 	return saveTree(c, t)
+}
+
+func hasLengths(t *tree.Tree) bool {
+	return slices.ContainsFunc(t.Nodes, func(n tree.Node) bool { return n.Length != 0 })
 }
 
 func saveTree(c *cli.Context, t *tree.Tree) error {
@@ -99,6 +106,8 @@ func findTree(c *cli.Context, source finished.Source) (*tree.Tree, error) {
 		return finished.ReadTree(source.Path)
 	case supported != "" && sameTree:
 		return finished.ReadTree(supported)
+	case supported != "" && outfile.Spare(c.String("output"), supported) != nil:
+		return nil, fmt.Errorf("%s has support values, which this tree would lack; choose another name for the output", supported)
 	case supported != "":
 		fmt.Fprintln(c.App.ErrWriter, "note: the job's support values are for its own tree, so this one has none")
 	}

@@ -78,6 +78,8 @@ func finishedFiles() map[string]string {
 		"negative.phy":     "2\na\nb -0.5\n",
 		"tiny.phy":         "2\na\nb 1e-30\n",
 		"supported.nwk":    "((a:1,b:1)90:1,(c:1,d:1)70:1,e:1);",
+		"bare.nwk":         "((a,b),c,d);",
+		"notes/labels.txt": "the user's own",
 		"list":             "=d\r\na\r\n",
 		"plain/matrix.tsv": distances,
 
@@ -122,6 +124,11 @@ func TestTreeAndExportResults(t *testing.T) {
 		"allpairs export rectangle.csv --nearest 5":                                            "a|y|1/a|x|2/b|y|3/",
 		"allpairs export similar --nearest 1":                                                  "a|c|0.75/b|c|0.5/c|a|0.75/",
 		"allpairs export s.tsv --min-similarity 0.5":                                           "a|c|0.75/b|c|0.5/",
+		"allpairs export tiny.phy --values similarity":                                         "|a|b/a|NA|1e-30/b|1e-30|NA/",
+		"echo a,b,97 | allpairs export - --values similarity":                                  "|a|b/a|NA|97/b|97|NA/",
+		"echo '#a,b,2' | allpairs export -":                                                    "|#a|b/#a|0|2/b|2|0/",
+		"echo a,b,97 | allpairs export -":                                                      "|a|b/a|0|97/b|97|0/",
+		"allpairs export d.csv -o y.npy; allpairs export s.tsv -o y.npy; cat y.labels.txt":     "a/b/c/",
 		"allpairs export similar/pairs.tsv --label a --label b":                                "|a|b/a|NA|0.25/b|0.25|NA/",
 	} {
 		if got := short.Replace(d.output(line)); got != want {
@@ -134,35 +141,41 @@ func TestTreeAndExportRefusals(t *testing.T) {
 	d := newFinishedDir(t, finishedFiles())
 	before := d.output("ls -AR")
 	for args, want := range map[string]string{
-		"tree":                               "name one matrix",
-		"tree missing":                       "missing: no such file",
-		"tree .":                             "sub-folders",
-		"tree several":                       "several/k5, several/k6",
-		"tree unfinished":                    "has not finished",
-		"export failed":                      "failed: 2 pairs failed",
-		"tree similar":                       "holds similarities",
-		"tree similar/pairs.tsv":             "holds similarities",
-		"tree unsaid":                        "say which with --values",
-		"tree s.tsv":                         `has 1 for "a" against itself`,
-		"tree negative.phy":                  `has -0.5 for "a" and "b"`,
-		"tree ordered.csv":                   `"a" to "b" is 1, and back is 2`,
-		"tree rectangle.csv":                 `"a" has a row and no column`,
-		"tree gap.csv":                       `"a" and "b" have none`,
-		"tree d.csv --label a":               "at least 2",
-		"tree d.csv --memory 1K":             "3 taxa needs 1.5 KiB",
-		"tree d.csv --outgroup z -o t":       `no taxon "z"`,
-		"tree d.csv --method ml":             "nj or upgma",
-		"tree d.csv --midpoint --outgroup a": "not both",
-		"tree supported.nwk --label a":       "can only be rooted",
-		"export d.csv --label z":             `no label "z"`,
-		"export d.csv --nearest 0":           "--nearest must be from 1",
-		"export d.csv --nearest 1 -o x.npy":  "use --format pairs",
-		"export d.csv -o x.csv":              "does not write .csv",
-		"export d.csv -o no/x.tsv":           "writing no/x.tsv",
-		"export s.tsv --label a -o s.tsv":    "is the input too",
-		"export s.tsv --nearest 1 -o x":      "against itself",
-		"export similar --max-distance 1":    "holds similarities",
-		"export rectangle.csv -o x.phylip":   "PHYLIP cannot hold",
+		"tree":                                  "name one matrix",
+		"tree missing":                          "missing: no such file",
+		"tree .":                                "sub-folders",
+		"tree several":                          "several/k5, several/k6",
+		"tree unfinished":                       "has not finished",
+		"export failed":                         "failed: 2 pairs failed",
+		"tree similar":                          "holds similarities",
+		"tree similar/pairs.tsv":                "holds similarities",
+		"tree unsaid":                           "say which with --values",
+		"tree s.tsv":                            `has 1 for "a" against itself`,
+		"tree negative.phy":                     `has -0.5 for "a" and "b"`,
+		"tree ordered.csv":                      `"a" to "b" is 1, and back is 2`,
+		"tree rectangle.csv":                    `"a" has a row and no column`,
+		"tree gap.csv":                          `"a" and "b" have none`,
+		"tree d.csv --label a":                  "at least 2",
+		"tree d.csv --memory 1K":                "3 taxa needs 1.5 KiB",
+		"tree d.csv --outgroup z -o t":          `no taxon "z"`,
+		"tree d.csv --method ml":                "nj or upgma",
+		"tree d.csv --midpoint --outgroup a":    "not both",
+		"tree supported.nwk --label a":          "can only be rooted",
+		"export d.csv --label z":                `no label "z"`,
+		"export d.csv --nearest 0":              "--nearest must be from 1",
+		"export d.csv --nearest 1 -o x.npy":     "use --format pairs",
+		"export d.csv -o x.csv":                 "does not write .csv",
+		"export d.csv -o no/x.tsv":              "writing no/x.tsv",
+		"export s.tsv --label a -o s.tsv":       "is an input too",
+		"export d.csv --subset list -o list":    "is an input too",
+		"export similar --nearest 1 -o similar": "a job's own result",
+		"tree d.csv -o similar/matrix.tsv":      "a job's own result",
+		"export d.csv --format npy -o notes":    "would replace notes/labels.txt",
+		"export d.csv -o ''":                    "-o is empty",
+		"tree bare.nwk --midpoint":              "no branch lengths",
+		"export s.tsv --nearest 1 -o x":         "against itself",
+		"export similar --max-distance 1":       "holds similarities",
+		"export rectangle.csv -o x.phylip":      "PHYLIP cannot hold",
 	} {
 		if r := d.shell("allpairs " + args); r.Status != 2 || r.Stdout != "" || !strings.Contains(r.Stderr, want) {
 			t.Errorf("%s: status %d, %q, %s", args, r.Status, r.Stdout, r.Stderr)
@@ -193,7 +206,10 @@ func TestTreeAndExportOfAJob(t *testing.T) {
 		d.wantSplits(d.output(line), truth)
 	}
 
-	rooted := d.parse(d.output("allpairs tree out --outgroup s01"))
+	if r := d.shell("allpairs tree out --method upgma -o out/tree.nwk"); r.Status != 2 || !strings.Contains(r.Stderr, "has support values") {
+		t.Errorf("over the supported tree: status %d, %s", r.Status, r.Stderr)
+	}
+	rooted := d.parse(d.output("allpairs tree out --outgroup s01 -o out/tree.nwk; cat out/tree.nwk"))
 	if labelled := slices.DeleteFunc(rooted.Nodes, func(n tree.Node) bool { return n.Label == "" }); len(labelled) != 16+13 {
 		t.Errorf("%d nodes have labels, of 16 leaves and 13 inner branches", len(labelled))
 	}

@@ -23,7 +23,7 @@ func (m *Matrix) Export(ctx context.Context, o matrix.Output, sink matrix.Sink) 
 		if err != nil {
 			return err
 		}
-		if m.noDiagonal {
+		if m.NoDiagonal && m.values() != "" && m.values() != Distances {
 			row[i] = math.NaN()
 		}
 		if o.Only != nil && !o.Only.Similar {

@@ -48,11 +48,25 @@ func Find(path string, said Values) (Source, error) {
 	if info.IsDir() {
 		return findInFolder(path, said)
 	}
-	s := Source{Path: path, said: said}
+	return Source{Path: path, run: writerOf(path), said: said}, nil
+}
+
+// writerOf returns the record of the job that wrote a file, or nil.
+func writerOf(path string) *record.Run {
 	if run, err := record.Read(filepath.Dir(path)); err == nil && slices.Contains(run.Outputs, filepath.Base(path)) {
-		s.run = run
+		return run
 	}
-	return s, nil
+	return nil
+}
+
+// SpareResults refuses a path that leads to a job's matrix. Its record would go
+// on vouching for whatever took its place, such as a subset. Its tree may be
+// replaced, for the report to show another.
+func SpareResults(path string) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil && !IsTree(target) && writerOf(target) != nil {
+		return fmt.Errorf("%s is a job's own result; choose another name for the output", path)
+	}
+	return nil
 }
 
 func findInFolder(dir string, said Values) (Source, error) {
@@ -128,7 +142,6 @@ func (s Source) Similar() bool { return s.values() == Similarities }
 type Matrix struct {
 	*matrix.Reader
 	Source
-	noDiagonal bool // the file has none, and zero would be wrong
 }
 
 // Open reads the matrix, narrowed to some labels unless there are none.
@@ -173,8 +186,8 @@ func (m *Matrix) restore() {
 			}
 		}
 	}
-	if filepath.Base(m.Path) == matrix.Pairs.Files()[0] && m.values() != Distances {
-		m.noDiagonal = l.Cols == nil
+	if filepath.Base(m.Path) == matrix.NPY.Files()[0] {
+		m.NoDiagonal = false // we leave it out of an array only if it is zero
 	}
 	if run.Ordered {
 		l.Symmetric = false // even if the two directions happen to agree

@@ -38,6 +38,20 @@ func Create(path string) (*File, error) {
 	return f, nil
 }
 
+// Spare refuses a path that leads to one of a command's own inputs.
+func Spare(path string, inputs ...string) error {
+	out, err := os.Stat(path)
+	if err != nil || !out.Mode().IsRegular() {
+		return nil
+	}
+	for _, input := range inputs {
+		if in, err := os.Stat(input); err == nil && os.SameFile(in, out) {
+			return fmt.Errorf("%s is an input too; choose another name for the output", path)
+		}
+	}
+	return nil
+}
+
 // isStream knows that /dev/stdout is one, even when it leads to a file.
 func isStream(path string) bool {
 	info, err := os.Stat(path)

@@ -48,12 +48,13 @@ type numberType struct {
 	decode func(values []float64, b []byte)
 }
 
-func float64s() numberType {
-	return numberType{8, func(values []float64, b []byte) {
-		for i := range values {
-			values[i] = math.Float64frombits(binary.LittleEndian.Uint64(b[8*i:]))
-		}
-	}}
+func float64s() numberType { return numberType{8, decodeFloat64s} }
+
+// decodeFloat64s has a name because, as a closure, its calls are not inlined.
+func decodeFloat64s(values []float64, b []byte) {
+	for i := range values {
+		values[i] = math.Float64frombits(binary.LittleEndian.Uint64(b[8*i:]))
+	}
 }
 
 // A grid gives the rows of a binary matrix. What a row does not store it takes
@@ -143,6 +144,9 @@ func (g *grid) read(values []float64, at int64) error {
 // useGrid takes the rows from g, and finds out whether they are symmetric.
 func (r *Reader) useGrid(g *grid) error {
 	r.rows = g
+	if (g.shape == lower || g.shape == upper) && g.diagonal == nil {
+		r.NoDiagonal = true
+	}
 	if r.Layout.Cols != nil || g.shape != full && g.shape != transposed {
 		r.Layout.Symmetric = r.Layout.Cols == nil
 		return nil

@@ -64,15 +64,14 @@ const PartialFile = "matrix.partial.tsv"
 
 const labelsFile = "labels.txt"
 
-// Formats lists the formats.
-func Formats() []Format { return []Format{TSV, PHYLIP, NPY, Pairs} }
+func allFormats() []Format { return []Format{TSV, PHYLIP, NPY, Pairs} }
 
 // ParseFormats reads a list such as "tsv,npy".
 func ParseFormats(list string) ([]Format, error) {
 	var formats []Format
 	for name := range strings.SplitSeq(list, ",") {
 		f := Format(strings.ToLower(strings.TrimSpace(name)))
-		if !slices.Contains(Formats(), f) {
+		if !slices.Contains(allFormats(), f) {
 			return nil, unknownFormat(name)
 		}
 		if !slices.Contains(formats, f) {
@@ -100,7 +99,7 @@ func (f Format) Files() []string {
 // Check says why the format cannot hold a matrix, if it cannot.
 func (f Format) Check(l Layout) error {
 	switch {
-	case !slices.Contains(Formats(), f):
+	case !slices.Contains(allFormats(), f):
 		return unknownFormat(string(f))
 	case len(l.Rows) == 0 || len(l.Columns()) == 0:
 		return errors.New("the matrix is empty")

@@ -73,7 +73,7 @@ func TestPlainCellsHaveOnlyDigits(t *testing.T) {
 func BenchmarkWrite(b *testing.B) {
 	m := random(Layout{Rows: numbered(1000), Symmetric: true})
 	perCell := func(b *testing.B) { b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(m.values)), "ns/cell") }
-	for _, f := range Formats() {
+	for _, f := range allFormats() {
 		b.Run(string(f), func(b *testing.B) {
 			for b.Loop() {
 				sink, err := Output{Format: f}.Stream(io.Discard, m.Layout)
@@ -100,7 +100,7 @@ func BenchmarkWrite(b *testing.B) {
 // BenchmarkRead opens a file and reads every row.
 func BenchmarkRead(b *testing.B) {
 	m := random(Layout{Rows: numbered(1500), Symmetric: true})
-	for _, f := range Formats() {
+	for _, f := range allFormats() {
 		b.Run(string(f), func(b *testing.B) {
 			dir := b.TempDir()
 			store(b, dir, f, m)

@@ -79,13 +79,13 @@ func (s *labelSet) add(label string) {
 
 func (r *Reader) openPairs(text *textFile, separator byte, after int) error {
 	var rows, cols, all labelSet
-	count := 0
+	count, hasSelf := 0, false
 	err := eachPair(text.scan(separator), after, func(a, b string, _ float64) {
 		rows.add(a)
 		cols.add(b)
 		all.add(a)
 		all.add(b)
-		count++
+		count, hasSelf = count+1, hasSelf || a == b
 	})
 	if err != nil {
 		return err
@@ -95,6 +95,7 @@ func (r *Reader) openPairs(text *textFile, separator byte, after int) error {
 		r.Layout = Layout{Rows: rows.list, Cols: cols.list}
 	} else {
 		r.Layout, rows, cols = Layout{Rows: all.list}, all, all
+		r.NoDiagonal = !hasSelf
 	}
 
 	s, cells, err := r.mapBlanks(len(rows.list), len(cols.list))

@@ -18,6 +18,10 @@ type Reader struct {
 	Layout Layout
 	Notes  []string // what Open assumed, for the user to see
 
+	// NoDiagonal says that the file is a square with no value of any file against
+	// itself. The rows then have zero there, which is right only for distances.
+	NoDiagonal bool
+
 	ctx       context.Context
 	rows      rowSource
 	next      int

@@ -1,9 +1,11 @@
 package matrix
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 
 	"allpairs/internal/outfile"
@@ -24,13 +26,13 @@ type Sink interface {
 
 // Create starts the format's files in a folder.
 func Create(dir string, f Format, l Layout) (Sink, error) {
-	return Output{Format: f}.Create(filepath.Join(dir, f.Files()[0]), l)
+	return Output{Format: f}.create(filepath.Join(dir, f.Files()[0]), l)
 }
 
 // CreatePartial starts PartialFile in a folder: a TSV matrix in which a cell
 // for which IsFailed holds reads FAILED.
 func CreatePartial(dir string, l Layout) (Sink, error) {
-	return Output{Format: TSV}.Create(filepath.Join(dir, PartialFile), l)
+	return Output{Format: TSV}.create(filepath.Join(dir, PartialFile), l)
 }
 
 // An Output is a way to write a matrix, or its closest pairs, anywhere.
@@ -40,8 +42,18 @@ type Output struct {
 }
 
 // Create starts a file. The labels of x.npy go in x.labels.txt, and those of
-// matrix.npy in labels.txt.
+// matrix.npy in labels.txt. The caller did not choose that name, so a file that
+// has it is replaced only along with its array.
 func (o Output) Create(path string, l Layout) (Sink, error) {
+	if _, err := os.Stat(path); err != nil && o.Format == NPY {
+		if old, err := os.ReadFile(labelsPath(path)); err == nil && !bytes.Equal(old, labelList(l)) {
+			return nil, fmt.Errorf("the labels of %s would replace %s; move that, or choose another name for the output", path, labelsPath(path))
+		}
+	}
+	return o.create(path, l)
+}
+
+func (o Output) create(path string, l Layout) (Sink, error) {
 	s, err := o.sink(l)
 	if err != nil {
 		return nil, err

@@ -153,7 +153,7 @@ func listing(t testing.TB, dir string) (names []string) {
 }
 
 func TestSinkConformance(t *testing.T) {
-	for _, f := range Formats() {
+	for _, f := range allFormats() {
 		for name, m := range examples() {
 			t.Run(string(f)+"/"+name, func(t *testing.T) { testRoundTrip(t, f, m) })
 		}

@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -46,14 +47,16 @@ func errChanged() error {
 func (r *Reader) openText(path string) error {
 	text := r.textFile(path)
 	s := text.scan(' ')
-	if !s.nextContent() {
-		if s.err != nil {
-			return s.err
-		}
-		return errors.New("the file is empty")
+	if !s.nextLine() {
+		return cmp.Or(s.err, errors.New("the file is empty"))
 	}
-	if p, ok := countLine(string(s.rest)); ok && !isOneColumn(text) {
-		return r.openPHYLIP(text, p)
+	if s.rest[0] != '#' || s.nextContent() {
+		if p, ok := countLine(string(s.rest)); ok && !isOneColumn(text) {
+			return r.openPHYLIP(text, p)
+		}
+	}
+	if s.err != nil {
+		return s.err
 	}
 	// In this order, since a table with semicolons may have commas in its numbers.
 	for _, separator := range []byte("\t;,| ") {
