@@ -274,7 +274,7 @@ func TestRefusals(t *testing.T) {
 func TestSkipBad(t *testing.T) {
 	tr := newTrial(t, "cat {in}", map[string]string{"a": "A"})
 	tr.Inputs.Paths, tr.SkipBad = append(tr.Inputs.Paths, tr.dir+"/none"), true
-	tr.run(exit.OK, "skipping")
+	tr.run(exit.OK, "going on, though 1 input")
 	if r, err := ReadRecord(tr.Output); err != nil || r.TasksRun != 1 || len(r.Skipped) != 1 {
 		t.Errorf("got %+v, %v", r, err)
 	}
