@@ -150,13 +150,19 @@ func (h *heatMap) addRow(i int, values []float64) {
 // addPairs takes the values of row i from column first on. It is the inner loop.
 func (h *heatMap) addPairs(i, first int, values []float64) {
 	row, bins, weight := h.row, h.cols.of[first:][:len(values)], h.weight
+	bin, sum := int32(0), 0.0 // in registers, while the columns stay in one bin
 	for j, v := range values {
-		if v-v != 0 { // NaN or infinite
-			h.addGap(h.cell(int(h.rows.of[i]), int(bins[j])), matrix.IsFailed(v))
-			continue
+		if bins[j] != bin {
+			row[bin] += sum
+			bin, sum = bins[j], 0
 		}
-		row[bins[j]] += v * weight
+		if v-v == 0 { // neither NaN nor infinite
+			sum += v * weight
+		} else {
+			h.addGap(h.cell(int(h.rows.of[i]), int(bin)), matrix.IsFailed(v))
+		}
 	}
+	row[bin] += sum
 	h.neighbours.add(i, first, values)
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	mostLines   = 256 // of ranks; past that, a line stands for several
+	mostLines   = 128 // of ranks; past that, a line stands for several
 	heldColumns = 320
 	commandSize = 4000
 )
@@ -72,6 +72,10 @@ func newJob(run *record.Run) *job {
 	}
 	j.addTotals(run.Ranks)
 	for group := range slices.Chunk(inputOrder(len(run.Ranks)), j.Group) {
+		if group[0] == 0 && len(group) > 1 { // rank 0 has work of its own to show
+			j.addLine(0, run.Ranks[0])
+			group = group[1:]
+		}
 		rank := slices.MaxFunc(group, func(a, b int) int { return cmp.Compare(comparing(run.Ranks[a]), comparing(run.Ranks[b])) })
 		j.addLine(rank, run.Ranks[rank])
 	}

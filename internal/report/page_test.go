@@ -158,7 +158,7 @@ func testSummary(t *testing.T, b *browser) {
 	f := distances(numbered("s", 1501))
 	f.format, f.ranks = matrix.NPY, 1000
 	b.open(f.page(t))
-	contains(t, b.texts(".caption"), "block of 3 × 3 pairs", "slowest of 4 ranks")
+	contains(t, b.texts(".caption"), "block of 3 × 3 pairs", "slowest of 8 ranks")
 	contains(t, b.point(".cells", 0.9, 0.1), "Mean distance 0.4999", " and 2 more")
 	contains(t, b.point(".lines", 0.5, 0.999), "Rank 999 on node999")
 	contains(t, b.save("#save-tree", "tree.svg"), "s0000", "s1500")

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -27,7 +26,10 @@ func Rebuild(ctx context.Context, path, target string) ([]string, error) {
 	}
 	if !info.IsDir() {
 		name := input.UnpackedName(path)
-		target = cmp.Or(target, filepath.Join(filepath.Dir(path), strings.TrimSuffix(name, filepath.Ext(name))+"."+FileName))
+		target, err := pagePath(target, filepath.Dir(path), strings.TrimSuffix(name, filepath.Ext(name))+"."+FileName)
+		if err != nil {
+			return nil, err
+		}
 		if existing, err := os.Stat(target); err == nil && os.SameFile(info, existing) {
 			return nil, exit.Refuse(fmt.Errorf("the page would replace the matrix %s; give -o another name", path))
 		}
@@ -42,12 +44,28 @@ func Rebuild(ctx context.Context, path, target string) ([]string, error) {
 	}
 	var pages []string
 	for _, dir := range dirs {
-		pages = append(pages, cmp.Or(target, filepath.Join(dir, FileName)))
-		if err := rebuildFolder(ctx, dir, pages[len(pages)-1]); err != nil {
+		page, err := pagePath(target, dir, FileName)
+		if err == nil {
+			err = rebuildFolder(ctx, dir, page)
+		}
+		if err != nil {
 			return nil, err
 		}
+		pages = append(pages, page)
 	}
 	return pages, nil
+}
+
+// pagePath returns the path that the user chose, or else the usual one, unless that holds a file of theirs.
+func pagePath(chosen, dir, name string) (string, error) {
+	if chosen != "" {
+		return chosen, nil
+	}
+	path := filepath.Join(dir, name)
+	if _, err := os.Lstat(path); err == nil && !Wrote(path) {
+		return "", exit.Refuse(fmt.Errorf("%s is there already, and allpairs did not write it; name the page with -o", path))
+	}
+	return path, nil
 }
 
 // outputFolders returns the sub-folders that hold a run each, or else dir itself.

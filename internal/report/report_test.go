@@ -200,7 +200,10 @@ func TestCommandOnAMatrixFile(t *testing.T) {
 		}
 	}
 	ani := filepath.Join(dir, "ani.tsv")
+	check(t, os.WriteFile(filepath.Join(dir, "gaps."+FileName), []byte("<p>mine"), 0o666))
+	testbed.Succeed(t, testbed.Allpairs(t, "report", ani)) // over its own page
 	for want, args := range map[string][]string{
+		"did not write it":         {filepath.Join(dir, "gaps.csv")},
 		"name one":                 {},
 		"no such file":             {filepath.Join(dir, "absent")},
 		"has no matrix":            {dir},

@@ -1,7 +1,7 @@
 // Colour scales. A scale maps a value to a share from 0 to 1 along its legend,
 // with shareOf, and back, with valueAt.
 
-const NO_VALUE = [200, 203, 208], FAILURE = [214, 69, 27];
+const NO_VALUE = [200, 203, 208], FAILURE = [226, 20, 130];
 
 // Lightness falls steadily along SHADES, so it reads in grey and to colour-blind eyes.
 const SHADES = [[253, 250, 222], [208, 234, 178], [124, 202, 182], [52, 158, 190], [38, 98, 168], [32, 48, 124], [14, 20, 62]];

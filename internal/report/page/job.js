@@ -16,7 +16,7 @@ function showJob(job) {
   byId("ranks").append(drawRanks(job));
   byId("ranks-caption").textContent = [
     "A bar runs from the first start of a phase to its last end, and is thinner the less of that time it took.",
-    job.group > 1 && `Each line is the slowest of ${job.group} ranks.`,
+    job.group > 1 && `After rank 0, each line is the slowest of ${job.group} ranks.`,
     job.pairsComputed === 0 && "Every pair had been computed by an earlier run.",
     "Point at a line for its figures.",
   ].filter(Boolean).join(" ");

@@ -36,7 +36,7 @@ function timelinePanel(job, box, pitch) {
   return [ticks, bars, key];
 }
 
-const thickness = pitch => pitch > 5 ? pitch * 0.75 : pitch;
+const thickness = pitch => pitch > 12 ? pitch * 0.75 : pitch;
 
 function balancePanel(job, box, pitch) {
   const times = job.lines.map(line => line.phases.compare?.wall_seconds ?? 0), longest = Math.max(...times);
@@ -77,7 +77,7 @@ function rankText(job, line) {
 }
 
 function drawRanks(job) {
-  const pitch = clamp(Math.floor(640 / job.lines.length), 2, 40), y = 26, height = pitch * job.lines.length, width = 1180;
+  const pitch = clamp(Math.floor(640 / job.lines.length), 8, 40), y = 26, height = pitch * job.lines.length, width = 1180;
   const panels = [["Timeline", timelinePanel, 150, 520], ["Time comparing", balancePanel, 700, 170], ["Files held, in input order", heldPanel, 900, 270]];
   const every = Math.ceil(13 / pitch);
   const area = svg("rect", { y, width, height, fill: "transparent", class: "lines" });
