@@ -89,7 +89,7 @@ function legendTicks(scale) {
   });
 }
 
-const LEGEND = { width: 320, height: 64 };
+const LEGEND = { width: 380, height: 64 };
 
 function drawLegend(scale, x, y) {
   const { width } = LEGEND, bands = 64;
