@@ -41,6 +41,9 @@ const script = `#!/bin/bash
 {{end -}}
 {{if .Scratch}}# Each node needs about {{.Scratch}} of local scratch space.
 {{end}}
+# If this was submitted from inside another job, forget that job's settings.
+unset PMI_{FD,RANK,SIZE} SLURM_{CPU_BIND,CPUS_PER_TASK,TRES_PER_TASK} {{.OtherMemory}}
+
 {{range .Modules}}module load {{.}} || exit
 {{end -}}
 cd {{.Dir}} || exit
@@ -84,20 +87,26 @@ func (b Batch) Script() (string, error) {
 	if b.Scratch > 0 {
 		scratch = slurmSize(b.Scratch)
 	}
+	otherMemory := "SLURM_MEM_PER_CPU"
+	if b.asksMemoryPerCPU() {
+		otherMemory = "SLURM_MEM_PER_NODE"
+	}
 	var text strings.Builder
 	err = template.Must(template.New("").Parse(script)).Execute(&text, struct {
 		Directives, Modules         []string
 		Scratch, Dir, Srun, Command string
+		OtherMemory                 string
 		Grace, Requeues             int
 	}{
-		Directives: directives,
-		Modules:    shellWords(b.Modules...),
-		Scratch:    scratch,
-		Dir:        shellWord(b.Dir),
-		Srun:       strings.Join(shellWords("--mpi="+b.Plugin, cpus, "--export=ALL", "--kill-on-bad-exit=0", "--wait=30"), " "),
-		Command:    strings.Join(shellWords(b.Command...), " "),
-		Grace:      int(notice.Seconds()) * 3 / 4,
-		Requeues:   b.Requeues,
+		Directives:  directives,
+		Modules:     shellWords(b.Modules...),
+		Scratch:     scratch,
+		OtherMemory: otherMemory,
+		Dir:         shellWord(b.Dir),
+		Srun:        strings.Join(shellWords("--mpi="+b.Plugin, cpus, "--export=ALL", "--kill-on-bad-exit=0", "--wait=30"), " "),
+		Command:     strings.Join(shellWords(b.Command...), " "),
+		Grace:       int(notice.Seconds()) * 3 / 4,
+		Requeues:    b.Requeues,
 	})
 	return text.String(), err
 }
@@ -113,9 +122,11 @@ func (b Batch) directives(limit string, notice time.Duration) ([]string, error) 
 			options = append(options, "--"+o[0]+"="+o[1])
 		}
 	}
-	options = append(options,
-		fmt.Sprint("--nodes=", b.Nodes), "--ntasks-per-node=1", cpus, "--mem="+slurmSize(b.Memory),
-		fmt.Sprint("--signal=B:USR1@", int(notice.Seconds())), "--requeue", "--open-mode=append")
+	options = append(options, fmt.Sprint("--nodes=", b.Nodes), "--ntasks-per-node=1", cpus)
+	if !b.asksMemoryPerCPU() {
+		options = append(options, "--mem="+slurmSize(b.Memory))
+	}
+	options = append(options, fmt.Sprint("--signal=B:USR1@", int(notice.Seconds())), "--requeue", "--open-mode=append")
 	options = append(options, b.Options...)
 
 	for i, option := range options {
@@ -125,6 +136,12 @@ func (b Batch) directives(limit string, notice time.Duration) ([]string, error) 
 		options[i] = directive(option)
 	}
 	return options, nil
+}
+
+// asksMemoryPerCPU finds an option that some sites demand, and that sbatch
+// refuses beside --mem.
+func (b Batch) asksMemoryPerCPU() bool {
+	return slices.ContainsFunc(b.Options, func(o string) bool { return strings.HasPrefix(o, "--mem-per-cpu") })
 }
 
 // slurmSize rounds up to whole mebibytes or, from 10 GiB on, gibibytes.

@@ -26,6 +26,7 @@ func TestSlurm(t *testing.T) {
 		"cancelled for good":      slurmStaysCancelled,
 		"a killed rank":           slurmEndsWhenARankIsKilled,
 		"mpirun inside a job":     slurmLetsMPIRunLaunch,
+		"submitted from a job":    slurmForgetsTheSubmittingJob,
 		"bench scaling":           slurmRunsBenchScaling,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -172,6 +173,19 @@ func slurmLetsMPIRunLaunch(t *testing.T, c *testbed.Cluster) {
 		r := testbed.Succeed(t, c.Command(t, "salloc", "-N2", "--ntasks-per-node=2", "--mem=800M", testbed.Launcher(t, family), testbed.Binary(t), "doctor"))
 		if len(regexp.MustCompile(`(?m)^n\d +2 +\d+ +1 +300 MiB `).FindAllString(r.Stdout, -1)) != 2 {
 			t.Errorf("%s: two hosts should each have two ranks that share 2 CPUs and 75%% of 800 MiB:\n%s", family, r.Stdout)
+		}
+	}
+}
+
+// People prepare jobs in an interactive one, whose variables sbatch hands on.
+func slurmForgetsTheSubmittingJob(t *testing.T, c *testbed.Cluster) {
+	for outer, inner := range map[string]string{"--mem-per-cpu=100": "--mem=900", "--mem=100": "--sbatch=--mem-per-cpu=900"} {
+		submit := c.Command(t, "salloc", outer, "srun", "--mpi=pmi2", testbed.Binary(t),
+			"slurm", "--submit", "--nodes", "2", "--cpus", "1", inner, "--", "run", testbed.Proteomes(t, 3, 300), "-o", "out")
+		submit.Dir = t.TempDir()
+		id := regexp.MustCompile(`\d+`).FindString(testbed.Succeed(t, submit).Stdout)
+		if state, log := c.Wait(t, id), slurmLog(submit.Dir, id); state != "COMPLETED" || !strings.Contains(log, "on 2 ranks") {
+			t.Errorf("%s inside %s: the job is %s\n%s", inner, outer, state, log)
 		}
 	}
 }
