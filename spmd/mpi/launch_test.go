@@ -24,7 +24,7 @@ func TestDetect(t *testing.T) {
 		variables, _ := url.ParseQuery(strings.ReplaceAll(env, " ", "&"))
 		got := ""
 		if l, ok := detect(variables.Get); ok {
-			got = fmt.Sprintf("%s, %d of %d, %v", l.Name, l.Rank, l.size, l.families)
+			got = fmt.Sprintf("%s, %d of %d, %v", l.Name, l.rank, l.size, l.families)
 		}
 		if got != want {
 			t.Errorf("%s gives %q, want %q", env, got, want)

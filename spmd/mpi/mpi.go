@@ -51,9 +51,10 @@ type Comm struct {
 	maxMessage int
 	thread     int // the MPI thread's id
 
-	work   chan func() // for the MPI thread, which alone touches what follows
-	broken error
-	outbox []*request
+	work      chan func() // for the MPI thread, which alone touches what follows
+	broken    error
+	outbox    []*request
+	abandoned []*request // unfinished when the job broke
 }
 
 // Open joins the job that launch describes. A process can do so only once.
@@ -84,7 +85,7 @@ func (c *Comm) start(launch Launch, o Options) (err error) {
 	if err := c.lib.checkBefore(launch); err != nil {
 		return refuse(err)
 	}
-	if launch.slurm && c.lib.family == openMPI && !slices.Contains(launch.families, openMPI) && launch.Rank == 0 && o.Log != nil {
+	if launch.slurm && c.lib.family == openMPI && !slices.Contains(launch.families, openMPI) && launch.rank == 0 && o.Log != nil {
 		// Few builds can do this, and the rest end the process inside MPI_Init.
 		fmt.Fprintln(o.Log, "warning: if Open MPI fails to start, use srun --mpi=pmix")
 	}

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
+	"weak"
 
 	"golang.org/x/sys/unix"
 )
@@ -35,6 +37,25 @@ func TestGoAndTheLibraryLeaveEachOtherAlone(t *testing.T) {
 		}
 		if c.Barrier() != nil || c.CPU() <= 0 {
 			t.Errorf("the MPI thread has used %v", c.CPU())
+		}
+	})
+}
+
+func TestBuffersOutliveAWaitThatWasGivenUp(t *testing.T) {
+	onRanks(t, 1, func(t testing.TB, c *Comm) {
+		patience, r, buffer := c.patience, new(request), make([]byte, 100)
+		address, alive := pin(r, buffer), weak.Make(&buffer[0])
+		c.within(patience, func() error {
+			c.patience = time.Millisecond
+			defer func() { c.patience = patience }()
+			return c.complete(r, transferNap, "Irecv", address, 100, c.lib.byteType, 0, tag, c.lib.world)
+		})
+		runtime.GC()
+		if alive.Value() == nil {
+			t.Fatal("the buffer was freed while the library could write to it")
+		}
+		if err := c.Send(0, []byte("late")); err != nil {
+			t.Error(err)
 		}
 	})
 }

@@ -56,6 +56,11 @@ func (c *Comm) test(r *request) (bool, error) {
 }
 
 func (c *Comm) release(r *request) {
+	if r.handle != 0 && r.done == 0 {
+		// A slow peer may yet write to its buffers, so Go must never reuse them.
+		c.abandoned = append(c.abandoned, r)
+		return
+	}
 	for i := range r.types {
 		c.lib.call("Type_free", uintptr(unsafe.Pointer(&r.types[i])))
 	}
