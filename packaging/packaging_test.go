@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -37,6 +38,7 @@ func TestPackages(t *testing.T) {
 	t.Run("man page", func(t *testing.T) { testManPage(t, prefix) })
 	t.Run("completion", func(t *testing.T) { testCompletion(t, prefix) })
 	t.Run("deb", func(t *testing.T) { testDeb(t, dist) })
+	t.Run("a container's limits", func(t *testing.T) { testContainerLimits(t, prefix) })
 	t.Run("cluster", func(t *testing.T) { testCluster(t, dist) })
 }
 
@@ -217,5 +219,14 @@ func testDeb(t *testing.T, dist string) {
 		! ls /usr/bin/allpairs /usr/share/doc/allpairs 2>/dev/null | grep .`, debName(runtime.GOARCH))
 	if want := matrixOf(t, "../examples/proteomes"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func testContainerLimits(t *testing.T, prefix string) {
+	needBaseImage(t)
+	got := run(t, "docker", "run", "--rm", "--network=none", "--cpus=1", "--memory=400m", "--hostname=small",
+		"--volume", prefix+":/opt:ro", baseImage, "/opt/bin/allpairs", "doctor")
+	if !regexp.MustCompile(`(?m)^small +1 +\d+ +1 +300 MiB `).MatchString(got) {
+		t.Errorf("the rank should have one thread and 75%% of 400 MiB:\n%s", got)
 	}
 }

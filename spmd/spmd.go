@@ -27,6 +27,10 @@ import (
 //
 // Run handles SIGINT, SIGTERM and SIGUSR1 by saving the work. It prints any
 // error to Options.Log, once for the whole job, and returns it on every rank.
+//
+// In two cases it ends the process with MPI_Abort instead, with the status of
+// [ExitStatus], and deferred calls do not run: when a rank is lost, and when a
+// signal stops a job under MPICH's mpiexec, which might otherwise report success.
 func Run(ctx context.Context, o Options, kernels ...Kernel) error {
 	o.Log = cmp.Or[io.Writer](o.Log, os.Stderr)
 	r, invalid := newRequest(o, kernels)

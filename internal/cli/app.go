@@ -17,6 +17,14 @@ import (
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	app := NewApp()
 	app.Writer, app.ErrWriter = stdout, stderr
+	err := dispatch(ctx, app, args)
+	if exit.Status(err) == exit.Refused && !exit.Reported(err) {
+		return declineJob(ctx, app, args, err)
+	}
+	return err
+}
+
+func dispatch(ctx context.Context, app *cli.App, args []string) error {
 	args, err := flagsFirst(app, args)
 	if err != nil {
 		return exit.Refuse(err)

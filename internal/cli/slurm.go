@@ -163,11 +163,7 @@ func readSlurmJob(c *cli.Context) (job slurmJob, err error) {
 		job.estimate = func(n sizing.Nodes) (sizing.Needs, error) { return sizing.Run(o, kernels, n) }
 		return o.Check(kernels...)
 	}
-	args, err := flagsFirst(app, append([]string{app.Name}, words...))
-	if err != nil {
-		return job, err
-	}
-	if err = app.RunContext(c.Context, args); err == nil && job.estimate == nil {
+	if err = dispatch(c.Context, app, append([]string{app.Name}, words...)); err == nil && job.estimate == nil {
 		err = fmt.Errorf("for help with the job, see allpairs %s --help", words[0])
 	}
 	return job, err

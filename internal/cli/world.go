@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"context"
 	"fmt"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"allpairs/internal/exit"
 	"allpairs/internal/world"
+	"allpairs/spmd/mpi"
 )
 
 // The limits catch a slip of the keyboard before it fills the machine.
@@ -50,6 +53,27 @@ func worldOptions(c *cli.Context) (world.Options, error) {
 	}
 	o.Memory, err = sizeFlag(c, "memory")
 	return o, err
+}
+
+// declineJob has the ranks of a launched job report a bad command line as one.
+func declineJob(ctx context.Context, app *cli.App, args []string, err error) error {
+	if _, launched := mpi.Detect(); !launched {
+		return err
+	}
+	if command := app.Command(args[1]); command != nil && !takesValue(command, "mpi-library") {
+		return err // each process runs this command for itself
+	}
+	o := world.Options{Log: app.ErrWriter}
+	for i, arg := range args { // the parser may have given up before this flag
+		name, value, joined := strings.Cut(arg, "=")
+		if !joined && i+1 < len(args) {
+			value = args[i+1]
+		}
+		if name == "--mpi-library" || name == "-mpi-library" {
+			o.Library = value
+		}
+	}
+	return world.Decline(ctx, o, err)
 }
 
 // boundedFlag returns a flag's value from 1 to most, or its default if it was not given.

@@ -49,6 +49,22 @@ func TestLauncherMismatchesAreRefusedOnce(t *testing.T) {
 	}
 }
 
+func TestLauncherReportsABadCommandLineOnce(t *testing.T) {
+	launcherFamilies(t, func(t *testing.T, family testbed.MPI, _ heldJob) {
+		for line, cause := range map[string]string{
+			"run in -o out --fast":                              "not defined: -fast",
+			"in -o out":                                         `no command "in"`,
+			"map in --fast --mpi-library /missing":              "not defined: -fast",
+			"doctor -j $((2 - $PMI_RANK$OMPI_COMM_WORLD_RANK))": "--threads must be", // on the last rank alone
+		} {
+			r := testbed.Run(t, testbed.MPIRun(t, family, 3, "sh", "-c", `exec "$0" `+line, testbed.Binary(t)))
+			if r.Status != 2 || strings.Count(r.Stderr, "allpairs: ") != 1 || !strings.Contains(r.Stderr, cause) {
+				t.Errorf("%s: %+v", line, r)
+			}
+		}
+	})
+}
+
 func TestLauncherCanBeIgnored(t *testing.T) {
 	r := testbed.Succeed(t, testbed.MPIRun(t, testbed.MPICH, 2, testbed.Binary(t), "doctor", "--mpi-library", "none"))
 	if len(regexp.MustCompile(`(?m)^ranks +1$`).FindAllString(r.Stdout, -1)) != 2 {

@@ -51,9 +51,15 @@ func HasStatus(err error) bool {
 	return ok
 }
 
+// Reported says whether Report has seen err.
+func Reported(err error) bool {
+	e, ok := errors.AsType[statusError](err)
+	return ok && e.reported
+}
+
 // Report prints err unless it has been reported, and returns it marked as such.
 func Report(w io.Writer, err error) error {
-	if e, ok := errors.AsType[statusError](err); err == nil || ok && e.reported {
+	if err == nil || Reported(err) {
 		return err
 	}
 	fmt.Fprintln(w, "allpairs:", err)

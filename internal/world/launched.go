@@ -24,7 +24,7 @@ func (o Options) MPILibrary() string { return cmp.Or(o.Library, os.Getenv("ALLPA
 func (p *process) runLaunched(ctx context.Context, launch mpi.Launch) error {
 	c, err := p.join(launch)
 	if err != nil {
-		return p.reportOncePerNode(launch, err)
+		return p.reportOncePerNode(launch, cmp.Or(p.declined, err))
 	}
 	p.mpi = c
 	err = p.runRank(ctx, c)
@@ -52,6 +52,9 @@ func (p *process) join(launch mpi.Launch) (*mpi.Comm, error) {
 			"leave it out, and give the launcher -n", launch.Name))
 	}
 	o := mpi.Options{Library: p.MPILibrary(), Log: p.Log}
+	if p.declined != nil {
+		o.Patience = time.Minute // printing once is not worth a long wait
+	}
 	if text := os.Getenv("ALLPAIRS_RANK_TIMEOUT"); text != "" {
 		var err error
 		if o.Patience, err = time.ParseDuration(text); err != nil || o.Patience < time.Second {

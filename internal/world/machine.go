@@ -3,6 +3,7 @@ package world
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/zeebo/xxh3"
+	"go.uber.org/automaxprocs/maxprocs"
 	"golang.org/x/sys/unix"
 
 	"allpairs/slurm"
@@ -49,8 +51,16 @@ type limit struct {
 // kernelID tells running kernels apart.
 func kernelID() string {
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	return fmt.Sprintf("%012x", xxh3.Hash(boot)>>16)
+	return shortHash(string(boot))
 }
+
+// hostID stands for the host's name, which outlasts a restart.
+func hostID() string {
+	name, _ := os.Hostname()
+	return shortHash(name)
+}
+
+func shortHash(s string) string { return fmt.Sprintf("%012x", xxh3.HashString(s)>>16) }
 
 // folderID tells the folders of one kernel apart, whatever they are called.
 func folderID(path string) string {
@@ -84,8 +94,8 @@ func findSeat(o Options, kernel, scratch string) (seat, error) {
 	}
 	if procs := int64(runtime.GOMAXPROCS(0)); os.Getenv("GOMAXPROCS") != "" {
 		s.CPULimits = append(s.CPULimits, limit{fmt.Sprint(node, " process ", os.Getpid()), procs})
-	} else if procs < int64(len(s.CPUs)) { // Go has read the cgroup's quota
-		s.CPULimits = append(s.CPULimits, cgroup(procs))
+	} else if quota := cpuQuota(); quota > 0 {
+		s.CPULimits = append(s.CPULimits, cgroup(quota))
 	}
 
 	s.MemoryLimits = []limit{{"machine " + kernel, freeMemory()}}
@@ -103,6 +113,16 @@ func findSeat(o Options, kernel, scratch string) (seat, error) {
 func MachineMemory() int64 {
 	s, _ := findSeat(Options{}, kernelID(), "")
 	return slices.MinFunc(s.MemoryLimits, func(a, b limit) int { return cmp.Compare(a.Amount, b.Amount) }).Amount
+}
+
+// cpuQuota returns the cgroup's quota in whole CPUs, or zero. GOMAXPROCS would
+// not tell: Go never lowers it below 2.
+func cpuQuota() (cpus int64) {
+	maxprocs.Set(maxprocs.RoundQuotaFunc(func(quota float64) int {
+		cpus = int64(math.Ceil(quota))
+		return runtime.GOMAXPROCS(0) // leave it as it is
+	}))
+	return cpus
 }
 
 func allowedCPUs() []int {

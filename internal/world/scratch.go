@@ -60,7 +60,7 @@ func makeScratch(place, kernel string) (*scratch, error) {
 		return nil, err
 	}
 	sweep(place, kernel)
-	path, err := os.MkdirTemp(place, "allpairs-"+kernel+"-*.new")
+	path, err := os.MkdirTemp(place, "allpairs-"+hostID()+"-"+kernel+"-*.new")
 	if err != nil {
 		return nil, err
 	}
@@ -86,15 +86,19 @@ func lockFolder(path string) (*os.File, error) {
 	return f, nil
 }
 
-var scratchName = regexp.MustCompile(`^allpairs-([0-9a-f]{12})-[0-9]+\.scratch$`)
+var scratchName = regexp.MustCompile(`^allpairs-([0-9a-f]{12})-([0-9a-f]{12})-[0-9]+\.scratch$`)
 
-// sweep removes the scratch of this user's dead jobs. A lock on a network file
-// system may not reach other machines, so there it keeps to this kernel's.
+// sweep removes the scratch of this user's dead jobs. Locks may not reach other
+// machines, not even the one that serves the disk to them. So it keeps to what
+// this kernel made, and on a local disk what this host made before it restarted.
 func sweep(place, kernel string) {
 	entries, _ := os.ReadDir(place)
 	for _, entry := range entries {
 		name := scratchName.FindStringSubmatch(entry.Name())
-		if name == nil || name[1] != kernel && !OnLocalDisk(place) {
+		if name == nil {
+			continue
+		}
+		if ours := name[2] == kernel || name[1] == hostID() && OnLocalDisk(place); !ours {
 			continue
 		}
 		path := filepath.Join(place, entry.Name())

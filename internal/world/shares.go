@@ -19,8 +19,11 @@ func MemoryFor(budget int64) int64 { return budget * 100 / memoryPercent }
 func (w *World) settle() error {
 	p, kernel := w.process, kernelID()
 	var mine seat
-	var err error
-	if w.Scratch, err = p.newScratch(kernel); err == nil {
+	err := p.declined
+	if err == nil {
+		w.Scratch, err = p.newScratch(kernel)
+	}
+	if err == nil {
 		mine, err = findSeat(p.Options, kernel, w.Scratch)
 	}
 	if err := comm.Agree(w, err); err != nil {

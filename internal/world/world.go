@@ -80,12 +80,22 @@ type Body = func(ctx context.Context, w *World) error
 // others' collective calls fail with comm.ErrOutOfStep. Either way, rank 0
 // prints the gravest error, and all ranks return it marked as reported.
 func Run(ctx context.Context, o Options, body Body) error {
-	o.Log = cmp.Or(o.Log, io.Discard)
-	p := &process{Options: o, body: body}
+	return (&process{Options: o, body: body}).run(ctx)
+}
+
+// Decline stands in for Run on a rank that met an error before it could call
+// Run. The rank still joins its job, so that the error is printed once, and so
+// that ranks that met none do not wait for it.
+func Decline(ctx context.Context, o Options, err error) error {
+	return (&process{Options: o, declined: err}).run(ctx)
+}
+
+func (p *process) run(ctx context.Context) error {
+	p.Log = cmp.Or(p.Log, io.Discard)
 	ctx, release := stopOnSignal(ctx, p.removeScratch)
 	defer release()
 	defer p.heap.restore()
-	if launch, ok := mpi.Detect(); ok && o.MPILibrary() != NoLibrary {
+	if launch, ok := mpi.Detect(); ok && p.MPILibrary() != NoLibrary {
 		return p.runLaunched(ctx, launch)
 	}
 	return p.runInProcess(ctx)
@@ -94,10 +104,11 @@ func Run(ctx context.Context, o Options, body Body) error {
 // A process is what the ranks in one program share.
 type process struct {
 	Options
-	body    Body
-	mpi     *mpi.Comm // nil without a launcher
-	heap    heapLimit
-	aborted atomic.Bool
+	body     Body
+	declined error     // in place of a body
+	mpi      *mpi.Comm // nil without a launcher
+	heap     heapLimit
+	aborted  atomic.Bool
 
 	mu      sync.Mutex
 	scratch []*scratch

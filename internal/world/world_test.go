@@ -122,13 +122,19 @@ func TestSweepRemovesOnlyDeadJobsScratch(t *testing.T) {
 	dead, _ := makeScratch(place, kernel)
 	os.WriteFile(filepath.Join(dead.path, "vector"), nil, 0o666)
 	dead.lock.Close()
-	own, link := filepath.Join(place, "allpairs-results.scratch"), filepath.Join(place, "allpairs-"+kernel+"-1.scratch")
+	own, link := filepath.Join(place, "allpairs-results.scratch"), filepath.Join(place, "allpairs-"+hostID()+"-"+kernel+"-1.scratch")
 	os.Mkdir(own, 0o777)
 	os.Symlink(own, link)
+	// This one's owner mounts the disk from here, and holds a lock that only it can see.
+	remote := filepath.Join(place, "allpairs-"+shortHash("client")+"-"+shortHash("its kernel")+"-1.scratch")
+	os.Mkdir(remote, 0o777)
+	if OnLocalDisk(place) {
+		os.Mkdir(filepath.Join(place, "allpairs-"+hostID()+"-"+shortHash("before the restart")+"-1.scratch"), 0o777)
+	}
 
 	sweep(place, kernel)
 	left, _ := filepath.Glob(filepath.Join(place, "*"))
-	if want := slices.Sorted(slices.Values([]string{live.path, own, link})); !slices.Equal(left, want) {
+	if want := slices.Sorted(slices.Values([]string{live.path, own, link, remote})); !slices.Equal(left, want) {
 		t.Errorf("left %v, want %v", left, want)
 	}
 }
@@ -174,12 +180,15 @@ func TestSlurmLimitsAreShared(t *testing.T) {
 	t.Setenv("SLURM_CPUS_ON_NODE", "1")
 	t.Setenv("SLURM_MEM_PER_CPU", "300")
 	for ranks, want := range map[int]int64{1: 225 << 20, 3: 75 << 20} {
-		Run(t.Context(), Options{Ranks: ranks}, func(_ context.Context, w *World) error {
+		err := Run(t.Context(), Options{Ranks: ranks}, func(_ context.Context, w *World) error {
 			if got := w.Members[w.Rank()]; got.Memory != want {
-				t.Errorf("one of %d ranks has %+v", ranks, got)
+				return fmt.Errorf("one of %d ranks has %+v", ranks, got)
 			}
 			return nil
 		})
+		if err != nil {
+			t.Error(err)
+		}
 	}
 }
 
