@@ -88,11 +88,11 @@ func BenchmarkShigellaIn256M(b *testing.B) {
 	withBudget(b, shigella(b), "256M")
 }
 
-// BenchmarkLargeGenomes has vectors smaller than the budget at k=12, and many
-// times larger at k=18.
+// BenchmarkLargeGenomes has vectors smaller than the budget at k=12, and
+// larger at k=13.
 func BenchmarkLargeGenomes(b *testing.B) {
 	dir := testbed.Genomes(b, 2, 150_000_000)
-	for _, k := range []string{"12", "18"} {
+	for _, k := range []string{"12", "13"} {
 		b.Run("k="+k, func(b *testing.B) { withBudget(b, dir, "256M", "-k", k) })
 	}
 }
