@@ -24,7 +24,7 @@ func play(t *testing.T, b Batch, env ...string) testbed.Result {
 		"srun":     `while [[ $1 = -* ]]; do shift; done; exec "$@"`,
 		"squeue":   `echo "${STATE:-RUNNING}"`,
 		"scontrol": `echo "$@"`,
-		"sleep":    `[ "$HANGS" ] || exec kill -KILL $PPID`, // the grace ends at once, or never
+		"sleep":    `[ "$HANGS" ] || kill -KILL $PPID`, // the grace ends at once, or never
 		"module":   `printf '%s\0' "$2"`,
 	} {
 		if err := os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/bash\n"+body), 0o777); err != nil {

@@ -69,6 +69,9 @@ func slurmScript(c *cli.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if b.Memory > 0 && job.memory > b.Memory {
+		return "", errors.New("the job's --memory is more than --mem, so Slurm could kill it; leave out one of them")
+	}
 	b.CPUs = cmp.Or(b.CPUs, job.threads)
 	needs, err := job.estimate(sizing.Nodes{Count: b.Nodes, CPUs: b.CPUs})
 	if err != nil && b.Memory == 0 {

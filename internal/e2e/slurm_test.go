@@ -209,6 +209,7 @@ func TestSlurmRefusesABadJobAtOnce(t *testing.T) {
 		"no such file":          {"--", "run", inputs, "missing", "-o", "out"},
 		"--list needs a file":   {"--", "map", "--list", "-", "-o", "out", "--exec", "true"},
 		"leave --ranks out":     {"--", "run", inputs, "-o", "out", "--ranks", "2"},
+		"more than --mem":       {"--mem", "1G", "--", "run", inputs, "-o", "out", "--memory", "8G"},
 		"run --help":            {"--", "run", "--help"},
 		"not a time limit":      {"--time", "soon", "--", "run", inputs, "-o", "out"},
 		"--nodes must be":       {"--nodes", "0", "--", "run", inputs, "-o", "out"},
