@@ -65,7 +65,10 @@ func expectEachAVX2(table *uint16, planes *uint8, words *uint32, n int, sides *u
 func prefetchAMD64(middles *uint64, words *uint32)
 
 //go:noescape
-func dealAMD64(waiting *uint32, next *int64, buckets int, found *uint32, n int, lo uint64, shift int)
+func dealAMD64(waiting *uint32, next *int64, found *uint32, n int, lo uint64, shift int)
+
+//go:noescape
+func sortByDigitAMD64(to *uint32, from *uint32, n int, next *uint32, digits int, field int)
 
 //go:noescape
 func collapseAVX512(sorted *uint32, repeats *uint32, n int) (distinct int)

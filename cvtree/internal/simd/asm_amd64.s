@@ -2317,7 +2317,7 @@ end:
 	RET
 
 // func missedAVX2(sums *float64, table *uint16, first int, ones *float64, groups int, rows *uint32, values *float64, n int)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, BMI2, FMA3
 TEXT ·missedAVX2(SB), NOSPLIT, $0-64
 	MOVQ         sums+0(FP), AX
 	MOVQ         table+8(FP), CX
@@ -2348,20 +2348,21 @@ loop4:
 	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Y9
 	VADDPD       Y0, Y9, Y9
-	MOVBLZX      24(CX)(R9*1), R10
-	SHLL         $0x06, R10
+	MOVL         24(CX)(R9*1), R9
+	RORXL        $0x1a, R9, R10
+	ANDL         $0x00003fc0, R10
 	VFMADD231PD  (DX)(R10*1), Y9, Y1
 	VFMADD231PD  32(DX)(R10*1), Y9, Y2
-	MOVBLZX      25(CX)(R9*1), R10
-	SHLL         $0x06, R10
+	RORXL        $0x02, R9, R10
+	ANDL         $0x00003fc0, R10
 	VFMADD231PD  (DX)(R10*1), Y9, Y3
 	VFMADD231PD  32(DX)(R10*1), Y9, Y4
-	MOVBLZX      26(CX)(R9*1), R10
-	SHLL         $0x06, R10
+	RORXL        $0x0a, R9, R10
+	ANDL         $0x00003fc0, R10
 	VFMADD231PD  (DX)(R10*1), Y9, Y5
 	VFMADD231PD  32(DX)(R10*1), Y9, Y6
-	MOVBLZX      27(CX)(R9*1), R9
-	SHLL         $0x06, R9
+	RORXL        $0x12, R9, R9
+	ANDL         $0x00003fc0, R9
 	VFMADD231PD  (DX)(R9*1), Y9, Y7
 	VFMADD231PD  32(DX)(R9*1), Y9, Y8
 	ADDQ         $0x01, R8
@@ -2393,16 +2394,17 @@ loop3:
 	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Y7
 	VADDPD       Y0, Y7, Y7
-	MOVBLZX      24(CX)(R9*1), R10
-	SHLL         $0x06, R10
+	MOVL         24(CX)(R9*1), R9
+	RORXL        $0x1a, R9, R10
+	ANDL         $0x00003fc0, R10
 	VFMADD231PD  (DX)(R10*1), Y7, Y1
 	VFMADD231PD  32(DX)(R10*1), Y7, Y2
-	MOVBLZX      25(CX)(R9*1), R10
-	SHLL         $0x06, R10
+	RORXL        $0x02, R9, R10
+	ANDL         $0x00003fc0, R10
 	VFMADD231PD  (DX)(R10*1), Y7, Y3
 	VFMADD231PD  32(DX)(R10*1), Y7, Y4
-	MOVBLZX      26(CX)(R9*1), R9
-	SHLL         $0x06, R9
+	RORXL        $0x0a, R9, R9
+	ANDL         $0x00003fc0, R9
 	VFMADD231PD  (DX)(R9*1), Y7, Y5
 	VFMADD231PD  32(DX)(R9*1), Y7, Y6
 	ADDQ         $0x01, R8
@@ -2430,12 +2432,13 @@ loop2:
 	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Y5
 	VADDPD       Y0, Y5, Y5
-	MOVBLZX      24(CX)(R9*1), R10
-	SHLL         $0x06, R10
+	MOVL         24(CX)(R9*1), R9
+	RORXL        $0x1a, R9, R10
+	ANDL         $0x00003fc0, R10
 	VFMADD231PD  (DX)(R10*1), Y5, Y1
 	VFMADD231PD  32(DX)(R10*1), Y5, Y2
-	MOVBLZX      25(CX)(R9*1), R9
-	SHLL         $0x06, R9
+	RORXL        $0x02, R9, R9
+	ANDL         $0x00003fc0, R9
 	VFMADD231PD  (DX)(R9*1), Y5, Y3
 	VFMADD231PD  32(DX)(R9*1), Y5, Y4
 	ADDQ         $0x01, R8
@@ -2457,8 +2460,9 @@ loop1:
 	SHLQ         $0x05, R9
 	VBROADCASTSD (SI)(R8*8), Y3
 	VADDPD       Y0, Y3, Y3
-	MOVBLZX      24(CX)(R9*1), R9
-	SHLL         $0x06, R9
+	MOVL         24(CX)(R9*1), R9
+	RORXL        $0x1a, R9, R9
+	ANDL         $0x00003fc0, R9
 	VFMADD231PD  (DX)(R9*1), Y3, Y1
 	VFMADD231PD  32(DX)(R9*1), Y3, Y2
 	ADDQ         $0x01, R8
@@ -3139,35 +3143,71 @@ TEXT ·prefetchAMD64(SB), NOSPLIT, $0-16
 	PREFETCHT0 512(CX)
 	RET
 
-// func dealAMD64(waiting *uint32, next *int64, buckets int, found *uint32, n int, lo uint64, shift int)
+// func dealAMD64(waiting *uint32, next *int64, found *uint32, n int, lo uint64, shift int)
 // Requires: BMI2, MMX+
-TEXT ·dealAMD64(SB), NOSPLIT, $0-56
+TEXT ·dealAMD64(SB), NOSPLIT, $0-48
 	MOVQ waiting+0(FP), AX
 	MOVQ next+8(FP), CX
-	MOVQ found+24(FP), DX
-	MOVQ buckets+16(FP), BX
-	MOVQ lo+40(FP), SI
-	MOVQ shift+48(FP), DI
-	MOVQ n+32(FP), R8
-	XORL R9, R9
+	MOVQ found+16(FP), DX
+	MOVQ lo+32(FP), BX
+	MOVQ shift+40(FP), SI
+	MOVQ n+24(FP), DI
+	XORL R8, R8
 
 loop:
-	MOVL       (DX)(R9*4), R10
-	MOVQ       R10, R11
-	SUBQ       SI, R11
-	SHRXQ      DI, R11, R11
-	CMPQ       R11, BX
-	JCC        skip
-	MOVQ       (CX)(R11*8), R12
-	MOVL       R10, (AX)(R12*4)
-	PREFETCHT0 64(AX)(R12*4)
-	INCQ       R12
-	MOVQ       R12, (CX)(R11*8)
+	MOVL       (DX)(R8*4), R9
+	MOVQ       R9, R10
+	SUBQ       BX, R10
+	SHRXQ      SI, R10, R10
+	MOVQ       (CX)(R10*8), R11
+	MOVL       R9, (AX)(R11*4)
+	PREFETCHT0 64(AX)(R11*4)
+	INCQ       R11
+	MOVQ       R11, (CX)(R10*8)
+	ADDQ       $0x01, R8
+	CMPQ       R8, DI
+	JLT        loop
+	RET
 
-skip:
-	ADDQ $0x01, R9
-	CMPQ R9, R8
-	JLT  loop
+// func sortByDigitAMD64(to *uint32, from *uint32, n int, next *uint32, digits int, field int)
+// Requires: BMI
+TEXT ·sortByDigitAMD64(SB), NOSPLIT, $0-48
+	MOVQ to+0(FP), AX
+	MOVQ from+8(FP), CX
+	MOVQ next+24(FP), DX
+	MOVQ n+16(FP), BX
+	MOVQ field+40(FP), SI
+	XORL R8, R8
+
+count:
+	BEXTRL SI, (CX)(R8*4), DI
+	INCL   (DX)(DI*4)
+	ADDQ   $0x01, R8
+	CMPQ   R8, BX
+	JLT    count
+	XORL   R9, R9
+	MOVQ   digits+32(FP), DI
+	XORL   R10, R10
+
+sum:
+	MOVL (DX)(R10*4), R8
+	MOVL R9, (DX)(R10*4)
+	ADDL R8, R9
+	ADDQ $0x01, R10
+	CMPQ R10, DI
+	JLT  sum
+	XORL R10, R10
+
+deal:
+	MOVL   (CX)(R10*4), R8
+	BEXTRL SI, R8, DI
+	MOVL   (DX)(DI*4), R9
+	MOVL   R8, (AX)(R9*4)
+	INCL   R9
+	MOVL   R9, (DX)(DI*4)
+	ADDQ   $0x01, R10
+	CMPQ   R10, BX
+	JLT    deal
 	RET
 
 // func collapseAVX512(sorted *uint32, repeats *uint32, n int) (distinct int)

@@ -46,6 +46,17 @@ func (u Unit) minima(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32
 	}
 }
 
+// ones[b][i] is bit i of b. Multiplying by it is exact.
+var ones = func() *[256][Group]float64 {
+	t := new([256][Group]float64) // on the heap, it starts a cache line
+	for b := range t {
+		for i := range t[b] {
+			t[b][i] = float64(b >> i & 1)
+		}
+	}
+	return t
+}()
+
 func (u Unit) missed(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
 	g, count := span(lanes)
 	if u.wide() {
@@ -114,7 +125,11 @@ func (u Unit) roll(found []uint32, letters []byte, k, size int) {
 }
 
 func (Unit) deal(waiting []uint32, next []int64, found []uint32, lo uint64, shift int) {
-	dealAMD64(&waiting[0], &next[0], len(next), &found[0], len(found), lo, shift)
+	dealAMD64(&waiting[0], &next[0], &found[0], len(found), lo, shift)
+}
+
+func (Unit) sortByDigit(to, from, next []uint32, shift int) {
+	sortByDigitAMD64(&to[0], &from[0], len(from), &next[0], len(next), bits.TrailingZeros(uint(len(next)))<<8|shift)
 }
 
 func (Unit) collapse(sorted, repeats []uint32) int {

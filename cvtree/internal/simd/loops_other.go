@@ -24,6 +24,7 @@ func (Unit) expect([]Row, *Sets, int)                                           
 func (Unit) expectEach([]Row, []Planes, []uint32, []Sides)                           { panic(none) }
 func (Unit) roll([]uint32, []byte, int, int)                                         { panic(none) }
 func (Unit) deal([]uint32, []int64, []uint32, uint64, int)                           { panic(none) }
+func (Unit) sortByDigit(_, _, _ []uint32, _ int)                                     { panic(none) }
 func (Unit) collapse([]uint32, []uint32) int                                         { panic(none) }
 func (Unit) pack([]uint64, []uint32, int, []uint32, []uint32, int) Packed            { panic(none) }
 func (Unit) moments(*[2][Slack]float64, []float64)                                   { panic(none) }

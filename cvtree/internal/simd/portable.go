@@ -87,51 +87,47 @@ func discountGo(counts *[Lanes]uint32, table []Row, rows []uint32) {
 	}
 }
 
-// ones[b][i] is bit i of b. Multiplying by it is exact, and needs no branch.
-var ones = func() *[256][Group]float64 {
-	t := new([256][Group]float64) // on the heap, it starts a cache line
-	for b := range t {
-		for i := range Group {
-			t[b][i] = float64(b >> i & 1)
-		}
-	}
-	return t
-}()
-
 func missedGo(sums *[Lanes]float64, table []Row, lanes uint64, rows []uint32, values []float64) {
-	first, count := span(lanes)
-	values = values[:len(rows)]
-	for g := first; g < first+count; g++ {
-		s := (*[Group]float64)(sums[g*Group:])
-		s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
-		for i, row := range rows {
-			v, c := values[i]+1, &ones[uint8(table[row].Lacks>>(g*Group&63))]
-			s0, s1, s2, s3 = s0+v*c[0], s1+v*c[1], s2+v*c[2], s3+v*c[3]
-			s4, s5, s6, s7 = s4+v*c[4], s5+v*c[5], s6+v*c[6], s7+v*c[7]
+	_, lanes, values = sums[0], Cover(lanes), values[:len(rows)]
+	for i, row := range rows {
+		ratio := values[i] + 1
+		for lacks := table[row].Lacks & lanes; lacks != 0; lacks &= lacks - 1 {
+			sums[bits.TrailingZeros64(lacks)%Lanes] += ratio
 		}
-		*s = [Group]float64{s0, s1, s2, s3, s4, s5, s6, s7}
 	}
 }
 
 func expectedGo(counts *[Lanes]uint32, planes []Planes, depth int, middles []uint64) {
 	for _, m := range middles {
-		theirs := planes[m>>MaskBits][:depth]
+		theirs := &planes[m>>MaskBits]
+		var mine [MaxPlanes]uint64
+		for p := range mine {
+			mine[p] = uint64(uint8(m>>(8*p))) * lowBits
+		}
 		for g := range Groups {
-			var before, after uint64 // a count in each byte
-			for p := range theirs {
-				x := binary.LittleEndian.Uint64(theirs[p][g*Group:]) & (uint64(uint8(m>>(8*p))) * lowBits)
-				x -= x >> 1 & (0x55 * lowBits)
-				x = x&(0x33*lowBits) + x>>2&(0x33*lowBits)
-				before += x & (0x0f * lowBits)
-				after += x >> 4 & (0x0f * lowBits)
+			x := inCommon(&theirs[0], g, mine[0])
+			var y uint64
+			if depth > 1 { // half a byte can count three planes
+				x += inCommon(&theirs[1], g, mine[1]) + inCommon(&theirs[2], g, mine[2])
+				y = inCommon(&theirs[3], g, mine[3]) + inCommon(&theirs[4], g, mine[4])
 			}
-			for i := range Group {
-				counts[g*Group+i] += uint32(uint8(before)) * uint32(uint8(after))
-				before, after = before>>8, after>>8
-			}
+			const low = 0x0f * lowBits
+			b, a, c := x&low+y&low, x>>4&low+y>>4&low, (*[Group]uint32)(counts[g*Group:])
+			c[0], c[1], c[2], c[3] = c[0]+times(b, a, 0), c[1]+times(b, a, 1), c[2]+times(b, a, 2), c[3]+times(b, a, 3)
+			c[4], c[5], c[6], c[7] = c[4]+times(b, a, 4), c[5]+times(b, a, 5), c[6]+times(b, a, 6), c[7]+times(b, a, 7)
 		}
 	}
 }
+
+// inCommon counts, in each half of each byte, the bits that a group shares with mine.
+func inCommon(plane *[Lanes]uint8, g int, mine uint64) uint64 {
+	x := binary.LittleEndian.Uint64(plane[g*Group:]) & mine
+	x -= x >> 1 & (0x55 * lowBits)
+	return x&(0x33*lowBits) + x>>2&(0x33*lowBits)
+}
+
+// times multiplies byte i of two words.
+func times(a, b uint64, i int) uint32 { return uint32(uint8(a>>(8*i))) * uint32(uint8(b>>(8*i))) }
 
 func transposeGo(sets *Sets, planes *Planes, depth int) {
 	for bit := range 8 * depth {

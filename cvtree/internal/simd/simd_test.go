@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"math/bits"
 	"math/rand/v2"
 	"os"
 	"reflect"
@@ -175,8 +176,8 @@ func FuzzMasks(f *testing.F) {
 	})
 }
 
-func FuzzRollAndDeal(f *testing.F) {
-	fuzzTwins(f, func(t *testing.T, u Unit, rng *rand.Rand, n int) [2][]uint32 {
+func FuzzRollAndSort(f *testing.F) {
+	fuzzTwins(f, func(t *testing.T, u Unit, rng *rand.Rand, n int) [3][]uint32 {
 		size, k, keys := 2+rng.Uint32N(MostLetters-1), 2, uint32(1)
 		for k == 2 || keys*size < 1<<(32-SideBits) && rng.IntN(8) > 0 {
 			k, keys = k+1, keys*size
@@ -187,8 +188,10 @@ func FuzzRollAndDeal(f *testing.F) {
 		Roll(u, found, guarded(t, letters, RollSlack), k, size, keys)
 
 		waiting, next := guarded(t, make([]uint32, 2*n), 0), guarded(t, []int64{0, int64(n)}, 0)
-		Deal(u, waiting, next, guarded(t, found, 0), uint64(keys/3)<<SideBits, SideBits+rng.IntN(20))
-		return [2][]uint32{found, waiting}
+		Deal(u, waiting, next, guarded(t, found, 0), 0, SideBits+bits.Len32(keys-1)-1)
+		sorted := guarded(t, make([]uint32, n), 0)
+		SortByDigit(u, sorted, guarded(t, found, 0), guarded(t, make([]uint32, 2<<rng.IntN(11)), 0), rng.IntN(32))
+		return [3][]uint32{found, waiting, sorted}
 	})
 }
 

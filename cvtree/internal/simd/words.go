@@ -58,18 +58,40 @@ func rollGo[O Occurrence](found []O, letters []byte, k int, size, keys O) {
 	}
 }
 
-// Deal puts each occurrence at the next place of its bucket, (o-lo)>>shift, if
-// there is such a bucket.
+// Deal puts each occurrence at the next place of its bucket, (o-lo)>>shift.
 func Deal[O Occurrence](u Unit, waiting []O, next []int64, found []O, lo uint64, shift int) {
 	if narrow, ok := any(found).([]uint32); ok && !u.portable() && len(found) > 0 {
 		u.deal(any(waiting).([]uint32), next, narrow, lo, shift)
 		return
 	}
 	for _, o := range found {
-		if i := (uint64(o) - lo) >> (shift & 63); i < uint64(len(next)) {
-			at := next[i]
-			waiting[at], next[i] = o, at+1
-		}
+		at := &next[(uint64(o)-lo)>>(shift&63)]
+		waiting[*at] = o
+		*at++
+	}
+}
+
+// SortByDigit is one pass of a radix sort, on the digit above shift bits. Next
+// is space for a count of each of its values.
+func SortByDigit[O Occurrence](u Unit, to, from []O, next []uint32, shift int) {
+	clear(next)
+	if narrow, ok := any(from).([]uint32); ok && !u.portable() && len(from) > 0 {
+		u.sortByDigit(any(to[:len(from)]).([]uint32), narrow, next, shift)
+		return
+	}
+	mask := uint64(len(next) - 1)
+	_ = next[mask]
+	for _, o := range from {
+		next[uint64(o)>>(shift&63)&mask]++
+	}
+	var sum uint32
+	for i, n := range next {
+		next[i], sum = sum, sum+n
+	}
+	for _, o := range from {
+		i := uint64(o) >> (shift & 63) & mask
+		at := next[i]
+		to[at], next[i] = o, at+1
 	}
 }
 

@@ -16,18 +16,8 @@ const (
 // totals are the numbers of words of length k, k-1 and k-2.
 type totals struct{ words, sides, middles int64 }
 
-// scan calls visit with every occurrence, in no useful order. If b.kept has
-// room, the first scan leaves them there for the others.
-func (b *builder[O]) scan(visit func([]O)) error {
-	if len(b.kept) > 0 {
-		for found := range slices.Chunk(b.kept, largestSort) {
-			if err := b.ctx.Err(); err != nil {
-				return err
-			}
-			visit(found)
-		}
-		return nil
-	}
+// scan calls visit with every occurrence of so many keys from lo, in no useful order.
+func (b *builder[O]) scan(lo, keys uint64, visit func([]O)) error {
 	b.totals = totals{}
 	held := append(b.raw[:0], EndOfRecord)
 	for at := int64(0); at < b.text.Size(); at += chunkSize {
@@ -45,12 +35,11 @@ func (b *builder[O]) scan(visit func([]O)) error {
 			if strand > 0 {
 				slices.Reverse(letters)
 			}
-			if start := len(b.kept); cap(b.kept) > 0 {
-				b.kept = b.windows(b.kept, letters)
-				visit(b.kept[start:])
-			} else {
-				visit(b.windows(b.found[:0], letters))
+			found := b.windows(letters)
+			if lo > 0 || keys < b.keys {
+				found = within(found, lo, keys)
 			}
+			visit(found)
 		}
 		// The overlap puts each window of k letters in exactly one chunk.
 		held = append(held[:0], held[max(0, len(held)-b.K+1):]...)
@@ -78,8 +67,24 @@ func translate(letters, text []byte, table *[256]byte) {
 	}
 }
 
-// windows appends an occurrence for each k letters with no Break but at the ends.
-func (b *builder[O]) windows(found []O, letters []byte) []O {
+// within keeps the occurrences of some keys, with no branch to mispredict.
+//
+//go:noinline
+func within[O simd.Occurrence](found []O, lo, keys uint64) []O {
+	n := 0
+	for _, o := range found {
+		var keep int
+		if uint64(o>>simd.SideBits)-lo < keys {
+			keep = 1
+		}
+		found[n], n = o, n+keep
+	}
+	return found[:n]
+}
+
+// windows returns an occurrence for each k letters with no Break but at the ends.
+func (b *builder[O]) windows(letters []byte) []O {
+	found := b.found[:0]
 	for len(letters) >= b.K {
 		end := bytes.IndexByte(letters[1:], Break) + 1
 		if end == 0 {

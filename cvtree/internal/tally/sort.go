@@ -18,7 +18,9 @@ func (b *builder[O]) writeBySorting(h histogram, waiting, spare []O) error {
 	for i, n := range h.counts[:len(next)-1] {
 		next[i+1] = next[i] + n
 	}
-	if err := b.scan(func(found []O) { simd.Deal(b.Unit, waiting, next, found, h.lo<<simd.SideBits, h.shift+simd.SideBits) }); err != nil {
+	if err := b.scan(h.lo, uint64(len(next))<<h.shift, func(found []O) {
+		simd.Deal(b.Unit, waiting, next, found, h.lo<<simd.SideBits, h.shift+simd.SideBits)
+	}); err != nil {
 		return err
 	}
 	b.repeats = slices.Grow(b.repeats[:0], len(spare))[:len(spare)]
@@ -42,37 +44,9 @@ func (b *builder[O]) sort(from, to []O, width int) []O {
 	widest := min(digitBits, bits.Len(uint(len(from))))
 	passes := (width + widest - 1) / widest
 	digit := (width + passes - 1) / passes
-	mask := O(1)<<digit - 1
 	for pass := range passes {
-		next := b.digits[:mask+1]
-		clear(next)
-		countDigits(&b.digits, from, pass*digit, mask)
-		var sum uint32
-		for i, n := range next {
-			next[i], sum = sum, sum+n
-		}
-		dealDigits(to, &b.digits, from, pass*digit, mask)
+		simd.SortByDigit(b.Unit, to, from, b.digits[:1<<digit], pass*digit)
 		from, to = to, from
 	}
 	return from
-}
-
-// The loops below are kept out of line, where they have all the registers.
-
-//go:noinline
-func countDigits[O simd.Occurrence](counts *[1 << digitBits]uint32, from []O, shift int, mask O) {
-	_, mask = counts[0], mask%(1<<digitBits)
-	for _, o := range from {
-		counts[O(uint64(o)>>(shift&63))&mask]++
-	}
-}
-
-//go:noinline
-func dealDigits[O simd.Occurrence](to []O, next *[1 << digitBits]uint32, from []O, shift int, mask O) {
-	_, mask = next[0], mask%(1<<digitBits)
-	for _, o := range from {
-		i := O(uint64(o)>>(shift&63)) & mask
-		at := next[i]
-		to[at], next[i] = o, at+1
-	}
 }

@@ -22,13 +22,11 @@ func (b *builder[O]) writeByTable(lo uint64, table []O) error {
 	}
 	clear(table)
 	keys, wrapped := uint64(len(table)/cells), false
-	if err := b.scan(func(found []O) {
+	if err := b.scan(lo, keys, func(found []O) {
 		for _, o := range found {
-			if key := uint64(o>>simd.SideBits) - lo; key < keys {
-				cell := &table[int(key)*cells+int(cellOf[o%(1<<simd.SideBits)])]
-				if *cell++; *cell == 0 {
-					wrapped = true
-				}
+			cell := &table[int(uint64(o>>simd.SideBits)-lo)*cells+int(cellOf[o%(1<<simd.SideBits)])]
+			if *cell++; *cell == 0 {
+				wrapped = true
 			}
 		}
 	}); err != nil {

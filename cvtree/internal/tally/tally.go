@@ -66,7 +66,7 @@ type builder[O simd.Occurrence] struct {
 	writer *layout.Writer
 
 	// Space that outlives a vector: page faults cost as much as sorting.
-	kept, arena  []O
+	arena        []O
 	repeats      []uint32
 	raw, letters [chunkRoom]byte
 	found        [chunkRoom]O
@@ -94,7 +94,7 @@ func build[O simd.Occurrence](ctx context.Context, pool *sync.Pool, w io.Writer,
 		b = &builder[O]{writer: layout.NewWriter()}
 	}
 	defer func() {
-		b.ctx, b.text, b.kept = nil, nil, nil
+		b.ctx, b.text = nil, nil
 		pool.Put(b)
 	}()
 	b.Recipe, b.ctx, b.text, b.keys = r, ctx, text, keys
@@ -121,20 +121,14 @@ func build[O simd.Occurrence](ctx context.Context, pool *sync.Pool, w io.Writer,
 	return b.writer.Finish(r.Source)
 }
 
-// allot returns the space in which to count at most so many occurrences. If
-// there is room, it sets aside as much again for keeping them.
+// allot returns the space in which to count at most so many occurrences, given room for so many.
 func (b *builder[O]) allot(most, room int64) []O {
-	working := min(room, most+most/4+leastMemory/8)
-	size := working
-	if keep := most + simd.RollSlack; working+keep <= room {
-		size += keep
-	}
+	size := min(room, most+most/4+leastMemory/8)
 	if int64(len(b.arena)) < size {
 		b.arena = nil // the collector may need it for the new one
 		b.arena = make([]O, min(room, size+size/4))
 	}
-	b.kept = b.arena[working:working:size]
-	return b.arena[:working]
+	return b.arena[:size]
 }
 
 // A histogram counts the occurrences in buckets of 1<<shift keys from lo on.
@@ -150,15 +144,13 @@ func (h histogram) start(bucket int) uint64 { return h.lo + uint64(bucket)<<h.sh
 func (b *builder[O]) survey(lo, keys uint64, about int64) (histogram, error) {
 	shift := max(0, bits.Len64(keys-1)-min(bucketBits, bits.Len64(uint64(about/bucketGoal))))
 	h := histogram{lo, shift, make([]int64, (keys-1)>>shift+1)}
-	return h, b.scan(func(found []O) { count(h.counts, found, lo<<simd.SideBits, shift+simd.SideBits) })
+	return h, b.scan(lo, keys, func(found []O) { count(h.counts, found, lo<<simd.SideBits, shift+simd.SideBits) })
 }
 
 //go:noinline
 func count[O simd.Occurrence](counts []int64, found []O, lo uint64, shift int) {
 	for _, o := range found {
-		if i := (uint64(o) - lo) >> (shift & 63); i < uint64(len(counts)) {
-			counts[i]++
-		}
+		counts[(uint64(o)-lo)>>(shift&63)]++
 	}
 }
 

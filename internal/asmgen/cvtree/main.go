@@ -54,6 +54,7 @@ func main() {
 	expectEach()
 	prefetch()
 	deal()
+	sortByDigit()
 	collapse()
 	pack()
 	moments()

@@ -122,12 +122,14 @@ func (l level) missed() {
 				addMasked(sums, sets.Idx(row, 1), value)
 				return
 			}
+			set := build.GP64() // may reach into the next row
+			build.MOVL(sets.Idx(row, 1), set.As32())
 			for g := range groups {
 				at := build.GP64()
-				build.MOVBLZX(sets.Idx(row, 1).Offset(g), at.As32())
-				build.SHLL(operand.Imm(6), at.As32())
-				for part, s := range sums[2*g:][:2] {
-					build.VFMADD231PD(ones.Idx(at, 1).Offset(part*l.bytes), value, s.VecVirtual)
+				build.RORXL(operand.Imm(uint64(8*g+32-6)%32), set.As32(), at.As32())
+				build.ANDL(operand.U32(0xff<<6), at.As32())
+				for half, s := range sums[2*g:][:2] {
+					build.VFMADD231PD(ones.Idx(at, 1).Offset(32*half), value, s.VecVirtual)
 				}
 			}
 		})

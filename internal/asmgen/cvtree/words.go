@@ -59,23 +59,46 @@ func (l level) roll() {
 
 // deal is scalar: it is here to fetch each bucket's next line ahead of time.
 func deal() {
-	function("dealAMD64", "(waiting *uint32, next *int64, buckets int, found *uint32, n int, lo uint64, shift int)")
+	function("dealAMD64", "(waiting *uint32, next *int64, found *uint32, n int, lo uint64, shift int)")
 	waiting, next, found := pointer("waiting"), pointer("next"), pointer("found")
-	buckets, lo, shift := number("buckets"), number("lo"), number("shift")
+	lo, shift := number("lo"), number("shift")
 	repeat("loop", number("n"), func(i reg.Register) {
 		o, bucket, at := build.GP64(), build.GP64(), build.GP64()
 		build.MOVL(found.Idx(i, 4), o.As32())
 		build.MOVQ(o, bucket)
 		build.SUBQ(lo, bucket)
 		build.SHRXQ(shift, bucket, bucket)
-		build.CMPQ(bucket, buckets)
-		build.JCC(operand.LabelRef("skip"))
 		build.MOVQ(next.Idx(bucket, 8), at)
 		build.MOVL(o.As32(), waiting.Idx(at, 4))
 		build.PREFETCHT0(waiting.Idx(at, 4).Offset(64))
 		build.INCQ(at)
 		build.MOVQ(at, next.Idx(bucket, 8))
-		build.Label("skip")
+	})
+	build.RET()
+}
+
+// sortByDigit is scalar too: BEXTR saves a third of the instructions.
+func sortByDigit() {
+	function("sortByDigitAMD64", "(to, from *uint32, n int, next *uint32, digits, field int)")
+	to, from, next, n, field := pointer("to"), pointer("from"), pointer("next"), number("n"), number("field").(reg.GP)
+	digit, o, at := build.GP64(), build.GP64(), build.GP64()
+	repeat("count", n, func(i reg.Register) {
+		build.BEXTRL(field.As32(), from.Idx(i, 4), digit.As32())
+		build.INCL(next.Idx(digit, 4))
+	})
+	build.XORL(at.As32(), at.As32())
+	repeat("sum", number("digits"), func(i reg.Register) {
+		build.MOVL(next.Idx(i, 4), o.As32())
+		build.MOVL(at.As32(), next.Idx(i, 4))
+		build.ADDL(o.As32(), at.As32())
+	})
+	repeat("deal", n, func(i reg.Register) {
+		build.MOVL(from.Idx(i, 4), o.As32())
+		build.BEXTRL(field.As32(), o.As32(), digit.As32())
+		build.MOVL(next.Idx(digit, 4), at.As32())
+		build.MOVL(o.As32(), to.Idx(at, 4))
+		build.INCL(at.As32())
+		build.MOVL(at.As32(), next.Idx(digit, 4))
 	})
 	build.RET()
 }
