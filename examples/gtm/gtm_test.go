@@ -81,14 +81,18 @@ func TestPlaceFollowsTheFormula(t *testing.T) {
 
 func TestReading(t *testing.T) {
 	want := [][]float64{{1, 2.5}, {3, -4}}
-	for _, text := range []string{"1 2.5\n3 -4\n", `"1","2.5"` + "\n3,-4", "\ufeff1,2.5\r\n3, -4", "# two\n\n 1\t2.5\n\n3e0\t-4\n"} {
+	for _, text := range []string{
+		"1 2.5\n3 -4\n", "1 2.5\r3 -4\r", "1;2.5\n3;-4\n", "1,2.5,\n3,-4,\n,,\n",
+		`"1","2.5"` + "\n3,-4", "\ufeff1,2.5\r\n3, -4", "# two\n\n 1\t2.5\n\n3e0\t-4\n",
+	} {
 		if got, err := read(t, text); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q: got %v, %v", text, got, err)
 		}
 	}
 	for text, want := range map[string]string{
 		"1 2\n3\n": "line 2: it has 1 numbers", "1,5\t2,5\n": "decimal points", "x y\n1 2\n": `line 1: "x"`,
-		"1 nan\n": `"nan"`, "1 2\r3 4\r": "CR alone", "#N/A 2\n1 2\n": "#N/A", "": "no points",
+		"1,5;2\n": "decimal points", "1,2\n3,\n": "line 2",
+		"1 nan\n": `"nan"`, "1 2\r\n\r3\r": "line 3", "#N/A 2\n1 2\n": "#N/A", "": "no points",
 	} {
 		if _, err := read(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

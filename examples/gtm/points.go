@@ -2,7 +2,7 @@ package main
 
 import (
 	"bufio"
-	"errors"
+	"bytes"
 	"fmt"
 	"math"
 	"strconv"
@@ -12,7 +12,7 @@ import (
 )
 
 // readPoints passes each line of a file to use. A line holds width numbers, or
-// for width 0 as many as the first, between commas or else white space.
+// for width 0 as many as the first, between semicolons, commas or else white space.
 func readPoints(path string, width int, use func(x []float64)) error {
 	file, err := input.Open(path)
 	if err != nil {
@@ -21,6 +21,7 @@ func readPoints(path string, width int, use func(x []float64)) error {
 	defer file.Close()
 	lines := bufio.NewScanner(input.Text(file))
 	lines.Buffer(nil, 16<<20)
+	lines.Split(scanLines)
 	empty := true
 	for number := 1; lines.Scan(); number++ {
 		x, err := parsePoint(strings.TrimSpace(lines.Text()))
@@ -47,14 +48,24 @@ func readPoints(path string, width int, use func(x []float64)) error {
 	return nil
 }
 
+// scanLines ends a line at CR too, as some spreadsheets do.
+func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := bytes.IndexAny(data, "\r\n")
+	if end < 0 || end == len(data)-1 || data[end] == '\n' || data[end+1] == '\n' {
+		return bufio.ScanLines(data, atEOF)
+	}
+	return end + 1, data[:end], nil
+}
+
 // parsePoint returns no numbers for a blank line or a comment.
 func parsePoint(line string) ([]float64, error) {
+	line = strings.TrimRight(line, ",;") // a spreadsheet's empty columns
 	cells := strings.Fields(line)
 	switch {
-	case strings.Contains(line, "\r"):
-		return nil, errors.New("lines end in CR alone; save the file with LF or CRLF")
 	case len(cells) > 0 && cells[0] == "#": // not a spreadsheet's #N/A
 		return nil, nil
+	case strings.Contains(line, ";"):
+		cells = strings.Split(line, ";")
 	case strings.Contains(line, ","):
 		cells = strings.Split(line, ",")
 	}
