@@ -224,16 +224,20 @@ func BenchmarkExecAgainstXargs(b *testing.B) {
 	}
 	dir := execFiles(b, inputs)
 	testbed.Binary(b)
-	var ours, theirs time.Duration
+	var ours time.Duration
+	theirs := map[string]time.Duration{} // by the shell that xargs starts
 	for b.Loop() {
-		xargs := testbed.Command(b, testbed.Need(b, "xargs"), "-P", "2", "-n", "2", "sh", "-c", command)
-		xargs.Stdin = strings.NewReader(strings.Repeat("a b\n", files*(files-1)/2))
+		for _, shell := range []string{"sh", "bash"} {
+			xargs := testbed.Command(b, testbed.Need(b, "xargs"), "-P", "2", "-n", "2", shell, "-c", command)
+			xargs.Stdin = strings.NewReader(strings.Repeat("a b\n", files*(files-1)/2))
+			start := time.Now()
+			testbed.Succeed(b, xargs)
+			theirs[shell] += time.Since(start)
+		}
 		start := time.Now()
-		testbed.Succeed(b, xargs)
-		theirs += time.Since(start)
-		start = time.Now()
 		execIn(b, dir, 0, "--exec", command+" # {a} {b}", "-j", "2", "--overwrite")
 		ours += time.Since(start)
 	}
-	b.ReportMetric(ours.Seconds()/theirs.Seconds(), "x-xargs")
+	b.ReportMetric(ours.Seconds()/theirs["sh"].Seconds(), "x-xargs")
+	b.ReportMetric(ours.Seconds()/theirs["bash"].Seconds(), "x-xargs-bash")
 }

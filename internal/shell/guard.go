@@ -3,35 +3,62 @@ package shell
 import (
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
+	"slices"
+	"sync"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // A guard is a small process that ends the running commands if this process is
-// killed. It learns of that when its input closes.
-type guard struct{ input io.Writer }
+// killed. It sleeps until its input closes, and only then reads their list.
+type guard struct {
+	input io.Closer // never closed, but it must not be collected
+	list  *os.File
 
-const guardScript = `trap '' HUP INT TERM USR1 USR2
-while read -r sign group; do
-	if [ "$sign" = + ]; then groups[group]=-$group; else unset "groups[group]"; fi
-done
-kill -KILL -- "${groups[@]}"`
-
-func startGuard(bash string) (*guard, error) {
-	cmd := exec.Command(bash, "--norc", "-c", guardScript, "allpairs-guard")
-	cmd.Dir, cmd.Env = "/", []string{}
-	// Launchers kill a rank's whole group.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	input, err := cmd.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := start(cmd); err != nil {
-		return nil, err
-	}
-	return &guard{input}, nil
+	mu     sync.Mutex
+	groups []int
 }
 
-// A guard that has itself been killed is no reason to stop work, so errors are dropped.
-func (g *guard) watch(group int)  { fmt.Fprintln(g.input, "+", group) }
-func (g *guard) forget(group int) { fmt.Fprintln(g.input, "-", group) }
+const guardScript = `trap '' HUP INT TERM USR1 USR2; read; read -ra groups <&3; kill -KILL -- "${groups[@]}"`
+
+func startGuard(bash string) (*guard, error) {
+	const name = "allpairs-guard"
+	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, fmt.Errorf("memfd_create: %w", err)
+	}
+	g := &guard{list: os.NewFile(uintptr(fd), name)}
+	cmd := exec.Command(bash, "--norc", "-c", guardScript, name)
+	cmd.Dir, cmd.Env, cmd.ExtraFiles = "/", []string{}, []*os.File{g.list}
+	// Launchers kill a rank's whole group.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if g.input, err = cmd.StdinPipe(); err != nil {
+		return nil, err
+	}
+	return g, start(cmd)
+}
+
+// watch has the guard answer for a process group until forget is called.
+func (g *guard) watch(group int) (forget func()) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.save(append(g.groups, group))
+	return func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.save(slices.DeleteFunc(g.groups, func(other int) bool { return other == group }))
+	}
+}
+
+// save rewrites the first line of the list. Trouble here is no reason to stop work.
+func (g *guard) save(groups []int) {
+	g.groups = groups
+	var line []byte
+	for _, group := range groups {
+		line = fmt.Appendf(line, "-%d ", group)
+	}
+	g.list.WriteAt(append(line, '\n'), 0)
+}

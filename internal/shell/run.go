@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -28,13 +30,18 @@ const (
 	stopGrace = 2 * time.Second
 )
 
-// epilogue follows every command. Like any shell, it gives a pipeline the status
-// of its last program, so that `diff | wc` succeeds; but not when another was
-// missing or killed, other than by a closed pipe. It also keeps the shell alive,
-// to die of a signal that the program itself might answer with status 0.
-const epilogue = `
+// epilogue returns what follows a script. It keeps the shell alive, to die of a
+// signal that the program itself might answer with status 0. Like any shell, it
+// gives a pipeline the status of its last program, so that `diff | wc` succeeds;
+// but not when another was missing or killed, other than by a closed pipe.
+func epilogue(script string) string {
+	if !strings.Contains(script, "|") {
+		return "\n\nexit" // the loop below is a measurable part of the shell's cost
+	}
+	return `
 
 set -- $? "${PIPESTATUS[@]}"; for s; do if ((s >= 126 && s != 141)); then exit $s; fi; done; exit $1`
+}
 
 // A Runner runs commands, any number at once.
 type Runner struct {
@@ -99,12 +106,7 @@ func (r *Runner) Run(ctx context.Context, call Call) error {
 		return err
 	}
 	var stderr tail
-	stdout := watchedWriter{w: call.Stdout}
-	cmd.Stderr = &stderr
-	if call.Stdout != nil {
-		cmd.Stdout = &stdout
-	}
-	timedOut, err := r.supervise(ctx, cmd)
+	end, err := r.supervise(ctx, cmd, cmp.Or(call.Stdout, io.Discard), &stderr)
 	if err != nil {
 		return err
 	}
@@ -122,11 +124,14 @@ func (r *Runner) Run(ctx context.Context, call Call) error {
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case stdout.err != nil:
-		return fmt.Errorf("saving the command's output: %w", stdout.err)
+	case end.unsaved != nil:
+		return fmt.Errorf("saving the command's output: %w", end.unsaved)
+	case cmd.ProcessState.Success() && end.early:
+		// Its result was probably still to come, and must not pass for an empty one.
+		return &Failure{Cause: "it ended before a program that it put in the background; add wait to the command", Stderr: stderr.String()}
 	case cmd.ProcessState.Success():
 		return call.judge(stderr.String())
-	case timedOut:
+	case end.timedOut:
 		return &Failure{Cause: fmt.Sprintf("timed out after %v", r.timeout), Stderr: stderr.String()}
 	}
 	return &Failure{Cause: describe(status), Stderr: stderr.String()}
@@ -148,8 +153,8 @@ func (r *Runner) command(call Call) (*exec.Cmd, error) {
 		return nil, err
 	}
 	// Without --norc, bash reads ~/.bashrc on hosts that were reached by ssh.
-	cmd := exec.Command(r.bash, "--norc", "-c", script+epilogue, "bash")
-	cmd.Dir, cmd.Env, cmd.WaitDelay = call.Dir, slices.Clone(r.env), lingering
+	cmd := exec.Command(r.bash, "--norc", "-c", script+epilogue(script), "bash")
+	cmd.Dir, cmd.Env = call.Dir, slices.Clone(r.env)
 	for name, value := range call.Values {
 		cmd.Env = append(cmd.Env, variable(name)+"="+value)
 	}
@@ -161,24 +166,43 @@ func (r *Runner) command(call Call) (*exec.Cmd, error) {
 	return cmd, nil
 }
 
+// An ending is what a command's exit status does not tell.
+type ending struct {
+	timedOut bool
+	early    bool  // it printed nothing, and a program that it started was still running
+	unsaved  error // from writing its standard output
+}
+
 // supervise runs cmd, and ends its process group when it is over, late or unwanted.
-func (r *Runner) supervise(ctx context.Context, cmd *exec.Cmd) (timedOut bool, err error) {
+func (r *Runner) supervise(ctx context.Context, cmd *exec.Cmd, stdout, stderr io.Writer) (ending, error) {
 	if ctx.Err() != nil {
-		return false, context.Cause(ctx)
+		return ending{}, context.Cause(ctx)
 	}
 	guard, err := r.guard()
 	if err != nil {
-		return false, err
+		return ending{}, err
 	}
+	out, err := newPipe(stdout)
+	if err != nil {
+		return ending{}, err
+	}
+	defer out.w.Close()
+	log, err := newPipe(stderr)
+	if err != nil {
+		return ending{}, err
+	}
+	defer log.w.Close()
+	cmd.Stdout, cmd.Stderr = out.w, log.w
+
 	// Pdeathsig fires when the starting thread ends, so keep that thread.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	if err := start(cmd); err != nil {
-		return false, err
+		return ending{}, err
 	}
 	group := cmd.Process.Pid
-	guard.watch(group)
-	defer guard.forget(group)
+	forget := guard.watch(group)
+	defer forget()
 	kill := func() { unix.Kill(-group, unix.SIGKILL) }
 	defer kill()
 
@@ -189,11 +213,18 @@ func (r *Runner) supervise(ctx context.Context, cmd *exec.Cmd) (timedOut bool, e
 	}
 	spare := context.AfterFunc(ctx, kill)
 	err = cmd.Wait()
+	deadline := time.Now().Add(lingering)
+	out.finish(deadline)
+	log.finish(deadline)
 	killed := !spare()
 	if cmd.ProcessState == nil {
-		return false, err
+		return ending{}, err
 	}
-	return killed && errors.Is(ctx.Err(), context.DeadlineExceeded), nil
+	return ending{
+		timedOut: killed && errors.Is(ctx.Err(), context.DeadlineExceeded),
+		early:    out.bytes == 0 && (out.held || log.held),
+		unsaved:  out.err,
+	}, nil
 }
 
 // start starts cmd with no open files but its own three. Launchers and MPI
@@ -209,16 +240,4 @@ func start(cmd *exec.Cmd) error {
 		}
 	}
 	return cmd.Start()
-}
-
-// A watchedWriter remembers its error, which os/exec would hide behind the
-// status of the command that it broke.
-type watchedWriter struct {
-	w   io.Writer
-	err error
-}
-
-func (w *watchedWriter) Write(p []byte) (n int, err error) {
-	n, w.err = w.w.Write(p)
-	return n, w.err
 }

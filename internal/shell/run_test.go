@@ -98,11 +98,43 @@ func TestAGrandchildCannotHoldThePipeOpen(t *testing.T) {
 	awaitDeath(t, pidIn(t, filepath.Join(dir, "pid")))
 }
 
+func TestWorkLeftInTheBackgroundIsNotAnEmptyResult(t *testing.T) {
+	t.Parallel()
+	_, err := printed(t, newRunner(t, 0), "", "echo 7 > >(sleep 600; cat)", nil)
+	if got := failureOf(t, err).Cause; !strings.Contains(got, "background") {
+		t.Errorf("got %q", got)
+	}
+}
+
+// A stalledWriter takes its time over the first write, as a busy disk may.
+type stalledWriter struct{ bytes int }
+
+func (w *stalledWriter) Write(p []byte) (int, error) {
+	if w.bytes == 0 {
+		time.Sleep(lingering + time.Second)
+	}
+	w.bytes += len(p)
+	return len(p), nil
+}
+
+func TestASlowDiskLosesNoOutput(t *testing.T) {
+	t.Parallel()
+	template, err := Parse("head -c 60000 /dev/zero") // more than one read, and less than a pipe holds
+	if err != nil {
+		t.Fatal(err)
+	}
+	var w stalledWriter
+	if err := newRunner(t, 0).Run(t.Context(), Call{Template: template, Stdout: &w}); err != nil || w.bytes != 60000 {
+		t.Errorf("got %d bytes, %v", w.bytes, err)
+	}
+}
+
 func TestCommandsDieWhenWeAreKilled(t *testing.T) {
 	const victim = "ALLPAIRS_TEST_VICTIM"
 	if dir := os.Getenv(victim); dir != "" {
-		// Output is read only after the guard has been told of the command.
-		printed(t, newRunner(t, 0), dir, "seq 100000; sleep 600 & echo $! > pid; wait", nil)
+		// The command waits until the guard's list has it.
+		printed(t, newRunner(t, 0), dir, `for list in /proc/$PPID/fd/*; do [[ $(readlink $list) = *allpairs-guard* ]] && break; done
+			until grep -qe "-$$ " $list; do sleep 0.01; done; sleep 600 & echo $! > pid; wait`, nil)
 		return
 	}
 	dir := t.TempDir()
