@@ -79,7 +79,7 @@ func TestMapResumes(t *testing.T) {
 		t.Run(fmt.Sprint(c.family, " ", c.signal), func(t *testing.T) {
 			content := func(i int) string { return strings.Repeat("x", 10-i) }
 			dir := mapFiles(t, 10, content)
-			job := mapJob(t, c.family, dir, "--exec", command)
+			job := mapJob(t, c.family, dir, "--overwrite", "--exec", command)
 			var log bytes.Buffer
 			job.Stderr = &log
 			if err := job.Start(); err != nil {
@@ -105,7 +105,7 @@ func TestMapResumes(t *testing.T) {
 			if c.status != 0 {
 				table := execRead(t, dir, "out", "tasks.tsv")
 				left, _ := os.ReadDir(filepath.Join(dir, "scratch"))
-				if strings.Count(table, "\tpending\t") != 2 || len(left) > 0 || !strings.Contains(log.String(), "same command again") {
+				if strings.Count(table, "\tpending\t") != 2 || len(left) > 0 || !strings.Contains(log.String(), "go on without --overwrite") {
 					t.Errorf("scratch has %v\n%s\n%s", left, table, &log)
 				}
 			}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -85,6 +86,9 @@ func (j *job) open(context.Context) error {
 		return err
 	}
 	j.nameOutputs(files)
+	if err := j.checkInputsAreSafe(); err != nil {
+		return err
+	}
 	if b.damaged = !whole && b.folder.Settings() != nil; b.damaged {
 		// What is in the way now is what the ledger has forgotten.
 		fmt.Fprintf(j.w.Log, "warning: %s is damaged or missing; the tasks that it lost will run again\n", j.path(ledgerFile))
@@ -141,10 +145,7 @@ func (j *job) nameOutputs(files []input.File) {
 
 // checkWayIsClear refuses to put an output where the user has something else.
 func (j *job) checkWayIsClear() error {
-	ours := claims{}
-	for _, e := range j.book.past {
-		ours.take(e)
-	}
+	ours := j.book.claimed()
 	// One listing spares the file server two look-ups for each task.
 	listing, err := os.ReadDir(j.Output)
 	if err != nil {
@@ -170,6 +171,36 @@ func (j *job) checkWayIsClear() error {
 		}
 	}
 	return nil
+}
+
+// checkInputsAreSafe refuses to work on earlier outputs, which the job may remove.
+func (j *job) checkInputsAreSafe() error {
+	if len(j.book.past) == 0 {
+		return nil
+	}
+	dir, err := filepath.Abs(j.Output)
+	if err != nil {
+		return err
+	}
+	ours := j.book.claimed()
+	for _, t := range j.book.tasks {
+		name, inside := strings.CutPrefix(t.file.Path, dir+"/")
+		for ; inside && name != "."; name = filepath.Dir(name) {
+			if ours[name] == owned {
+				return exit.Refuse(fmt.Errorf("%q is both an input and an earlier output in %s; choose another folder with -o", t.file.Path, j.Output))
+			}
+		}
+	}
+	return nil
+}
+
+// claimed returns the paths that earlier runs have claimed.
+func (b *book) claimed() claims {
+	ours := claims{}
+	for _, e := range b.past {
+		ours.take(e)
+	}
+	return ours
 }
 
 // A doubt is a finished task whose input has a new time or place, but the same size.
@@ -256,6 +287,7 @@ func (j *job) plan(ctx context.Context, preloaded stage.Hash) error {
 	if b.discard {
 		stale, b.past = slices.Collect(maps.Values(b.past)), nil
 	}
+	newcomers := map[string]bool{} // the paths of the inputs with new labels
 	for i := range b.tasks {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -267,12 +299,20 @@ func (j *job) plan(ctx context.Context, preloaded stage.Hash) error {
 		} else if _, claimed := b.past[t.Label]; claimed || b.damaged {
 			stale, t.Done = append(stale, t.entry), nil
 		}
+		if _, known := b.past[t.Label]; !known {
+			newcomers[t.file.Path] = true
+		}
 		entries = append(entries, t.entry)
 		delete(b.past, t.Label)
 	}
-	// Inputs that this run leaves out keep their outputs.
+	// Inputs that this run leaves out keep their outputs. One whose label has
+	// changed, to tell it from a new input, must not have them under both.
 	for _, label := range slices.Sorted(maps.Keys(b.past)) {
-		entries = append(entries, b.past[label])
+		if e := b.past[label]; e.Done != nil && newcomers[e.Done.Path] {
+			stale = append(stale, e)
+		} else {
+			entries = append(entries, e)
+		}
 	}
 
 	for _, e := range stale {

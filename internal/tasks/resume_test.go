@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -92,10 +93,50 @@ func TestOverwriteRemovesOnlyOurOwn(t *testing.T) {
 	tr.Overwrite = true
 	tr.run(exit.OK, "1 run")
 	tr.expect(map[string]string{"a.out": "new", "notes.out": "mine", "d/f": "mine"})
+}
 
-	tr.run(exit.OK, "1 run")
-	t.Setenv("SLURM_RESTART_COUNT", "1")
-	tr.run(exit.OK, "1 reused")
+func TestOverwriteSparesOnlyARequeuedJobsOwnWork(t *testing.T) {
+	tr := finished(t)
+	tr.Overwrite = true
+	for _, step := range [][3]string{{"7", "0", "3 run"}, {"7", "1", "3 reused"}, {"8", "1", "3 run"}, {"8", "2", "3 reused"}} {
+		t.Setenv("SLURM_JOB_ID", step[0])
+		t.Setenv("SLURM_RESTART_COUNT", step[1])
+		tr.run(exit.OK, step[2])
+	}
+}
+
+func TestAdviceOnOverwrite(t *testing.T) {
+	const advice = "go on without --overwrite"
+	tr := finished(t)
+	tr.Overwrite = true
+
+	// Until the old outputs are gone, the advice would have them reused.
+	ctx, stop := context.WithCancel(t.Context())
+	stop()
+	if err := Run(ctx, tr.Options); exit.Status(err) != exit.Stopped || strings.Contains(err.Error(), advice) {
+		t.Errorf("stopped at the start: got %v", err)
+	}
+	tr.write("in/c", "")
+	tr.run(exit.Failed, "2 run", advice)
+}
+
+func TestEarlierOutputsAreRefusedAsInputs(t *testing.T) {
+	tr := finished(t)
+	tr.Overwrite = true
+	for _, name := range []string{"a.out", "a/f"} {
+		tr.Inputs.Paths = []string{filepath.Join(tr.Output, name)}
+		tr.run(exit.Refused, "both an input and an earlier output")
+		tr.expect(threeOutputs())
+	}
+}
+
+func TestAnInputWhoseLabelGrowsHasOneOutput(t *testing.T) {
+	tr := newTrial(t, "cat {in}", map[string]string{"x/p": "X"})
+	tr.run(exit.OK)
+	tr.expect(map[string]string{"p.out": "X"})
+	tr.write("in/y/p", "Y")
+	tr.run(exit.OK)
+	tr.expect(map[string]string{"x/p.out": "X", "y/p.out": "Y"})
 }
 
 func TestADamagedLedgerCostsOnlyWhatItLost(t *testing.T) {

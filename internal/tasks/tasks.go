@@ -144,7 +144,12 @@ func (j *job) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return j.finish(ctx, comm.Agree(j.w, trouble))
+	err = j.finish(ctx, comm.Agree(j.w, trouble))
+	if err != nil && j.Overwrite {
+		// Only by now is all that the folder holds this job's own work.
+		return fmt.Errorf("%w\nTo keep the work that is saved, go on without --overwrite", err)
+	}
+	return err
 }
 
 // phase runs work on every rank, and counts its time.
