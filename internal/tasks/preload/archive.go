@@ -31,7 +31,7 @@ func (l *loader) tar(source string) error {
 		return err
 	}
 	defer r.Close()
-	for archive := tar.NewReader(r); l.ctx.Err() == nil; {
+	for archive := tar.NewReader(io.MultiReader(r, cutShort{})); l.ctx.Err() == nil; {
 		h, err := archive.Next()
 		if err == io.EOF {
 			break
@@ -62,6 +62,12 @@ func (l *loader) tar(source string) error {
 	}
 	return l.checkLinks()
 }
+
+// cutShort is read only if a tar lacks its end mark. archive/tar would take one
+// that was cut between two members for a whole one.
+type cutShort struct{}
+
+func (cutShort) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
 
 func (l *loader) zip(source string) error {
 	archive, err := zip.OpenReader(source)

@@ -146,6 +146,15 @@ func TestLinksWithinAnArchiveAreKept(t *testing.T) {
 	}
 }
 
+func TestATarCutBetweenMembersIsRefused(t *testing.T) {
+	whole := tarOf(t, member{tar.TypeReg, "first", "1"}, member{tar.TypeReg, "second", "2"})
+	for _, size := range []int{600, 1024} { // in the first member's padding, and after it
+		if _, err := load(t, save(t, "db.tar", whole[:size])); err == nil || !strings.Contains(err.Error(), "not a whole tar") {
+			t.Errorf("cut at %d: got %v", size, err)
+		}
+	}
+}
+
 func TestAnArchiveCannotReachOutside(t *testing.T) {
 	const file, symlink = tar.TypeReg, tar.TypeSymlink
 	around := t.TempDir()
@@ -183,7 +192,7 @@ func TestBadSourcesAreRefused(t *testing.T) {
 	for source, want := range map[string]string{
 		filepath.Join(t.TempDir(), "none"):            "no such file",
 		t.TempDir():                                   "no files",
-		save(t, "empty.tar", nil):                     "no files",
+		save(t, "empty.tar", tarOf(t)):                "no files",
 		save(t, "cut.tar", whole[:2000]):              "unexpected EOF",
 		save(t, "cut.tar.gz", packed[:len(packed)-4]): "truncated",
 		save(t, "text.zip", []byte("<html>")):         "not a valid zip",
