@@ -43,7 +43,9 @@ type run struct {
 	slotOf  []uint32     // beside middles
 	holders []uint16     // by slot
 	sides   []simd.Sides // by code
-	numbers numbering
+
+	slotNumbers numbering[uint64]
+	rowNumbers  numbering[uint32]
 }
 
 type extent struct{ words, middles int }
@@ -68,7 +70,7 @@ func (r *run) start(unit simd.Unit, members []*layout.Vector, key uint64) error 
 	rowsPerWord := uint64(max(16, 48*inPanel/len(members))) // that cost less than numbering, which panels share
 	r.dense = uint64(total)/uint64(len(members))*uint64(inPanel) >= shape.Keys*cells/rowsPerWord
 	r.goal = min(sparseWords/inPanel, simd.MaxWords/3)
-	r.widest = 1 << (64 - numberBits)
+	r.widest = shape.Keys
 	if r.dense {
 		r.goal, r.widest = min(denseWords/inPanel, simd.MaxWords/3), denseRows/cells
 	}

@@ -33,11 +33,7 @@ func (r *run) compact(width uint64) {
 		from, r.ends[i+1] = to, kept
 	}
 	r.rows = r.rows[:kept.words]
-	r.numbers.reset(kept.words)
-	for i, word := range words[:kept.words] {
-		r.rows[i] = r.numbers.of(uint64(word))
-	}
-	r.rowCount = int(r.numbers.count)
+	r.rowCount = r.rowNumbers.assign(r.rows, words[:kept.words])
 }
 
 // assignSlots gives a slot to each key, or if most would go unused, to each middle.
@@ -50,9 +46,5 @@ func (r *run) assignSlots(width uint64) {
 		r.slots = int(width)
 		return
 	}
-	r.numbers.reset(len(r.keys))
-	for i, key := range r.keys {
-		r.slotOf[i] = r.numbers.of(key)
-	}
-	r.slots = int(r.numbers.count)
+	r.slots = r.slotNumbers.assign(r.slotOf, r.keys)
 }

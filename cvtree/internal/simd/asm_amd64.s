@@ -65,8 +65,8 @@ TEXT ·unpackAVX512(SB), NOSPLIT, $0-65
 	MOVQ         bases+24(FP), BX
 	MOVQ         middles+32(FP), SI
 	MOVSD        scale+40(FP), X0
-	VBROADCASTSD X0, Z0
 	MOVSD        shift+48(FP), X1
+	VBROADCASTSD X0, Z0
 	VBROADCASTSD X1, Z1
 	MOVL         $0x000001ff, DI
 	VMOVD        DI, X2
@@ -1909,8 +1909,8 @@ TEXT ·unpackAVX2(SB), NOSPLIT, $0-65
 	MOVQ         bases+24(FP), BX
 	MOVQ         middles+32(FP), SI
 	MOVSD        scale+40(FP), X0
-	VBROADCASTSD X0, Y0
 	MOVSD        shift+48(FP), X1
+	VBROADCASTSD X0, Y0
 	VBROADCASTSD X1, Y1
 	MOVL         $0x000001ff, DI
 	VMOVD        DI, X2

@@ -12,8 +12,10 @@ func (l level) unpack() {
 	rows, values, words, bases := pointer("rows"), pointer("values"), pointer("words"), pointer("bases")
 	middles := number("middles")
 	scale, shift := l.register(), l.register()
-	build.VBROADCASTSD(build.Load(build.Param("scale"), build.XMM()), scale)
-	build.VBROADCASTSD(build.Load(build.Param("shift"), build.XMM()), shift)
+	build.Load(build.Param("scale"), scale.AsX()) // both first: these are SSE instructions
+	build.Load(build.Param("shift"), shift.AsX())
+	build.VBROADCASTSD(scale.AsX(), scale)
+	build.VBROADCASTSD(shift.AsX(), shift)
 	codes, nums, dens := splat(build.YMM(), 1<<codeBits-1), splat(build.YMM(), 1<<numBits-1), splat(build.YMM(), 1<<denBits-1)
 	least := build.YMM() // of the denominators
 	build.VMOVDQA(dens, least)
