@@ -10,6 +10,7 @@ import (
 	"allpairs/internal/record"
 	"allpairs/io/input"
 	"allpairs/io/journal"
+	"allpairs/spmd/comm"
 	"allpairs/spmd/internal/output"
 )
 
@@ -81,7 +82,7 @@ func (t *target) compute(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if hasTree, err := share(t.job, best != nil); err != nil || !hasTree {
+	if hasTree, err := comm.Share(t.world, 0, best != nil); err != nil || !hasTree {
 		return err
 	}
 	if best, err = t.support(ctx, best); err != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/urfave/cli/v2"
 )
@@ -34,6 +35,8 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 			operands = append(operands, arg)
 		case arg == "-h" || arg == "--help":
 			return append(slices.Clone(args[:depth]), arg), nil
+		case len(arg) > 2 && unicode.IsDigit(rune(arg[2])) && takesValue(command, arg[1:2]):
+			flags = append(flags, arg[:2], arg[2:]) // -k6
 		case !takesValue(command, strings.TrimLeft(arg, "-")):
 			flags = append(flags, arg)
 		case len(rest) == 1:

@@ -15,6 +15,7 @@ func TestFlagsMoveAheadOfOperands(t *testing.T) {
 		"run a -o out b --quiet c":   "run -o out --quiet -- a b c",
 		"run a --output=x -- -o b":   "run --output=x -- a -o b",
 		"run help -o -weird -":       "run -o -weird -- help -",
+		"run a -k5,6 -j2":            "run -k 5,6 -j 2 -- a",
 		"run a --help":               "run --help",
 		"bench generate x --count 3": "bench generate --count 3 -- x",
 		"--version":                  "--version",
