@@ -17,9 +17,10 @@ type grid struct {
 	scales  []float64 // by member; see fixedPoint
 	panels  int
 
-	visits []visit // panel*len(members) + member
-	shares int     // visits that have lower lanes
-	misses int     // visits that have any
+	visits []visit  // panel*len(members) + member
+	lower  []uint64 // by panel, the lanes that are lower in any visit
+	shares int      // visits that have lower lanes
+	misses int      // visits that have any
 
 	totals [][lanes]int64 // by share
 	locks  []sync.Mutex   // by member, for its totals
@@ -63,11 +64,13 @@ func (p *Plan) newGrid(j *job) *grid {
 
 // number gives out places in the order in which the visits are made.
 func (g *grid) number() {
+	g.lower = make([]uint64, g.panels)
 	for panel := range g.panels {
 		visits := g.visitors(panel)
 		for member := range visits {
 			v := &visits[member]
 			v.lower = v.partners & (1<<max(0, member-panel*lanes) - 1)
+			g.lower[panel] |= v.lower
 			v.miss, v.share = int32(g.misses), int32(g.shares)
 			if v.partners != 0 {
 				g.misses++

@@ -10,6 +10,7 @@ import "allpairs/cvtree/internal/simd"
 type panel struct {
 	*simd.Panel
 	planes []simd.Planes
+	valued uint64 // lanes
 
 	places, locals []uint16 // by the run's slot and row; zero if the panel has none
 	ownRows        int
@@ -20,8 +21,10 @@ type panel struct {
 	middles     []uint64
 }
 
-// fill takes in the members from first on, and their masks if asked to.
-func (p *panel) fill(u simd.Unit, r *run, first int, masks bool) {
+// fill takes in the members from first on: the values of those in the given
+// lanes, and their masks if asked to.
+func (p *panel) fill(u simd.Unit, r *run, first int, valued uint64, masks bool) {
+	p.valued = valued
 	count := min(lanes, len(r.members)-first)
 	if !r.dense {
 		p.fillSparse(u, r, first, count)
@@ -43,7 +46,15 @@ func (p *panel) fill(u simd.Unit, r *run, first int, masks bool) {
 	}
 	for lane := range count {
 		rows, values := r.wordsOf(first + lane)
+		p.deposit(u, lane, rows, values)
+	}
+}
+
+func (p *panel) deposit(u simd.Unit, lane int, rows []uint32, values []float64) {
+	if p.valued>>lane&1 != 0 {
 		u.Deposit(p.Panel, lane, rows, values)
+	} else {
+		u.Mark(p.Panel, lane, rows)
 	}
 }
 
@@ -81,7 +92,7 @@ func (p *panel) fillSparse(u simd.Unit, r *run, first, count int) {
 	u.ExpectEach(p.Rows, p.planes, p.words[:p.ownRows], r.sides)
 	for lane := range count {
 		_, values := r.wordsOf(first + lane)
-		u.Deposit(p.Panel, lane, p.rows[r.ends[first+lane].words-from.words:][:len(values)], values)
+		p.deposit(u, lane, p.rows[r.ends[first+lane].words-from.words:][:len(values)], values)
 	}
 }
 

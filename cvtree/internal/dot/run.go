@@ -9,9 +9,9 @@ import (
 
 const (
 	// The words that a run aims to put in a panel, which then stays in cache.
-	denseWords, sparseWords = 8192, 4096
+	denseWords, sparseWords = 16384, 4096
 
-	denseRows = 8192 // the most in a dense run
+	denseRows = 16384 // the most in a dense run
 )
 
 // A run is what all members have in a short range of keys. Each middle in it

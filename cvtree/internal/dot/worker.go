@@ -66,7 +66,7 @@ func (w *worker) sum(ctx context.Context, end uint64) error {
 		}
 		w.dirty = true
 		for panel := range w.grid.panels {
-			w.panel.fill(w.unit, &w.run, panel*lanes, w.op == Composition)
+			w.panel.fill(w.unit, &w.run, panel*lanes, w.grid.lower[panel], w.op == Composition)
 			w.visit(w.grid.visitors(panel))
 		}
 	}

@@ -53,7 +53,13 @@ func transposeAVX2(sets *uint64, planes *uint8, depth int)
 func discountAVX2(counts *uint32, table *uint16, rows *uint32, n int)
 
 //go:noescape
-func depositAMD64(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)
+func depositAVX2(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)
+
+//go:noescape
+func markAVX2(table *uint16, bit uint64, rows *uint32, n int)
+
+//go:noescape
+func translateAVX2(letters *uint8, text *uint8, n int, table *uint8)
 
 //go:noescape
 func expectAVX2(table *uint16, sets *uint64, depth int, letters int)

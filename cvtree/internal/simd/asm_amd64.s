@@ -2769,9 +2769,9 @@ DATA spread<>+24(SB)/8, $0x0303030303030303
 DATA spread<>+32(SB)/8, $0x8040201008040201
 GLOBL spread<>(SB), RODATA|NOPTR, $40
 
-// func depositAMD64(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)
+// func depositAVX2(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)
 // Requires: AVX, AVX2, CMOV
-TEXT ·depositAMD64(SB), NOSPLIT, $0-72
+TEXT ·depositAVX2(SB), NOSPLIT, $0-72
 	MOVQ         table+0(FP), AX
 	MOVQ         cells+16(FP), CX
 	MOVQ         rows+40(FP), DX
@@ -2788,9 +2788,9 @@ TEXT ·depositAMD64(SB), NOSPLIT, $0-72
 loop:
 	MOVL    (DX)(R9*4), R10
 	SHLQ    $0x05, R10
+	MOVWLZX (SI)(R10*1), R11
 	VPXOR   16(AX)(R10*1), X0, X1
 	VMOVDQU X1, 16(AX)(R10*1)
-	MOVWLZX (SI)(R10*1), R11
 	LEAQ    8(DI), R12
 	TESTQ   R11, R11
 	CMOVQEQ R12, R11
@@ -2802,6 +2802,65 @@ loop:
 	CMPQ    R9, R8
 	JLT     loop
 	MOVQ    DI, nowUsed+64(FP)
+	RET
+
+// func markAVX2(table *uint16, bit uint64, rows *uint32, n int)
+// Requires: AVX, AVX2
+TEXT ·markAVX2(SB), NOSPLIT, $0-32
+	MOVQ         table+0(FP), AX
+	MOVQ         bit+8(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTQ X0, X0
+	MOVQ         rows+16(FP), CX
+	MOVQ         n+24(FP), DX
+	XORL         BX, BX
+
+loop:
+	MOVL    (CX)(BX*4), SI
+	SHLQ    $0x05, SI
+	VPXOR   16(AX)(SI*1), X0, X1
+	VMOVDQU X1, 16(AX)(SI*1)
+	ADDQ    $0x01, BX
+	CMPQ    BX, DX
+	JLT     loop
+	RET
+
+// func translateAVX2(letters *uint8, text *uint8, n int, table *uint8)
+// Requires: AVX, AVX2
+TEXT ·translateAVX2(SB), NOSPLIT, $0-32
+	MOVQ           letters+0(FP), AX
+	MOVQ           text+8(FP), CX
+	MOVQ           table+24(FP), DX
+	MOVL           $0x1f1f1f1f, BX
+	VMOVD          BX, X3
+	VPBROADCASTD   X3, Y3
+	VBROADCASTI128 64(DX), Y0
+	VBROADCASTI128 80(DX), Y1
+	VPBROADCASTB   (DX), Y2
+	MOVL           $0x3f3f3f3f, DX
+	VMOVD          DX, X4
+	VPBROADCASTD   X4, Y4
+	MOVL           $0x0a0a0a0a, DX
+	VMOVD          DX, X5
+	VPBROADCASTD   X5, Y5
+	MOVQ           n+16(FP), DX
+	XORL           BX, BX
+
+loop:
+	VMOVDQU   (CX)(BX*1), Y6
+	VPSHUFB   Y6, Y0, Y7
+	VPSHUFB   Y6, Y1, Y8
+	VPSLLW    $0x03, Y6, Y9
+	VPBLENDVB Y9, Y8, Y7, Y7
+	VPCMPGTB  Y4, Y6, Y9
+	VPBLENDVB Y9, Y7, Y2, Y7
+	VPCMPEQB  Y5, Y6, Y9
+	VPBLENDVB Y9, Y3, Y7, Y7
+	VMOVDQU   Y7, (AX)(BX*1)
+	ADDQ      $0x20, BX
+	CMPQ      BX, DX
+	JLT       loop
+	VZEROUPPER
 	RET
 
 // func expectAVX2(table *uint16, sets *uint64, depth int, letters int)
@@ -3132,6 +3191,7 @@ TEXT ·prefetchAMD64(SB), NOSPLIT, $0-16
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
 	PREFETCHT0 (CX)
 	PREFETCHT0 64(CX)
 	PREFETCHT0 128(CX)
@@ -3141,6 +3201,11 @@ TEXT ·prefetchAMD64(SB), NOSPLIT, $0-16
 	PREFETCHT0 384(CX)
 	PREFETCHT0 448(CX)
 	PREFETCHT0 512(CX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 832(CX)
 	RET
 
 // func dealAMD64(waiting *uint32, next *int64, found *uint32, n int, lo uint64, shift int)

@@ -29,6 +29,15 @@ func (u Unit) Deposit(p *Panel, lane int, rows []uint32, values []float64) {
 	}
 }
 
+// Mark is Deposit for a lane whose values nobody will ask for: they stay zero.
+func (u Unit) Mark(p *Panel, lane int, rows []uint32) {
+	if u.portable() {
+		markGo(p.Rows, lane, rows)
+	} else if len(rows) > 0 {
+		u.mark(p, lane, rows)
+	}
+}
+
 // Products adds to each of the given lanes the sum of values[i] times the
 // lane's value in rows[i]. So it does for all of Cover(lanes).
 func (u Unit) Products(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {

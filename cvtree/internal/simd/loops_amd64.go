@@ -21,7 +21,11 @@ func (u Unit) unpack(rows []uint32, values []float64, words, bases []uint32, sca
 
 func (Unit) deposit(p *Panel, lane int, rows []uint32, values []float64) {
 	g := lane / Group
-	p.used[g] = depositAMD64(&p.Rows[0].cells[0], g, &p.cells[g][lane%Group], 1<<lane, p.used[g], &rows[0], &values[0], len(rows))
+	p.used[g] = depositAVX2(&p.Rows[0].cells[0], g, &p.cells[g][lane%Group], 1<<lane, p.used[g], &rows[0], &values[0], len(rows))
+}
+
+func (Unit) mark(p *Panel, lane int, rows []uint32) {
+	markAVX2(&p.Rows[0].cells[0], 1<<lane, &rows[0], len(rows))
 }
 
 func (u Unit) products(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
@@ -114,6 +118,10 @@ func (Unit) expect(rows []Row, sets *Sets, letters int) {
 
 func (Unit) expectEach(rows []Row, planes []Planes, words []uint32, sides []Sides) {
 	expectEachAVX2(&rows[0].cells[0], &planes[0][0][0], &words[0], len(words), &sides[0][0].offset)
+}
+
+func (Unit) translate(letters, text []byte, table *[256]byte) {
+	translateAVX2(&letters[0], &text[0], len(text), &table[0])
 }
 
 func (u Unit) roll(found []uint32, letters []byte, k, size int) {

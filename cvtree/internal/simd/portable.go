@@ -27,20 +27,25 @@ func Value(ratio, scale, shift float64) float64 {
 }
 
 func depositGo(p *Panel, lane int, rows []uint32, values []float64) {
+	markGo(p.Rows, lane, rows)
 	g := uint(lane) / Group % Groups
-	cells, used, bit := p.cells[g][lane%Group:], uint16(p.used[g]), uint64(1)<<lane
-	table, values := p.Rows, values[:len(rows)]
+	table, cells, used, values := p.Rows, p.cells[g][lane%Group:], uint16(p.used[g]), values[:len(rows)]
 	for i, row := range rows {
-		r := &table[row]
-		at, next := r.cells[g], used+Group
+		at, next := table[row].cells[g], used+Group
 		if at == 0 {
 			at = next
 		}
-		used = max(used, at)
-		r.cells[g], r.has, r.Lacks = at, r.has^bit, r.Lacks^bit
-		cells[at] = values[i]
+		table[row].cells[g], cells[at], used = at, values[i], max(used, at)
 	}
 	p.used[g] = int(used)
+}
+
+func markGo(table []Row, lane int, rows []uint32) {
+	bit := uint64(1) << lane
+	for _, row := range rows {
+		r := &table[row]
+		r.has, r.Lacks = r.has^bit, r.Lacks^bit
+	}
 }
 
 func productsGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {

@@ -104,7 +104,11 @@ func somePanel(t testing.TB, u Unit, rng *rand.Rand, words, rows int) *Panel {
 	p.Rows = guarded(t, filled(rows, func() Row { return Row{Lacks: rng.Uint64()} }), Slack)
 	for lane := range Lanes {
 		rows, values := someWords(rng, words, rows)
-		u.Deposit(p, lane, rows, values)
+		if lane == 5 {
+			u.Mark(p, lane, guarded(t, rows, 0))
+		} else {
+			u.Deposit(p, lane, rows, values)
+		}
 	}
 	return p
 }
@@ -173,6 +177,19 @@ func FuzzMasks(f *testing.F) {
 		words := filled(n, func() uint32 { return rng.Uint32N(3)<<CodeBits | rng.Uint32N(uint32(len(sides))) })
 		u.ExpectEach(r.some, planes, guarded(t, words, 0), guarded(t, sides, 0))
 		return r
+	})
+}
+
+func FuzzTranslate(f *testing.F) {
+	fuzzTwins(f, func(t *testing.T, u Unit, rng *rand.Rand, n int) []byte {
+		anyByte := func() byte { return byte(rng.Uint32()) }
+		table := [256]byte(slices.Repeat([]byte{anyByte()}, 256))
+		copy(table['A':], filled(26, anyByte))
+		copy(table['a':], table['A':'Z'+1])
+		table['\n'] = Break
+		letters := guarded(t, make([]byte, n), RollSlack)
+		u.Translate(letters, guarded(t, filled(n, anyByte), RollSlack), &table)
+		return letters
 	})
 }
 

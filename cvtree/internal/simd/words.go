@@ -32,8 +32,21 @@ func Expects(middle uint64) int {
 	return bits.OnesCount64(middle&BeforeMasks) * bits.OnesCount64(middle&(Masks^BeforeMasks))
 }
 
-// RollSlack is how many elements Roll may touch past the end of each slice.
+// RollSlack is how many elements Translate and Roll may touch past the end of each slice.
 const RollSlack = 32
+
+// Translate looks each byte of text up in a table, which must give Break for a
+// line end, the same for either case of a letter, and one value for all else.
+func (u Unit) Translate(letters, text []byte, table *[256]byte) {
+	if !u.portable() && len(text) > 0 {
+		u.translate(letters[:len(text)+RollSlack], text[:len(text)+RollSlack][:len(text)], table)
+		return
+	}
+	_, letters = table[0], letters[:len(text)]
+	for i, b := range text {
+		letters[i] = table[b]
+	}
+}
 
 // Roll fills found with the occurrences in each k letters in turn. Size is
 // that of the alphabet, and keys is size to the power k-2.

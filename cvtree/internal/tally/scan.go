@@ -31,7 +31,7 @@ func (b *builder[O]) scan(lo, keys uint64, visit func([]O)) error {
 		held = held[:len(held)+len(without(chunk, b.Gaps))]
 		for strand := range b.Strands {
 			letters := b.letters[:len(held)]
-			translate(letters, held, &b.Strands[strand])
+			b.Unit.Translate(letters, held, &b.Strands[strand])
 			if strand > 0 {
 				slices.Reverse(letters)
 			}
@@ -54,17 +54,6 @@ func without(text []byte, gaps string) []byte {
 		}
 	}
 	return text
-}
-
-//go:noinline
-func translate(letters, text []byte, table *[256]byte) {
-	_ = table[0]
-	for ; len(text) >= 4 && len(letters) >= 4; text, letters = text[4:], letters[4:] {
-		letters[0], letters[1], letters[2], letters[3] = table[text[0]], table[text[1]], table[text[2]], table[text[3]]
-	}
-	for i, b := range text {
-		letters[i] = table[b]
-	}
 }
 
 // within keeps the occurrences of some keys, with no branch to mispredict.

@@ -39,8 +39,8 @@ type Recipe struct {
 	Size int    // of the alphabet
 	Gaps string // bytes that are read as if they were not there
 
-	// Strands gives each byte's letter, which is below Size or is Break, as it
-	// must be for EndOfRecord. A second table reads the text backwards as well.
+	// Strands gives each byte's letter, below Size or Break, in a table fit for
+	// simd.Unit.Translate. A second table reads the text backwards as well.
 	Strands [][256]byte
 
 	Values Values

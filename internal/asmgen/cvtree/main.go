@@ -50,6 +50,8 @@ func main() {
 		}
 	}
 	deposit()
+	mark()
+	translate()
 	expect()
 	expectEach()
 	prefetch()

@@ -98,16 +98,13 @@ func (l level) float(integers reg.VecVirtual, at int) reg.VecVirtual {
 
 // deposit is scalar: it is here to be free of branches.
 func deposit() {
-	function("depositAMD64", "(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)")
+	function("depositAVX2", "(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)")
 	table, cells, rows, values := pointer("table"), pointer("cells"), pointer("rows"), pointer("values")
-	places, used, bits := offset(table, number("group"), 2), number("used"), build.XMM()
-	build.VMOVQ(number("bit"), bits)
-	build.VPBROADCASTQ(bits, bits)
+	places, used, flip := offset(table, number("group"), 2), number("used"), flipper(table)
 	repeat("loop", number("n"), func(i reg.Register) {
-		row, at, next, sets := rowAt(rows.Idx(i, 4)), build.GP64(), build.GP64(), build.XMM()
-		build.VPXOR(table.Idx(row, 1).Offset(hasOffset), bits, sets)
-		build.VMOVDQU(sets, table.Idx(row, 1).Offset(hasOffset))
+		row, at, next := rowAt(rows.Idx(i, 4)), build.GP64(), build.GP64()
 		build.MOVWLZX(places.Idx(row, 1), at.As32())
+		flip(row)
 		build.LEAQ(operand.Mem{Base: used, Disp: group}, next)
 		build.TESTQ(at, at)
 		build.CMOVQEQ(next, at)
@@ -117,6 +114,25 @@ func deposit() {
 		build.MOVQ(next, cells.Idx(at, 8))
 	})
 	build.Store(used, build.Return("nowUsed"))
+	build.RET()
+}
+
+// flipper returns code that moves a lane from a row's lacks to its has.
+func flipper(table operand.Mem) func(row reg.Register) {
+	bits := build.XMM()
+	build.VMOVQ(number("bit"), bits)
+	build.VPBROADCASTQ(bits, bits)
+	return func(row reg.Register) {
+		sets := build.XMM()
+		build.VPXOR(table.Idx(row, 1).Offset(hasOffset), bits, sets)
+		build.VMOVDQU(sets, table.Idx(row, 1).Offset(hasOffset))
+	}
+}
+
+func mark() {
+	function("markAVX2", "(table *uint16, bit uint64, rows *uint32, n int)")
+	flip, rows := flipper(pointer("table")), pointer("rows")
+	repeat("loop", number("n"), func(i reg.Register) { flip(rowAt(rows.Idx(i, 4))) })
 	build.RET()
 }
 
@@ -229,10 +245,10 @@ func expectEach() {
 func prefetch() {
 	function("prefetchAMD64", "(middles *uint64, words *uint32)")
 	middles, words := pointer("middles"), pointer("words")
-	for line := range 4 {
+	for line := range 5 {
 		build.PREFETCHT0(middles.Offset(64 * line))
 	}
-	for line := range 9 {
+	for line := range 14 {
 		build.PREFETCHT0(words.Offset(64 * line))
 	}
 	build.RET()

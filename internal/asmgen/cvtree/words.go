@@ -16,6 +16,32 @@ func broadcast(r reg.Register, to reg.VecVirtual) reg.VecVirtual {
 	return to
 }
 
+// translate takes a multiple of 32 bytes. Letters of either case are looked up
+// by their low five bits, 16 at a time.
+func translate() {
+	function("translateAVX2", "(letters, text *uint8, n int, table *uint8)")
+	letters, text, table := pointer("letters"), pointer("text"), pointer("table")
+	low, high, other, breaks := build.YMM(), build.YMM(), build.YMM(), splat(build.YMM(), (1<<letterBits-1)*0x01010101)
+	build.VBROADCASTI128(table.Offset('@'), low)
+	build.VBROADCASTI128(table.Offset('@'+16), high)
+	build.VPBROADCASTB(table, other)
+	belowLetters, lineEnd := splat(build.YMM(), '?'*0x01010101), splat(build.YMM(), '\n'*0x01010101)
+	inSteps("loop", number("n"), 32, func(i reg.Register) {
+		b, letter, t, choice := build.YMM(), build.YMM(), build.YMM(), build.YMM()
+		build.VMOVDQU(text.Idx(i, 1), b)
+		build.VPSHUFB(b, low, letter)
+		build.VPSHUFB(b, high, t)
+		build.VPSLLW(operand.Imm(3), b, choice)
+		build.VPBLENDVB(choice, t, letter, letter)
+		build.VPCMPGTB(belowLetters, b, choice)
+		build.VPBLENDVB(choice, letter, other, letter)
+		build.VPCMPEQB(lineEnd, b, choice)
+		build.VPBLENDVB(choice, breaks, letter, letter)
+		build.VMOVDQU(letter, letters.Idx(i, 1))
+	})
+	finish()
+}
+
 // roll takes a multiple of 32 windows, and works each key out afresh.
 func (l level) roll() {
 	function("roll"+l.name, "(found *uint32, letters *uint8, n, k, size int)")
