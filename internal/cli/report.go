@@ -28,6 +28,9 @@ Examples:
 			if c.NArg() != 1 {
 				return usageError(c, errors.New("name one output folder or matrix file"), false)
 			}
+			if output := c.String("output"); output == "-" || output == "" && c.IsSet("output") {
+				return usageError(c, errors.New("-o needs the name of a file"), false)
+			}
 			pages, err := report.Rebuild(c.Context, c.Args().First(), c.String("output"))
 			if err != nil {
 				return err

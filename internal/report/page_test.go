@@ -109,6 +109,15 @@ func testColours(t *testing.T, b *browser) {
 		}
 		last = green
 	}
+
+	for _, far := range []float64{0.47, 0.4797, 0.4899, 0.4999} { // identical files end the legend at 0, not at a rounding error
+		f := distances(numbered("s", 6))
+		f.value = func(i, j int) float64 { return far * float64(min(1, max(i, j)/2-min(i, j)/2)) }
+		b.open(f.page(t))
+		if legend := b.texts(".legend text"); !strings.Contains(legend[0], "logarithmic") || legend[1] != "0" {
+			t.Errorf("the legend is %q", legend)
+		}
+	}
 }
 
 func testZoom(t *testing.T, b *browser) {

@@ -11,6 +11,7 @@ import (
 	"allpairs/cvtree/tree"
 	"allpairs/internal/exit"
 	"allpairs/internal/finished"
+	"allpairs/internal/outfile"
 	"allpairs/internal/record"
 	"allpairs/io/input"
 	"allpairs/io/matrix"
@@ -25,13 +26,16 @@ func Rebuild(ctx context.Context, path, target string) ([]string, error) {
 		return nil, exit.Refuse(err)
 	}
 	if !info.IsDir() {
+		if !info.Mode().IsRegular() {
+			return nil, exit.Refuse(fmt.Errorf("%s is a pipe or a device, and the matrix is read twice; save it as a file first", path))
+		}
 		name := input.UnpackedName(path)
 		target, err := pagePath(target, filepath.Dir(path), strings.TrimSuffix(name, filepath.Ext(name))+"."+FileName)
 		if err != nil {
 			return nil, err
 		}
-		if existing, err := os.Stat(target); err == nil && os.SameFile(info, existing) {
-			return nil, exit.Refuse(fmt.Errorf("the page would replace the matrix %s; give -o another name", path))
+		if err := outfile.Spare(target, path); err != nil {
+			return nil, exit.Refuse(err)
 		}
 		return []string{target}, writeMatrix(ctx, path, nil, target)
 	}
@@ -56,9 +60,14 @@ func Rebuild(ctx context.Context, path, target string) ([]string, error) {
 	return pages, nil
 }
 
-// pagePath returns the path that the user chose, or else the usual one, unless that holds a file of theirs.
+// pagePath returns the path that the user chose, or else the usual one. The
+// first may replace any web page, and the second only one of ours.
 func pagePath(chosen, dir, name string) (string, error) {
 	if chosen != "" {
+		namedAsPage := strings.HasPrefix(strings.ToLower(filepath.Ext(chosen)), ".htm")
+		if info, err := os.Stat(chosen); err == nil && info.Size() > 0 && !namedAsPage && !Wrote(chosen) {
+			return "", exit.Refuse(fmt.Errorf("%s is there already, and is not a web page; give -o another name", chosen))
+		}
 		return chosen, nil
 	}
 	path := filepath.Join(dir, name)
@@ -107,7 +116,7 @@ func rebuildFolder(ctx context.Context, dir, target string) error {
 	return writeMatrix(ctx, dir, t, target)
 }
 
-// writeMatrix makes the page of a matrix that has no record of its run.
+// writeMatrix makes the page of a matrix on its own, with no account of a job.
 func writeMatrix(ctx context.Context, path string, t *tree.Tree, target string) error {
 	s := subject{name: filepath.Base(path), values: "value", tree: t}
 	condensed, err := s.survey(ctx, path)
@@ -131,16 +140,24 @@ func writeMatrix(ctx context.Context, path string, t *tree.Tree, target string) 
 const mostToJoin = 5000
 
 // survey finds the layout of a matrix, and whether it holds distances: whether
-// it is symmetric, with a zero diagonal and no negative value. If so, and it
-// is whole and small enough for a tree, survey returns its upper triangle.
+// it is symmetric, with a zero diagonal and no negative value, and no job that
+// wrote it says otherwise. If so, and it is whole and small enough for a tree,
+// survey returns its upper triangle.
 func (s *subject) survey(ctx context.Context, path string) (condensed []float64, err error) {
+	source, err := finished.Find(path, "")
+	if err != nil {
+		return nil, exit.Refuse(err)
+	}
+	if source.Similar() {
+		s.values = "similarity"
+	}
 	m, err := matrix.OpenContext(ctx, path)
 	if err != nil {
 		return nil, exit.Refuse(err)
 	}
 	defer m.Close()
 	s.layout = m.Layout
-	if !s.layout.Symmetric {
+	if !s.layout.Symmetric || source.Holds(finished.Distances, "a tree") != nil {
 		return nil, nil
 	}
 	n := len(s.layout.Rows)

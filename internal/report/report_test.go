@@ -69,6 +69,14 @@ func TestWarnings(t *testing.T) {
 	}
 }
 
+func TestAQueryAmongItsReferencesIsNoCopy(t *testing.T) {
+	f := fixture{matrix.Layout{Rows: numbered("s", 2), Cols: numbered("s", 5)}, families, matrix.TSV, "distance", false, 1}
+	page := f.page(t, func(run *record.Run) { copy(run.Inputs, run.References) })
+	if warnings := readPage(t, page).Warnings; len(warnings) > 0 {
+		t.Errorf("got %v", warnings)
+	}
+}
+
 func TestHeldShares(t *testing.T) {
 	if got := heldShares([][2]int{{1, 3}, {4, 5}}, 5); got != "09909" {
 		t.Errorf("got %s", got)
@@ -204,13 +212,42 @@ func TestCommandOnAMatrixFile(t *testing.T) {
 	testbed.Succeed(t, testbed.Allpairs(t, "report", ani)) // over its own page
 	for want, args := range map[string][]string{
 		"did not write it":         {filepath.Join(dir, "gaps.csv")},
+		"needs the name of a file": {ani, "-o", "-"},
+		"a pipe or a device":       {os.DevNull},
 		"name one":                 {},
 		"no such file":             {filepath.Join(dir, "absent")},
 		"has no matrix":            {dir},
-		"would replace the matrix": {ani, "-o", ani},
+		"is not a web page":        {ani, "-o", ani},
 	} {
 		if r := testbed.Run(t, testbed.Allpairs(t, append([]string{"report"}, args...)...)); r.Status != exit.Refused || !strings.Contains(r.Stderr, want) {
 			t.Errorf("%q: status %d, %s", args, r.Status, r.Stderr)
+		}
+	}
+}
+
+func TestAPageNeverReplacesAResult(t *testing.T) {
+	out := t.TempDir()
+	testbed.Succeed(t, testbed.Allpairs(t, "run", testbed.Proteomes(t, 3, 500), "-o", out))
+	for name, refused := range map[string]bool{"matrix.tsv": true, "tree.nwk": true, record.FileName: true, FileName: false} {
+		path := filepath.Join(out, name)
+		if _, err := Rebuild(t.Context(), out, path); refused != (exit.Status(err) == exit.Refused) || refused == Wrote(path) {
+			t.Errorf("-o %s: %v", name, err)
+		}
+	}
+}
+
+func TestAJobsMatrixHoldsWhatTheJobSaid(t *testing.T) {
+	in := testbed.Proteomes(t, 3, 500)
+	for want, flags := range map[string][]string{
+		"value":      {"--exec", ": {a} {b}; echo 7", "--diagonal", "0"}, // these look like distances
+		"similarity": {"--similarity"},
+	} {
+		out := t.TempDir()
+		testbed.Succeed(t, testbed.Allpairs(t, slices.Concat([]string{"run", in, "-o", out}, flags)...))
+		pages, err := Rebuild(t.Context(), filepath.Join(out, "matrix.tsv"), "")
+		check(t, err)
+		if d := readPage(t, pages[0]); d.Values != want || d.Tree != nil {
+			t.Errorf("%q gives %+v", flags, d)
 		}
 	}
 }

@@ -58,8 +58,7 @@ func (s *subject) warnings(h *heatMap) []warning {
 		warn(run.Skipped, "file was skipped", "files were skipped",
 			"They are in neither the matrix nor the tree. Mend them and run the same command again: only their pairs are computed.",
 			func(s record.Skipped) string { return s.Path + ": " + s.Cause }),
-		warn(repeats(len(inputs), func(i int) string { return cmp.Or(inputs[i].Hash, inputs[i].Path) }),
-			"set of identical files", "sets of identical files",
+		warn(copies(inputs), "set of identical files", "sets of identical files",
 			"The files of a set have the same bytes. Unless that is intended, one was copied under the wrong name.",
 			func(set []int) string { return names(labels, set) }),
 		s.nearWarning(h, labels, inputs),
@@ -67,6 +66,15 @@ func (s *subject) warnings(h *heatMap) []warning {
 		ambiguousWarning(inputs),
 		warn(run.Notes, "note from the run", "notes from the run", "", func(note string) string { return note }),
 	)
+}
+
+// copies returns the sets of files with the same bytes. A query that is also a
+// reference is one file, and no copy.
+func copies(inputs []record.Input) [][]int {
+	sets := repeats(len(inputs), func(i int) string { return cmp.Or(inputs[i].Hash, inputs[i].Path) })
+	return slices.DeleteFunc(sets, func(set []int) bool {
+		return !slices.ContainsFunc(set, func(i int) bool { return inputs[i].Path != inputs[set[0]].Path })
+	})
 }
 
 func gapWarnings(h *heatMap) (list []warning) {

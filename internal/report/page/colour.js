@@ -64,7 +64,7 @@ function logScale(sorted, colours) {
     name: "Logarithmic", note: distances ? `logarithmic in ${unrelated} − distance` : "logarithmic", colours,
     open: least > gaps[0] && turn(0), // the end of the legend that stands for values beyond it too
     shareOf: v => turn(Math.log(Math.max(gapOf(v), least) / least) / range),
-    valueAt: share => gapOf(least * Math.exp(turn(share) * range)),
+    valueAt: share => gapOf(most * Math.exp((turn(share) - 1) * range)), // exact at the close end, often 0
   };
 }
 
