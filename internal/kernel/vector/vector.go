@@ -90,12 +90,13 @@ func (k *Kernel) Compare(ctx context.Context, b *spmd.Block) error {
 	if err != nil {
 		return err
 	}
-	edge := partEdge(b.Tiles, b.Threads, b.Memory)
+	memory := b.Memory / 2 // the last block's workers may not have been collected yet
+	edge := partEdge(b.Tiles, b.Threads, memory)
 	parts := cut(b.Tiles, edge)
 	workers := make([]*worker, b.Threads)
 	return b.Split(len(parts), func(thread, i int) error {
 		if workers[thread] == nil {
-			workers[thread] = &worker{Kernel: k, window: windowLength(edge, b.Memory/int64(b.Threads))}
+			workers[thread] = &worker{Kernel: k, window: windowLength(edge, memory/int64(b.Threads))}
 		}
 		p := parts[i]
 		rows, cols := vectors[p.rows.Lo:p.rows.Hi], vectors[p.cols.Lo:p.cols.Hi]
