@@ -75,6 +75,7 @@ func TestDoubtfulTextIsRefused(t *testing.T) {
 		"nan\n2\n3\n":                     `line 1: number 1 is "nan"`,
 		"1\n#DIV/0!\n3\n":                 `line 2: number 2 is "#DIV/0!"`,
 		"1\r\n-inf\r\n":                   `line 2: number 2 is "-inf"`,
+		"0\r\n1.5\r\n2.0\r\n1e-07\r\n":    "line 1: \"0\" may be a number or",
 		"1 1e999":                         "too large",
 		">protein\nMKV\n":                 "line 1:",
 		"only words\nand more\n":          `line 1: "only words" is not a number`,
@@ -82,6 +83,14 @@ func TestDoubtfulTextIsRefused(t *testing.T) {
 	} {
 		if got, _, err := read(strings.NewReader(text), 0); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, %v; want %q", text, got, err, want)
+		}
+	}
+}
+
+func TestAColumnMayStartWithZero(t *testing.T) {
+	for _, text := range []string{"0\n1.5\n2\n", "0.0\n1.5\n2.0\n", "level\n0\n1.5\n2.0\n"} {
+		if got, _, err := read(strings.NewReader(text), 0); !slices.Equal(got, []float64{0, 1.5, 2}) {
+			t.Errorf("%q: got %v, %v", text, got, err)
 		}
 	}
 }

@@ -43,6 +43,10 @@ func readText(r io.Reader, room allowance) (x []float64, columns []string, err e
 			return nil, nil, fmt.Errorf("line %d: %w", p.line, err)
 		}
 	}
+	if strings.HasPrefix(text, "0\n") && p.integers == 1 && len(p.x) > 2 {
+		return nil, nil, errors.New(`line 1: "0" may be a number or, as no other is an integer, the name that pandas gives a column; ` +
+			"write it as 0.0, or save the column with header=False")
+	}
 	return p.x, p.columns, p.finish()
 }
 
@@ -61,6 +65,7 @@ type textParser struct {
 
 	doubt        error // about the first number like 1,234
 	comma, point bool  // whether some number surely has that decimal mark
+	integers     int   // how many have neither a mark nor an exponent
 }
 
 func (p *textParser) parseLine(line string) error {
@@ -222,6 +227,8 @@ func (p *textParser) parseCell(cell string) error {
 		number = strings.Replace(cell, ",", ".", 1)
 	} else if strings.Contains(cell, ".") {
 		p.point = true
+	} else if !strings.ContainsAny(cell, "eE") {
+		p.integers++
 	}
 	v, err := strconv.ParseFloat(number, 64)
 	switch {
