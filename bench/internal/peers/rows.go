@@ -56,8 +56,8 @@ func allRows() []row {
 	}
 }
 
-// RowNames lists the rows that can be chosen.
-func RowNames() (names []string) {
+// rowNames lists the rows that can be chosen.
+func rowNames() (names []string) {
 	for _, r := range allRows() {
 		names = append(names, r.name)
 	}
@@ -68,8 +68,8 @@ func RowNames() (names []string) {
 // unless it was asked for by name.
 func (o Options) choose() (rows []row, notes []string, err error) {
 	for _, name := range o.Rows {
-		if !slices.Contains(RowNames(), name) {
-			return nil, nil, exit.Refuse(fmt.Errorf("there is no row %q; the rows are %s", name, strings.Join(RowNames(), ", ")))
+		if !slices.Contains(rowNames(), name) {
+			return nil, nil, exit.Refuse(fmt.Errorf("there is no row %q; the rows are %s", name, strings.Join(rowNames(), ", ")))
 		}
 	}
 	for _, r := range allRows() {

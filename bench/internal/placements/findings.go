@@ -64,18 +64,21 @@ func (f *findings) Tables() []results.Table {
 		storage.Add(strconv.Itoa(r.Files), r.Placement, strconv.Itoa(r.MaxFiles), results.Percent(r.StorageSaving), results.Percent(r.Locality),
 			fmt.Sprint(r.MaxPairs), results.Number(float64(r.BytesRead)/1e6), results.Number(float64(r.BytesFetched)/1e6))
 	}
-	measured := f.timeTable("measured", func(r row) times { return r.Measured })
+	measured := f.timeTable("measured", !f.Crowded, func(r row) times { return r.Measured })
 	if f.Crowded {
 		measured.Notes = []string{fmt.Sprintf("Crowded: the %d ranks shared %d cores. Read the projected figures.", f.Nodes, f.Launcher.SharedCores)}
 	}
 	tables := []results.Table{storage, measured}
 	if f.Rows[0].Projected != nil {
-		tables = append(tables, f.timeTable("projected, with a core for each rank", func(r row) times { return *r.Projected }))
+		projected := f.timeTable("projected, with a core for each rank", true, func(r row) times { return *r.Projected })
+		projected.Notes = []string{"Reading is added to CPU time with no overlap, which counts most against a placement that reads most."}
+		tables = append(tables, projected)
 	}
 	return tables
 }
 
-func (f *findings) timeTable(basis string, of func(row) times) results.Table {
+// timeTable gives ratios only of times that are comparable, as a crowded clock's are not.
+func (f *findings) timeTable(basis string, withRatios bool, of func(row) times) results.Table {
 	t := results.Table{Title: fmt.Sprintf("Time, %s (seconds)", basis)}
 	t.Add(slices.Concat([]string{"files", "placement"}, timing.Parts(), []string{"T_total", "range", "against design"})...)
 	for rows := range f.byCount() {
@@ -84,7 +87,11 @@ func (f *findings) timeTable(basis string, of func(row) times) results.Table {
 			for _, seconds := range append(v.Seconds(), v.Total) {
 				cells = append(cells, results.Seconds(seconds))
 			}
-			t.Add(append(cells, results.Range(v.Spread.Min, v.Spread.Max), fmt.Sprintf("%.2fx", v.Total/of(rows[0]).Total))...)
+			ratio := "crowded"
+			if withRatios {
+				ratio = fmt.Sprintf("%.2fx", v.Total/of(rows[0]).Total)
+			}
+			t.Add(append(cells, results.Range(v.Spread.Min, v.Spread.Max), ratio)...)
 		}
 	}
 	return t

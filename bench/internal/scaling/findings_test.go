@@ -76,6 +76,11 @@ func TestAJobThatWaitsDiscreditsTheProjection(t *testing.T) {
 	if f.check().Notes == nil || !strings.Contains(f.subtitle(), "does not fit") {
 		t.Errorf("no warning in %q and %q", f.check().Notes, f.subtitle())
 	}
+	for _, table := range f.Tables() {
+		if strings.Contains(table.Title, "projected") && !strings.Contains(fmt.Sprint(table.Notes), "does not fit") {
+			t.Errorf("no warning under %q", table.Title)
+		}
+	}
 }
 
 func TestCPUTimeOutsideThePhasesDiscreditsTheProjection(t *testing.T) {

@@ -39,6 +39,9 @@ func (f *findings) table(b basis) results.Table {
 		header = append(header, "cost", "billed")
 	}
 	t.Add(header...)
+	if b.projected && f.Misfit {
+		t.Notes = []string{"Warning: the projection does not fit this job; see its check below."}
+	}
 	for _, r := range f.Rows {
 		v := b.of(r)
 		cells := []string{strconv.Itoa(r.Nodes), r.PerNode(), strconv.Itoa(r.Files)}
