@@ -125,7 +125,7 @@ var classTallies = func() (t [256]uint64) {
 		base:      DNA.conventions().letters + "U",
 		aminoAcid: Protein.conventions().letters + "U",
 		neverBase: "EFIJLOPQZ",
-		letterN:   "N",
+		letterN:   "N?",
 		letterX:   "X",
 	} {
 		for _, letter := range letters + strings.ToLower(letters) {
@@ -151,15 +151,20 @@ func (c *census) add(letters []byte) {
 	}
 }
 
-// alphabet tells DNA from protein. N and X, which mask any share of a genome,
+// telling is how many known letters leave no doubt of their alphabet.
+const telling = 100
+
+func (c *census) known() int64 { return c[anyLetter] - c[letterN] - c[letterX] }
+
+// alphabet tells DNA from protein. N, X and ?, which mask any share of a genome,
 // have no say. About a third of a protein's letters are also bases, and a third
 // never are: a long text with none of those is not a protein.
 func (c *census) alphabet() Alphabet {
-	known := c[anyLetter] - c[letterN] - c[letterX]
+	known := c.known()
 	switch {
 	case known == 0 && c[letterX] > c[letterN]:
 		return Protein
-	case 10*c[base] >= 9*known, known >= 100 && 2*c[base] > known && c[neverBase] == 0:
+	case 10*c[base] >= 9*known, known >= telling && 2*c[base] > known && c[neverBase] == 0:
 		return DNA
 	}
 	return Protein

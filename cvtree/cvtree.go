@@ -129,9 +129,6 @@ type SpillFile interface {
 	io.ReaderAt
 }
 
-// rounding is how far from zero a component that should be zero can come out.
-const rounding = 1e-15
-
 // Build writes the vector of one organism to w.
 func (m *Method) Build(ctx context.Context, w io.Writer, records Records, space Workspace) error {
 	t := newText(space)
@@ -139,7 +136,10 @@ func (m *Method) Build(ctx context.Context, w io.Writer, records Records, space 
 	if err := t.load(ctx, records); err != nil {
 		return err
 	}
-	a := cmp.Or(m.options.Alphabet, t.census.alphabet())
+	a, err := t.alphabet(m.options.Alphabet)
+	if err != nil {
+		return err
+	}
 	v := &m.variants[a]
 	if v.err != nil {
 		return v.err
@@ -154,10 +154,17 @@ func (m *Method) Build(ctx context.Context, w io.Writer, records Records, space 
 	switch {
 	case errors.Is(err, tally.ErrNoWords):
 		return fmt.Errorf("no %s word of length %d: every record, or every stretch of standard letters, is shorter; try a smaller k", a, recipe.K)
-	case err == nil && summary.Squares <= rounding*rounding*float64(summary.Words):
+	case err == nil && isZero(&summary):
 		return fmt.Errorf("its vector is all zero: each word of length %d is exactly as common as the shorter words predict; try another k", recipe.K)
 	}
 	return err
+}
+
+// isZero allows for rounding: a component that should be zero is the sum of
+// Shift and a product of the same size.
+func isZero(s *layout.Summary) bool {
+	noise := 1e-15 * s.Shift
+	return s.Squares <= noise*noise*float64(s.Words)
 }
 
 // Storage holds what Build wrote. Slice returns n bytes from offset off, on an

@@ -28,6 +28,7 @@ func TestDetection(t *testing.T) {
 		"mostly N":          {strings.Repeat("N", 100000) + genome[:50], DNA},
 		"masked with X":     {strings.Repeat("X", 9000) + genome, DNA},
 		"many IUPAC codes":  {genome + randomLetters(rng, "RYKMSWBDHV", 900), DNA},
+		"missing data":      {strings.Repeat("?", 9000) + genome, DNA},
 		"aligned":           {strings.Repeat("-", 9000) + genome[:40], DNA},
 		"proteome":          {proteome, Protein},
 		"mostly X":          {strings.Repeat("X", 100000) + proteome[:50], Protein},
@@ -81,6 +82,8 @@ func TestBadSequences(t *testing.T) {
 		"all zero":                    {Options{}, []string{strings.Repeat("L", 1234)}},
 		"for protein it must be":      {Options{K: 20}, []string{"MKTAYIAKQRMKTAYIAKQRLLL"}},
 		"not among the DNA":           {Options{Groups: "IL"}, []string{"ACGTTGCATGCATGAC"}},
+		"both protein and DNA":        {Options{}, []string{strings.Repeat("MKTAYIAKQR", 20), strings.Repeat("ACGTTGCATG", 60)}},
+		"it holds protein":            {Options{Alphabet: DNA, K: 3}, []string{strings.Repeat("MKTACGFLEP", 20)}},
 		"too few records":             {Options{Resampling: Resampling{Bootstrap: true}}, []string{"MKTAYIAKQR", "MKTAYIAKQR"}},
 	} {
 		if _, err := tryBuild(t, method(t, c.Options), c.records...); err == nil || !strings.Contains(err.Error(), want) {

@@ -68,7 +68,7 @@ func (m Metric) needs() (tally.Values, dot.Op) {
 
 // distance finishes a pair, given that sum.
 func (m Metric) distance(a, b *layout.Summary, sum float64) float64 {
-	if a.Hash == b.Hash && a.Scale == b.Scale {
+	if a.Hash == b.Hash && a.Shift == b.Shift {
 		return 0
 	}
 	var d float64

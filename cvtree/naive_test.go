@@ -48,7 +48,7 @@ func naiveStretches(o Options, records []string) (stretches []string) {
 				return aliases[r]
 			case o.Compat:
 				return 'A'
-			case r == '-':
+			case r == '-' || r == '.':
 				return -1
 			}
 			return ' '
@@ -99,10 +99,10 @@ func naiveVector(o Options, records []string) map[string]float64 {
 	for left := range sides {
 		for _, last := range lettersOf(o.Alphabet) {
 			word := left + string(last)
-			// Whole numbers, so the one subtraction is exact.
-			observed, expected := words[word]*middles[left[1:]]*n1*n1, sides[left]*sides[word[1:]]*n*n2
+			// All are whole numbers, so the one subtraction is exact.
+			observed, expected := int64(words[word]*middles[left[1:]])*int64(n1*n1), int64(sides[left]*sides[word[1:]])*int64(n*n2)
 			if expected > 0 && observed != expected {
-				vector[word] = (observed - expected) / expected
+				vector[word] = float64(observed-expected) / float64(expected)
 			}
 		}
 	}
@@ -186,7 +186,7 @@ func awkwardOrganisms(rng *rand.Rand, o Options) [][]string {
 		ancestor,
 		mutate(rng, ancestor, letters, 0.01),
 		slices.Concat(mutate(rng, ancestor, letters, 0.03), mutate(rng, ancestor, letters, 0.03), ancestor[:1]),
-		mutate(rng, ancestor, "XBZUNYKSOJ*-acgtw", 0.03),
+		mutate(rng, ancestor, "XBZUNYKSOJ*-.?acgtw", 0.03),
 		{ancestor[0][:o.K]},
 		{ancestor[0][:o.K] + "*", "*", ancestor[0] + "-", "-"},
 		repeats,
@@ -258,4 +258,10 @@ func TestLargerAgainstNaive(t *testing.T) {
 		organisms := [][]string{ancestor, mutate(rng, ancestor, letters+"X", 0.02), {ancestor[1][:900]}, {ancestor[0][:500], ancestor[1][:200]}}
 		t.Run(fmt.Sprint(o.Alphabet, o.K, o.Metric), func(t *testing.T) { checkAgainstNaive(t, o, organisms) })
 	}
+}
+
+// With unique middles and one long run, every component is under 1e-7.
+func TestTinyVectorsAgainstNaive(t *testing.T) {
+	unique := randomLetters(rand.New(rand.NewPCG(5, 5)), aminoAcids, 70000)
+	checkAgainstNaive(t, Options{Alphabet: Protein, K: 14}, [][]string{{unique, strings.Repeat("A", 5000)}, {unique}})
 }

@@ -3,6 +3,7 @@ package cvtree
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"sync"
 
@@ -19,6 +20,7 @@ type text struct {
 	buf     []byte // what comes after that
 
 	census  census
+	byKind  [DNA + 1]int64 // the letters of telling records
 	records int64
 	sample  *text // drawn from this one
 }
@@ -42,6 +44,7 @@ func (t *text) release() {
 // load takes in all the records, less a final stop or gap in each.
 func (t *text) load(ctx context.Context, records Records) error {
 	var start int64 // of the record
+	var record census
 	for {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -53,10 +56,12 @@ func (t *text) load(ctx context.Context, records Records) error {
 		if _, err := t.Write(letters); err != nil {
 			return err
 		}
-		t.census.add(letters)
+		record.add(letters)
 		if more {
 			continue
 		}
+		t.count(&record)
+		record = census{}
 		if last := len(t.buf) - 1; t.size() > start && (t.buf[last] == '*' || t.buf[last] == '-') {
 			t.buf = t.buf[:last]
 		}
@@ -68,6 +73,30 @@ func (t *text) load(ctx context.Context, records Records) error {
 			return nil
 		}
 	}
+}
+
+func (t *text) count(record *census) {
+	for class, n := range record {
+		t.census[class] += n
+	}
+	if known := record.known(); known >= telling {
+		t.byKind[record.alphabet()] += known
+	}
+}
+
+// alphabet returns the one to read the text in. A few records may look like the
+// other kind, as some repetitive proteins do.
+func (t *text) alphabet(given Alphabet) (Alphabet, error) {
+	known := t.census.known()
+	switch {
+	case given == DNA && known >= telling && 5*t.census[neverBase] > known:
+		return 0, errors.New("it holds protein, but the alphabet is set to DNA")
+	case given != Detect:
+		return given, nil
+	case 10*min(t.byKind[Protein], t.byKind[DNA]) > known:
+		return 0, errors.New("it holds both protein and DNA records; keep one kind, or set the alphabet")
+	}
+	return t.census.alphabet(), nil
 }
 
 // Write adds letters, the last of which stay in buf.

@@ -88,6 +88,8 @@ func cvResampling(c *cli.Context) (r cvtree.Resampling, replicates int, err erro
 		return r, 0, errors.New("--replicates goes with --jackknife FRACTION; for a bootstrap use --bootstrap N")
 	case r.Bootstrap:
 		count = "bootstrap"
+	case c.IsSet("seed") && !c.IsSet("jackknife"):
+		return r, 0, errors.New("--seed goes with --bootstrap N or --jackknife FRACTION; nothing else is random")
 	case !c.IsSet("jackknife"):
 		return cvtree.Resampling{}, 0, nil
 	case !(r.Jackknife > 0 && r.Jackknife < 1):

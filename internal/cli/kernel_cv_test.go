@@ -63,6 +63,7 @@ func TestCVRefusals(t *testing.T) {
 		"--jackknife 80":                 "such as 0.8",
 		"--jackknife 0":                  "such as 0.8",
 		"--jackknife 0.5 --replicates 0": "--replicates is 0",
+		"--seed 5":                       "goes with --bootstrap",
 		"--replicates 5":                 "goes with --jackknife",
 	} {
 		if _, err := cvKernelsOf(args); exit.Status(err) != exit.Refused || !strings.Contains(err.Error(), want) {

@@ -27,9 +27,6 @@ const (
 type Shape struct {
 	Letters int64  // in the alphabet
 	Keys    uint64 // Letters to the power of the middle's length
-
-	// Shift, with each vector's Scale, turns a ratio into a value; see simd.Value.
-	Shift float64
 }
 
 // SegmentStart returns the first key of a segment, or Keys after the last.
@@ -41,7 +38,7 @@ func (s Shape) longKeys() bool { return s.Keys > 1<<lowKeyBits }
 // A Summary is what a vector says of itself.
 type Summary struct {
 	Shape
-	Scale float64
+	Scale, Shift float64 // for simd.Value
 
 	Words   int64     // stored
 	Sum     float64   // of the stored values
@@ -70,7 +67,7 @@ type entry struct {
 // A page's parts are stored in this order, padded to a multiple of 8 bytes.
 type page struct {
 	middles []uint64  // masks, below the low bits of the key
-	patches []float64 // ratios that did not fit in their words
+	patches []float64 // ratios that did not fit in their words, less one
 	high    []uint32  // the rest of each key, if they are long
 	words   []uint32  // followed by simd.Slack marks, which end the last middle
 }

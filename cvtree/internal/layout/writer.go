@@ -46,10 +46,10 @@ func NewWriter() *Writer {
 }
 
 // Start begins a vector.
-func (w *Writer) Start(out io.Writer, unit simd.Unit, shape Shape, scale float64) {
+func (w *Writer) Start(out io.Writer, unit simd.Unit, shape Shape, scale, shift float64) {
 	w.out.Reset(out)
 	w.hash.Reset()
-	w.unit, w.summary = unit, Summary{Shape: shape, Scale: scale}
+	w.unit, w.summary = unit, Summary{Shape: shape, Scale: scale, Shift: shift}
 	w.index, w.offset, w.limit, w.expected = w.index[:0], 0, 0, 0
 	w.clearPage()
 }
@@ -74,7 +74,11 @@ func (w *Writer) Middle(key, masks uint64) {
 func (w *Writer) Word(code int, num, den uint64) {
 	p := &w.page
 	if num >= 1<<simd.NumBits || den >= 1<<simd.DenBits {
-		p.patches = append(p.patches, float64(num)/float64(den))
+		excess := float64(num - den)
+		if num < den {
+			excess = -float64(den - num)
+		}
+		p.patches = append(p.patches, excess/float64(den))
 		num, den = uint64(len(p.patches)-1), 0
 	}
 	p.words, w.mark = append(p.words, w.mark|uint32(code)|uint32(num<<simd.NumShift|den<<simd.DenShift)), 0

@@ -108,11 +108,12 @@ loop:
 	VPSRLD       $0x15, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPMINUD      Y7, Y5, Y5
+	VPSUBD       Y7, Y8, Y8
 	VCVTDQ2PD    Y8, Z8
 	VCVTDQ2PD    Y7, Z7
 	VDIVPD       Z7, Z8, Z8
 	VMULPD       Z0, Z8, Z8
-	VSUBPD       Z1, Z8, Z8
+	VADDPD       Z1, Z8, Z8
 	VMOVUPD      Z8, (CX)(DI*8)
 	POPCNTQ      R12, R12
 	ADDQ         R12, R8
@@ -1952,11 +1953,12 @@ loop:
 	VPSRLD       $0x15, Y7, Y7
 	VPAND        Y4, Y7, Y7
 	VPMINUD      Y7, Y5, Y5
+	VPSUBD       Y7, Y8, Y8
 	VCVTDQ2PD    X8, Y9
 	VCVTDQ2PD    X7, Y10
 	VDIVPD       Y10, Y9, Y9
 	VMULPD       Y0, Y9, Y9
-	VSUBPD       Y1, Y9, Y9
+	VADDPD       Y1, Y9, Y9
 	VMOVUPD      Y9, (CX)(DI*8)
 	VEXTRACTI128 $0x01, Y8, X8
 	VCVTDQ2PD    X8, Y8
@@ -1964,7 +1966,7 @@ loop:
 	VCVTDQ2PD    X7, Y7
 	VDIVPD       Y7, Y8, Y8
 	VMULPD       Y0, Y8, Y8
-	VSUBPD       Y1, Y8, Y8
+	VADDPD       Y1, Y8, Y8
 	VMOVUPD      Y8, 32(CX)(DI*8)
 	POPCNTQ      R12, R12
 	ADDQ         R12, R8

@@ -10,7 +10,7 @@ func (u Unit) wide() bool     { return isa.Set(u) == isa.AVX512 }
 
 // Unpack expands the words of len(bases) middles, at least one, and returns
 // their number. A word's row is its middle's base plus its code; its value is
-// Value of its ratio, unless it needs a patch, in which case patched is true.
+// Value of its ratio less one, unless it needs a patch, in which case patched is true.
 // The words must go on to another that is marked FirstWord, and all four slices
 // need room for Slack more.
 func (u Unit) Unpack(rows []uint32, values []float64, words, bases []uint32, scale, shift float64) (n int, patched bool) {

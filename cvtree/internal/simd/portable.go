@@ -13,7 +13,7 @@ func unpackGo(rows []uint32, values []float64, words, bases []uint32, scale, shi
 		}
 		num, den := w>>NumShift%(1<<NumBits), w>>DenShift%(1<<DenBits)
 		rows[i] = bases[middle] + w%(1<<CodeBits)
-		values[i] = Value(float64(num)/float64(den), scale, shift)
+		values[i] = Value(float64(int32(num-den))/float64(den), scale, shift)
 		if den == 0 {
 			patched = true
 		}
@@ -21,9 +21,10 @@ func unpackGo(rows []uint32, values []float64, words, bases []uint32, scale, shi
 	panic("simd: the words end before the middles do")
 }
 
-// Value is the component of a word with the given ratio.
-func Value(ratio, scale, shift float64) float64 {
-	return float64(ratio*scale) - shift // the conversion forbids a fused multiply-add
+// Value is the component of a word whose ratio is 1+excess. Near zero, a value
+// made from the ratio itself would lose most of its digits.
+func Value(excess, scale, shift float64) float64 {
+	return float64(excess*scale) + shift // the conversion forbids a fused multiply-add
 }
 
 func depositGo(p *Panel, lane int, rows []uint32, values []float64) {

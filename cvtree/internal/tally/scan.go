@@ -16,6 +16,13 @@ const (
 // totals are the numbers of words of length k, k-1 and k-2.
 type totals struct{ words, sides, middles int64 }
 
+// excess returns sides² / (words * middles) - 1. It can be tiny, so it is worked
+// out from the differences, which count stretches, and not from the totals.
+func (t totals) excess() float64 {
+	a, b := t.middles-t.sides, t.sides-t.words
+	return (float64(float64(a)*float64(b)) - float64(float64(a-b)*float64(t.sides))) / (float64(t.words) * float64(t.middles))
+}
+
 // scan calls visit with every occurrence of so many keys from lo, in no useful order.
 func (b *builder[O]) scan(lo, keys uint64, visit func([]O)) error {
 	b.totals = totals{}

@@ -105,16 +105,15 @@ func build[O simd.Occurrence](ctx context.Context, pool *sync.Pool, w io.Writer,
 	if err != nil {
 		return layout.Summary{}, err
 	}
-	t := b.totals
-	if t.words == 0 {
+	if b.totals.words == 0 {
 		return layout.Summary{}, ErrNoWords
 	}
-	shape, scale := layout.Shape{Letters: int64(r.Size), Keys: keys}, 1.0
+	scale, shift := 1.0, 1.0 // a value is its ratio
 	if r.Values == Composition {
-		shape.Shift = 1
-		scale = float64(t.sides) * float64(t.sides) / (float64(t.words) * float64(t.middles))
+		shift = b.totals.excess()
+		scale += shift
 	}
-	b.writer.Start(w, r.Unit, shape, scale)
+	b.writer.Start(w, r.Unit, layout.Shape{Letters: int64(r.Size), Keys: keys}, scale, shift)
 	if err := b.write(h, space); err != nil {
 		return layout.Summary{}, err
 	}

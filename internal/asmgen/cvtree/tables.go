@@ -52,11 +52,12 @@ func (l level) unpack() {
 	build.VPSRLD(operand.Imm(codeBits+numBits), w, den)
 	build.VPAND(dens, den, den)
 	build.VPMINUD(den, least, least)
+	build.VPSUBD(den, num, num)
 	for at := 0; at < 64; at += l.bytes {
 		value := l.float(num, at)
 		build.VDIVPD(l.float(den, at), value, value)
 		build.VMULPD(scale, value, value)
-		build.VSUBPD(shift, value, value)
+		build.VADDPD(shift, value, value)
 		build.VMOVUPD(value, values.Idx(i, 8).Offset(at))
 	}
 	build.POPCNTQ(marks, marks)
