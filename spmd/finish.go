@@ -100,7 +100,8 @@ func (t *target) values() string {
 
 func (t *target) summarise(run *record.Run) {
 	t.progress.Close()
-	fmt.Fprintf(t.chatter, "%s files: %s pairs computed and %s reused, on %s in %.1f s\nWrote %s in %s\n",
-		humanize.Comma(int64(len(t.files))), humanize.Comma(run.PairsComputed), humanize.Comma(run.PairsReused),
+	fmt.Fprintf(t.chatter, "%s files: %s %s computed and %s reused, on %s in %.1f s\nWrote %s in %s\n",
+		humanize.Comma(int64(len(t.files))), humanize.Comma(run.PairsComputed),
+		english.PluralWord(int(run.PairsComputed), "pair", ""), humanize.Comma(run.PairsReused),
 		english.Plural(len(run.Ranks), "rank", ""), run.WallSeconds, strings.Join(run.Outputs, ", "), t.folder.Dir)
 }

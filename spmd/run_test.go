@@ -159,7 +159,7 @@ func TestABrokenKernelEndsTheJob(t *testing.T) {
 
 func TestTooLittleMemoryIsRefused(t *testing.T) {
 	k := new(toy)
-	fail(t, t.Context(), spmd.Options{Inputs: numbered(t, 3), Output: t.TempDir(), Memory: 1 << 20}, k, 2, "at least 64 MiB")
+	fail(t, t.Context(), spmd.Options{Inputs: numbered(t, 3), Output: t.TempDir(), Memory: 1 << 20}, k, 2, "at least 60 MiB")
 	if k.prepared != nil {
 		t.Error("work was started")
 	}

@@ -46,7 +46,7 @@ func New(memory int64, threads, files int) Budget {
 func mostWorking(threads int) int64 { return int64(threads+1) * gibibyte }
 
 // Least is the memory that a rank needs for a job of so many files.
-func Least(files int) int64 { return 64*mebibyte + int64(files)*perFile }
+func Least(files int) int64 { return (60 + int64(files)*perFile/mebibyte) * mebibyte }
 
 // ToStore is the memory that keeps so many bytes of prepared files off scratch.
 func ToStore(items int64, threads, files int) int64 {
