@@ -35,14 +35,14 @@ type run struct {
 	middles         []uint64 // slot and masks
 	ends            []extent // member i has what lies between i and i+1
 
-	bases []uint32 // of one member
+	sides []simd.Sides // by code
+	bases []uint32     // of one member
 
 	// For sparse runs.
-	words   []uint32     // beside rows: slot and code
-	keys    []uint64     // beside middles, from the run's first
-	slotOf  []uint32     // beside middles
-	holders []uint16     // by slot
-	sides   []simd.Sides // by code
+	words   []uint32 // beside rows: slot and code
+	keys    []uint64 // beside middles, from the run's first
+	slotOf  []uint32 // beside middles
+	holders []uint16 // by slot
 
 	slotNumbers numbering[uint64]
 	rowNumbers  numbering[uint32]
@@ -67,7 +67,8 @@ func (r *run) start(unit simd.Unit, members []*layout.Vector, key uint64) error 
 	}
 	inPanel := min(len(members), lanes)
 	cells := uint64(len(r.sides))
-	rowsPerWord := uint64(max(16, 48*inPanel/len(members))) // that cost less than numbering, which panels share
+	// So many empty rows cost about as much as numbering a word, which all panels share.
+	rowsPerWord := uint64(max(16, 48*inPanel/len(members)))
 	r.dense = uint64(total)/uint64(len(members))*uint64(inPanel) >= shape.Keys*cells/rowsPerWord
 	r.goal = min(sparseWords/inPanel, simd.MaxWords/3)
 	r.widest = shape.Keys

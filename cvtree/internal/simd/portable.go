@@ -49,9 +49,28 @@ func markGo(table []Row, lane int, rows []uint32) {
 	}
 }
 
+func (p *Panel) cell(r *Row, lane int) float64 {
+	g := uint(lane) / Group % Groups
+	return p.cells[g][uint(r.cells[g])+uint(lane)%Group]
+}
+
 func productsGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
 	first, count := span(lanes)
 	table, values := p.Rows, values[:len(rows)]
+	lanes = Cover(lanes)
+	terms := 0
+	for _, row := range rows {
+		terms += bits.OnesCount64(table[row].has & lanes)
+	}
+	if 4*terms < len(rows)*count*Group { // skipping the zeros is worth its branches
+		for i, row := range rows {
+			for r, has := &table[row], table[row].has&lanes; has != 0; has &= has - 1 {
+				lane := bits.TrailingZeros64(has) % Lanes
+				sums[lane] += float64(values[i] * p.cell(r, lane))
+			}
+		}
+		return
+	}
 	for g := first; g < first+count; g++ {
 		cells, s := &p.cells[g], (*[Group]float64)(sums[g*Group:])
 		s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
@@ -69,8 +88,7 @@ func minimaGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, value
 	for i, row := range rows {
 		for has := p.Rows[row].has & Cover(lanes); has != 0; has &= has - 1 {
 			lane := bits.TrailingZeros64(has)
-			g := lane / Group
-			sums[lane] += min(values[i], p.cells[g][int(p.Rows[row].cells[g])+lane%Group])
+			sums[lane] += min(values[i], p.cell(&p.Rows[row], lane))
 		}
 	}
 }
