@@ -9,11 +9,14 @@ import "allpairs/cvtree/internal/simd"
 // match, less the many that no lane expects.
 type panel struct {
 	*simd.Panel
-	planes []simd.Planes
-	valued uint64 // lanes
+	first, count int    // its members
+	valued       uint64 // lanes
+	planes       []simd.Planes
+	sets         []simd.Sets
 
 	places, locals []uint16 // by the run's slot and row; zero if the panel has none
 	ownRows        int
+	own            []uint32 // the rows of its members' words
 
 	// Room for one member's renumbered words and middles.
 	words, rows []uint32
@@ -24,29 +27,43 @@ type panel struct {
 // fill takes in the members from first on: the values of those in the given
 // lanes, and their masks if asked to.
 func (p *panel) fill(u simd.Unit, r *run, first int, valued uint64, masks bool) {
-	p.valued = valued
-	count := min(lanes, len(r.members)-first)
+	p.first, p.count, p.valued = first, min(lanes, len(r.members)-first), valued
 	if !r.dense {
-		p.fillSparse(u, r, first, count)
+		p.fillSparse(u, r)
 		return
 	}
 	p.Reset(r.rowCount)
 	if masks {
-		p.planes = zeroed(p.planes, r.slots)
-		for lane := range count {
-			spread(p.planes, lane, r.middlesOf(first+lane))
-		}
-		var sets simd.Sets
-		for slot := range p.planes {
-			u.Transpose(&sets, &p.planes[slot], r.depth)
-			u.Expect(p.Rows[slot*r.letters*r.letters:], &sets, r.letters)
-		}
+		p.expectDense(u, r)
 	} else {
 		clear(p.Rows)
 	}
-	for lane := range count {
+	for lane := range p.count {
 		rows, values := r.wordsOf(first + lane)
 		p.deposit(u, lane, rows, values)
+	}
+}
+
+// expectDense starts all the rows, or if few are in use, just those.
+func (p *panel) expectDense(u simd.Unit, r *run) {
+	p.planes, p.sets = zeroed(p.planes, r.slots), sized(p.sets, r.slots)
+	for lane := range p.count {
+		spread(p.planes, lane, r.middlesOf(p.first+lane))
+	}
+	for slot := range p.planes {
+		u.Transpose(&p.sets[slot], &p.planes[slot], r.depth)
+	}
+	cells := uint32(len(r.sides))
+	if fewRows*len(r.rows) > r.rowCount {
+		for slot := range p.sets {
+			u.Expect(p.Rows[slot*int(cells):], &p.sets[slot], r.letters)
+		}
+		return
+	}
+	table, sets, sides, inverse := p.Rows, p.sets, r.sides, 1<<32/uint64(cells)+1
+	for _, row := range r.rows {
+		slot := uint32(uint64(row) * inverse >> 32) // row / cells, for so few rows
+		table[row] = simd.Row{Lacks: sets[slot].Expecting(&sides[row-slot*cells])}
 	}
 }
 
@@ -66,7 +83,8 @@ func spread(planes []simd.Planes, lane int, middles []uint64) {
 	}
 }
 
-func (p *panel) fillSparse(u simd.Unit, r *run, first, count int) {
+func (p *panel) fillSparse(u simd.Unit, r *run) {
+	first, count := p.first, p.count
 	from, to := r.ends[first], r.ends[first+count]
 	p.places, p.locals = zeroed(p.places, r.slots), zeroed(p.locals, r.rowCount)
 	var places uint16
@@ -81,18 +99,19 @@ func (p *panel) fillSparse(u simd.Unit, r *run, first, count int) {
 	words, rows := r.words[from.words:to.words], r.rows[from.words:to.words]
 	room := max(len(words)+1, simd.MaxWords) + simd.Slack
 	p.words, p.rows, p.values = sized(p.words, room), sized(p.rows, room), sized(p.values, room)
+	p.own = sized(p.own, len(words)+simd.Slack)
 	var locals uint16
 	for i, word := range words {
 		local := &p.locals[rows[i]]
 		locals = number(local, locals)
-		p.rows[i], p.words[*local] = uint32(*local), p.renumbered(word)
+		p.own[i], p.words[*local] = uint32(*local), p.renumbered(word)
 	}
 	p.ownRows, p.words[0] = int(locals)+1, 0
 	p.Reset(p.ownRows + simd.MaxWords)
 	u.ExpectEach(p.Rows, p.planes, p.words[:p.ownRows], r.sides)
 	for lane := range count {
-		_, values := r.wordsOf(first + lane)
-		p.deposit(u, lane, p.rows[r.ends[first+lane].words-from.words:][:len(values)], values)
+		rows, values := p.wordsOf(u, r, first+lane, true)
+		p.deposit(u, lane, rows, values)
 	}
 }
 
@@ -116,6 +135,9 @@ func (p *panel) wordsOf(u simd.Unit, r *run, member int, masks bool) ([]uint32, 
 	rows, values := r.wordsOf(member)
 	if r.dense {
 		return rows, values
+	}
+	if member >= p.first && member < p.first+p.count {
+		return p.own[r.ends[member].words-r.ends[p.first].words:][:len(rows)], values
 	}
 	words := r.words[r.ends[member].words:][:len(rows)]
 	kept := p.rows[:keepPlaced(p.rows, words, p.places)]

@@ -12,6 +12,7 @@ const (
 	denseWords, sparseWords = 16384, 4096
 
 	denseRows = 16384 // the most in a dense run
+	fewRows   = 8     // rows for each word, from which most are best left untouched
 )
 
 // A run is what all members have in a short range of keys. Each middle in it
@@ -74,6 +75,9 @@ func (r *run) start(unit simd.Unit, members []*layout.Vector, key uint64) error 
 	r.widest = shape.Keys
 	if r.dense {
 		r.goal, r.widest = min(denseWords/inPanel, simd.MaxWords/3), denseRows/cells
+		if fewRows*uint64(total) <= shape.Keys*cells {
+			r.widest *= 3
+		}
 	}
 	r.width = max(1, min(r.widest, shape.Keys*uint64(r.goal)/uint64(largest)))
 	return r.seek(key)

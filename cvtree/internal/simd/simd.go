@@ -80,6 +80,11 @@ func SidesOf(first, last int) (s Sides) {
 	return s
 }
 
+// Expecting returns the lanes that expect a word.
+func (s *Sets) Expecting(word *Sides) uint64 {
+	return s[word[0].offset/Group+7-word[0].shift] & s[word[1].offset/Group+7-word[1].shift]
+}
+
 // A Row is what a panel knows of one word.
 type Row struct {
 	// For each group, the first of its eight cells. Zero, the line of zeros,
