@@ -9,7 +9,7 @@ import (
 
 const (
 	// The words that a run aims to put in a panel, which then stays in cache.
-	denseWords, sparseWords = 16384, 4096
+	denseWords, sparseWords = 16384, 8192
 
 	denseRows = 16384 // the most in a dense run
 	fewRows   = 8     // rows for each word, from which most are best left untouched
