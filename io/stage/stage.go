@@ -11,6 +11,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync"
 	"syscall"
 	"time"
 
@@ -39,6 +40,9 @@ const (
 	readSize = 1 << 20
 	retries  = 4
 )
+
+// Fresh memory for each file would cost as much as the copy.
+var buffers = sync.Pool{New: func() any { return new([readSize]byte) }}
 
 // Copy copies f to the new file dst, no faster than l allows, and returns its
 // hash. If dst is empty it only hashes.
@@ -79,7 +83,9 @@ type source interface {
 
 func transfer(ctx context.Context, dst io.Writer, src source, f input.File, l *Limiter) (Hash, error) {
 	hash := xxh3.New()
-	buf := make([]byte, min(f.Size, l.step()))
+	room := buffers.Get().(*[readSize]byte)
+	defer buffers.Put(room)
+	buf := room[:min(f.Size, l.step())]
 	for done := int64(0); done < f.Size; done += int64(len(buf)) {
 		buf = buf[:min(int64(len(buf)), f.Size-done)]
 		if err := l.wait(ctx, len(buf)); err != nil {
