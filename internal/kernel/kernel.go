@@ -28,7 +28,7 @@ type Hints struct {
 	// Expansion is about how many bytes of item one byte of decompressed input gives.
 	Expansion float64
 
-	// Speed is a low guess at the bytes that one thread compares in a second,
+	// Speed is a guess at the bytes that one thread compares in a second,
 	// counting both items of each pair. It sizes the first block; later ones
 	// go by the measured speed.
 	Speed float64

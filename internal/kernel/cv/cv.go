@@ -102,7 +102,7 @@ func (k *Kernel) Hints() kernel.Hints {
 		Cost:           placement.Sum,
 		Expansion:      expansion(o),
 		LeastRecords:   leastRecords,
-		Speed:          [...]float64{isa.Portable: 4e9, isa.AVX2: 20e9, isa.AVX512: 35e9}[k.set],
+		Speed:          [...]float64{isa.Portable: 5e9, isa.AVX2: 30e9, isa.AVX512: 60e9}[k.set],
 		ItemMemory:     1 << 10,
 		Similarity:     o.Metric.Similarity,
 		TenDecimals:    true,
