@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"allpairs/cvtree/internal/layout"
+	"allpairs/cvtree/internal/pages"
 	"allpairs/cvtree/internal/tally"
 )
 
@@ -109,6 +110,10 @@ func (t *text) Write(letters []byte) (int, error) {
 		if err := t.spill(); err != nil {
 			return 0, err
 		}
+	}
+	// Append alone grows in small steps, and touches five times the final size.
+	if size := int64(len(t.buf) + len(letters)); size > int64(cap(t.buf)) && size < limit {
+		t.buf = append(pages.Make[byte](min(4*size, limit))[:0], t.buf...)
 	}
 	t.buf = append(t.buf, letters...)
 	return len(letters), nil

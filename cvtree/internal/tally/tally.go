@@ -14,6 +14,7 @@ import (
 	"unsafe"
 
 	"allpairs/cvtree/internal/layout"
+	"allpairs/cvtree/internal/pages"
 	"allpairs/cvtree/internal/simd"
 )
 
@@ -125,7 +126,7 @@ func (b *builder[O]) allot(most, room int64) []O {
 	size := min(room, most+most/4+leastMemory/8)
 	if int64(len(b.arena)) < size {
 		b.arena = nil // the collector may need it for the new one
-		b.arena = make([]O, min(room, size+size/4))
+		b.arena = pages.Make[O](min(room, size+size/4))
 	}
 	return b.arena[:size]
 }
