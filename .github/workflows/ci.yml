@@ -16,6 +16,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          fetch-depth: 0 # the tests build each release from the history
       # The tests are written for Debian's MPI, Slurm and Chromium, and start
       # network namespaces and containers of their own.
       - name: Run .ci/run on Debian
