@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"allpairs/internal/cli"
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 func main() {

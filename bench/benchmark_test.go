@@ -7,7 +7,7 @@ import (
 
 	"allpairs/bench/internal/job"
 	"allpairs/bench/internal/peers"
-	"allpairs/internal/testbed"
+	"allpairs/internal/test/testbed"
 	"allpairs/io/input"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"allpairs/internal/testbed"
+	"allpairs/internal/test/testbed"
 )
 
 // finish runs an experiment into a new folder, checks the files that it leaves

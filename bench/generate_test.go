@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"allpairs/cvtree/tree"
-	"allpairs/internal/evolve"
-	"allpairs/internal/testbed"
+	"allpairs/internal/inputs/evolve"
+	"allpairs/internal/test/testbed"
 )
 
 func read(t *testing.T, path ...string) string {

@@ -5,7 +5,7 @@ import (
 	"io"
 	"testing"
 
-	"allpairs/internal/testbed"
+	"allpairs/internal/test/testbed"
 	"allpairs/placement"
 )
 

@@ -18,7 +18,7 @@ import (
 	"allpairs/cvtree/internal/layout"
 	"allpairs/cvtree/internal/simd"
 	"allpairs/cvtree/internal/tally"
-	"allpairs/internal/isa"
+	"allpairs/internal/sys/isa"
 )
 
 // Options choose a Method. The zero value is the usual one.

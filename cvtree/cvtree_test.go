@@ -12,7 +12,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"allpairs/internal/testbed"
+	"allpairs/internal/test/testbed"
 	"allpairs/placement"
 )
 

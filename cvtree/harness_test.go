@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"allpairs/internal/isa"
+	"allpairs/internal/sys/isa"
 	"allpairs/io/fasta"
 	"allpairs/io/input"
 	"allpairs/placement"

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"allpairs/internal/testbed"
+	"allpairs/internal/test/testbed"
 )
 
 // The expected matrices are named SET-kK[-METRIC][-cvtree3].tsv.

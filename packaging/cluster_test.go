@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"allpairs/internal/record"
-	"allpairs/internal/testbed"
+	"allpairs/internal/result/record"
+	"allpairs/internal/test/testbed"
 )
 
 const baseImage = "allpairs-base"

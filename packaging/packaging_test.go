@@ -17,8 +17,8 @@ import (
 	"testing"
 
 	"allpairs/internal/cli"
-	"allpairs/internal/testbed"
-	"allpairs/internal/version"
+	"allpairs/internal/sys/version"
+	"allpairs/internal/test/testbed"
 )
 
 // nobody is the user and group that jobs run as.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"allpairs/internal/testbed"
+	"allpairs/internal/test/testbed"
 )
 
 // The compiler may fuse a multiplication with an addition on some processors,

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"allpairs/internal/testbed"
+	"allpairs/internal/test/testbed"
 )
 
 // play runs b's script in bash. In place of Slurm's programs, srun runs its

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"allpairs/internal/record"
-	"allpairs/spmd/internal/identity"
+	"allpairs/internal/engine/identity"
+	"allpairs/internal/result/record"
 )
 
 // An account is what a rank has done for a target.

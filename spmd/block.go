@@ -5,8 +5,8 @@ import (
 	"io"
 	"iter"
 
+	"allpairs/internal/engine/store"
 	"allpairs/placement"
-	"allpairs/spmd/internal/store"
 )
 
 // A Block is the work of one call to Compare: some pairs among some items.

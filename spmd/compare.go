@@ -10,10 +10,10 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"allpairs/internal/record"
+	"allpairs/internal/engine/cut"
+	"allpairs/internal/engine/store"
+	"allpairs/internal/result/record"
 	"allpairs/io/journal"
-	"allpairs/spmd/internal/cut"
-	"allpairs/spmd/internal/store"
 )
 
 // A window is pairs whose files have arrived.

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"time"
 
-	"allpairs/internal/budget"
-	"allpairs/internal/record"
+	"allpairs/internal/engine/route"
+	"allpairs/internal/engine/store"
+	"allpairs/internal/rank/budget"
+	"allpairs/internal/result/record"
 	"allpairs/spmd/comm"
-	"allpairs/spmd/internal/route"
-	"allpairs/spmd/internal/store"
 )
 
 // An exchanger moves items from the rank that prepared them to the others that

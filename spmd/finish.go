@@ -10,11 +10,11 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
-	"allpairs/internal/record"
-	"allpairs/internal/report"
-	"allpairs/internal/version"
+	"allpairs/internal/rank/clock"
+	"allpairs/internal/result/record"
+	"allpairs/internal/result/report"
+	"allpairs/internal/sys/version"
 	"allpairs/spmd/comm"
-	"allpairs/spmd/internal/clock"
 )
 
 // finish writes the report and then the run record, which marks the folder as whole.

@@ -7,12 +7,12 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/problems"
+	"allpairs/internal/engine/cut"
+	"allpairs/internal/engine/store"
+	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/journal"
 	"allpairs/placement"
-	"allpairs/spmd/internal/cut"
-	"allpairs/spmd/internal/store"
 )
 
 // A gate decides when a rank may compare, and how much of its index.
@@ -34,7 +34,7 @@ func (p *pass) settle() error {
 	p.gate.settled = true
 	if p.replicate > 0 {
 		if bad := p.roster.problems(); bad != nil {
-			return exit.Refuse(fmt.Errorf("in replicate %d, %s\nLeave them out, or do without resampling", p.replicate, problems.Describe(bad)))
+			return exit.Refuse(fmt.Errorf("in replicate %d, %s\nLeave them out, or do without resampling", p.replicate, badfiles.Describe(bad)))
 		}
 		return nil
 	}
@@ -45,11 +45,11 @@ func (p *pass) settle() error {
 	}
 	if len(p.skipped) > 0 && !p.SkipBad {
 		return exit.Refuse(fmt.Errorf("%s\nMend or remove %s, or add --skip-bad to go on without",
-			problems.Describe(p.skipped), english.PluralWord(len(p.skipped), "it", "them")))
+			badfiles.Describe(p.skipped), english.PluralWord(len(p.skipped), "it", "them")))
 	}
 	if len(p.skipped) > 0 {
 		p.progress.Close()
-		fmt.Fprintf(p.world.Log, "allpairs: going on, though %s\n", problems.Describe(p.skipped))
+		fmt.Fprintf(p.world.Log, "allpairs: going on, though %s\n", badfiles.Describe(p.skipped))
 	}
 	return p.admit(p.kind)
 }
@@ -57,7 +57,7 @@ func (p *pass) settle() error {
 // lateTrouble is a file that one host could prepare and another cannot.
 func (p *pass) lateTrouble(rank int, a announcement) error {
 	return fmt.Errorf("on %s, %s: %s; run the same command again",
-		p.world.Members[rank].Host, problems.ShowPath(p.files[a.File].Path), a.Bad)
+		p.world.Members[rank].Host, badfiles.ShowPath(p.files[a.File].Path), a.Bad)
 }
 
 // outlook returns the kind of the files, and whether it is safe to go by it

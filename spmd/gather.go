@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"allpairs/internal/budget"
-	"allpairs/internal/problems"
-	"allpairs/internal/record"
+	"allpairs/internal/engine/band"
+	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/rank/budget"
+	"allpairs/internal/result/record"
 	"allpairs/io/journal"
 	"allpairs/io/matrix"
-	"allpairs/spmd/internal/band"
 )
 
 // gather brings a method's values from every rank's journals to rank 0, which
@@ -118,7 +118,7 @@ func (g *gathering) complete(r int, row []float64) error {
 		row = row[r:]
 	}
 	if g.account.failed == 0 && slices.ContainsFunc(row, matrix.IsFailed) {
-		return fmt.Errorf("the journals lack some results for %s; run the same command again", problems.ShowPath(f.Path))
+		return fmt.Errorf("the journals lack some results for %s; run the same command again", badfiles.ShowPath(f.Path))
 	}
 	return nil
 }

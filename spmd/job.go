@@ -8,16 +8,16 @@ import (
 	"path/filepath"
 	"time"
 
-	"allpairs/internal/budget"
-	"allpairs/internal/exit"
-	"allpairs/internal/progress"
-	"allpairs/internal/record"
-	"allpairs/internal/report"
-	"allpairs/internal/world"
+	"allpairs/internal/engine/output"
+	"allpairs/internal/rank"
+	"allpairs/internal/rank/budget"
+	"allpairs/internal/rank/clock"
+	"allpairs/internal/rank/progress"
+	"allpairs/internal/result/record"
+	"allpairs/internal/result/report"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/matrix"
 	"allpairs/spmd/comm"
-	"allpairs/spmd/internal/clock"
-	"allpairs/spmd/internal/output"
 )
 
 // A job is one rank's part in a call to Run.
@@ -26,7 +26,7 @@ import (
 // fails too, and world reports the first cause.
 type job struct {
 	*request
-	world  *world.World
+	world  *rank.Runtime
 	listed listing
 
 	budget   budget.Budget
@@ -47,7 +47,7 @@ type job struct {
 	parent  *output.Folder
 }
 
-func runJob(ctx context.Context, w *world.World, r *request) error {
+func runJob(ctx context.Context, w *rank.Runtime, r *request) error {
 	j := &job{request: r, world: w, clock: clock.New(), chatter: w.Log}
 	if r.Quiet {
 		j.chatter = io.Discard

@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"allpairs/internal/kernel"
+	"allpairs/internal/engine"
 	"allpairs/io/input"
 )
 
@@ -61,12 +61,12 @@ func (in *Input) Open() (io.ReadCloser, error) { return input.Open(in.Path) }
 // What follows are the methods that a built-in kernel may have as well.
 
 type hinter interface {
-	Hints() kernel.Hints
+	Hints() engine.Hints
 }
 
 // A describer tells what Prepare found. Only one rank asks for each file.
 type describer interface {
-	Describe(Item) (kernel.Facts, error)
+	Describe(Item) (engine.Facts, error)
 }
 
 // A resolver has settings whose defaults depend on the kind of its files. Its

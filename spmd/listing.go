@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/problems"
+	"allpairs/internal/engine/identity"
+	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 	"allpairs/io/matrix"
 	"allpairs/placement"
-	"allpairs/spmd/internal/identity"
 )
 
 // A listing is what rank 0 finds out for everyone before any work.
@@ -57,7 +57,7 @@ func (j *job) enough(files fileList, lost []input.Problem) error {
 		err = errors.New("--against takes at least one query and one reference")
 	}
 	if err != nil && len(lost) > 0 {
-		err = fmt.Errorf("%s\nWithout them, %w", problems.Describe(lost), err)
+		err = fmt.Errorf("%s\nWithout them, %w", badfiles.Describe(lost), err)
 	}
 	return exit.Refuse(err)
 }

@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/record"
+	"allpairs/internal/engine/store"
+	"allpairs/internal/result/record"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/stage"
-	"allpairs/spmd/internal/store"
 )
 
 // stagers is how many files a rank reads at once, to hide the latency of opening one.

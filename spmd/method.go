@@ -7,16 +7,16 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"allpairs/internal/kernel"
+	"allpairs/internal/engine"
+	"allpairs/internal/engine/output"
 	"allpairs/io/journal"
-	"allpairs/spmd/internal/output"
 )
 
 // A method is a kernel together with all that it says about itself.
 type method struct {
 	kernel Kernel
 	Spec
-	kernel.Hints
+	engine.Hints
 
 	// byName says that a file's name may matter to the kernel, so that a
 	// renamed file cannot keep its results.
@@ -25,7 +25,7 @@ type method struct {
 
 func newMethod(k Kernel) method {
 	m := method{kernel: k, Spec: k.Spec(), byName: true}
-	m.Hints = kernel.Hints{Variant: m.Name, Edge: 64, Expansion: 1}
+	m.Hints = engine.Hints{Variant: m.Name, Edge: 64, Expansion: 1}
 	if h, ok := k.(hinter); ok {
 		m.Hints = h.Hints()
 		m.byName = m.Local
@@ -33,11 +33,11 @@ func newMethod(k Kernel) method {
 	return m
 }
 
-func (m method) describe(item Item) (kernel.Facts, error) {
+func (m method) describe(item Item) (engine.Facts, error) {
 	if d, ok := m.kernel.(describer); ok {
 		return d.Describe(item)
 	}
-	return kernel.Facts{}, nil
+	return engine.Facts{}, nil
 }
 
 func (m method) replicates() []Kernel {

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/world"
+	"allpairs/internal/rank"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/matrix"
 	"allpairs/placement"
 )
@@ -54,8 +54,8 @@ func (o Options) Check(kernels ...Kernel) error {
 	return exit.Refuse(err)
 }
 
-func (o Options) world() world.Options {
-	return world.Options{
+func (o Options) world() rank.Options {
+	return rank.Options{
 		Ranks: o.Ranks, Threads: o.Threads, Memory: o.Memory,
 		Scratch: o.Scratch, Library: o.MPILibrary, SeparateHosts: o.SeparateHosts, Log: o.Log,
 	}

@@ -11,10 +11,10 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"allpairs/internal/record"
-	"allpairs/spmd/internal/clock"
-	"allpairs/spmd/internal/route"
-	"allpairs/spmd/internal/store"
+	"allpairs/internal/engine/route"
+	"allpairs/internal/engine/store"
+	"allpairs/internal/rank/clock"
+	"allpairs/internal/result/record"
 )
 
 // A pass gets every missing pair of one kernel into the journals.

@@ -5,11 +5,11 @@ import (
 	"iter"
 	"slices"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/record"
+	"allpairs/internal/engine/route"
+	"allpairs/internal/result/record"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/journal"
 	"allpairs/placement"
-	"allpairs/spmd/internal/route"
 )
 
 // A plan is rank 0's answer to what a pass has left to do, and who does it.

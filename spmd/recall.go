@@ -8,11 +8,11 @@ import (
 	"maps"
 	"slices"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/record"
+	"allpairs/internal/engine/identity"
+	"allpairs/internal/result/record"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/journal"
 	"allpairs/io/stage"
-	"allpairs/spmd/internal/identity"
 )
 
 // A recollection is what a rank found in one journal. The tiles stay with it.

@@ -10,11 +10,11 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"allpairs/internal/budget"
-	"allpairs/internal/record"
+	"allpairs/internal/engine/output"
+	"allpairs/internal/rank/budget"
+	"allpairs/internal/result/record"
 	"allpairs/io/matrix"
 	"allpairs/spmd/comm"
-	"allpairs/spmd/internal/output"
 )
 
 // writeMatrix gathers the matrix into its files. On rank 0 it returns the

@@ -7,8 +7,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/problems"
+	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 )
 
@@ -57,7 +57,7 @@ func (r *roster) hear(a announcement, wantFacts bool) error {
 	f := &r.files[a.File]
 	switch {
 	case a.Hash != "" && f.Hash != "" && a.Hash != f.Hash:
-		return exit.Refuse(fmt.Errorf("%s does not hold what it did when last read, though its size and times are the same; see that all hosts have the same file, then touch it and run again", problems.ShowPath(f.Path)))
+		return exit.Refuse(fmt.Errorf("%s does not hold what it did when last read, though its size and times are the same; see that all hosts have the same file, then touch it and run again", badfiles.ShowPath(f.Path)))
 	case a.Bad != "":
 		r.bad[a.File] = a.Bad
 	case wantFacts:

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"allpairs/internal/record"
+	"allpairs/internal/result/record"
 	"allpairs/spmd/comm"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"allpairs/internal/record"
+	"allpairs/internal/result/record"
 	"allpairs/spmd"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"allpairs/internal/record"
+	"allpairs/internal/result/record"
 	"allpairs/io/stage"
 	"allpairs/spmd/comm"
 )

@@ -6,9 +6,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"allpairs/internal/budget"
-	"allpairs/internal/exit"
-	"allpairs/internal/record"
+	"allpairs/internal/rank/budget"
+	"allpairs/internal/result/record"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/stage"
 	"allpairs/spmd/comm"
 )

@@ -16,8 +16,8 @@ import (
 	"io"
 	"os"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/world"
+	"allpairs/internal/rank"
+	"allpairs/internal/sys/exit"
 )
 
 // Run does a whole job, and must be called by every rank with the same
@@ -34,7 +34,7 @@ import (
 func Run(ctx context.Context, o Options, kernels ...Kernel) error {
 	o.Log = cmp.Or[io.Writer](o.Log, os.Stderr)
 	r, invalid := newRequest(o, kernels)
-	return exit.Report(o.Log, world.Run(ctx, o.world(), func(ctx context.Context, w *world.World) error {
+	return exit.Report(o.Log, rank.Run(ctx, o.world(), func(ctx context.Context, w *rank.Runtime) error {
 		if invalid != nil {
 			return exit.Refuse(invalid)
 		}

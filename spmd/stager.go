@@ -11,10 +11,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/problems"
+	"allpairs/internal/engine/identity"
+	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/stage"
-	"allpairs/spmd/internal/identity"
 )
 
 // A stager gives a rank local copies of files. It lasts for the whole job, so
@@ -96,5 +96,5 @@ func verify(ctx context.Context, f *identity.File, hash string) error {
 	if again, err := stage.Copy(ctx, f.Source(), "", nil); err == nil && hex.EncodeToString(again[:]) == hash {
 		return nil
 	}
-	return exit.Refuse(fmt.Errorf("%s changed during the job; run the same command again once nothing is writing to it", problems.ShowPath(f.Path)))
+	return exit.Refuse(fmt.Errorf("%s changed during the job; run the same command again once nothing is writing to it", badfiles.ShowPath(f.Path)))
 }

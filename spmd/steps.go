@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"allpairs/internal/record"
+	"allpairs/internal/result/record"
 	"allpairs/spmd/comm"
 )
 

@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"allpairs/cvtree/tree"
-	"allpairs/internal/record"
+	"allpairs/internal/engine/output"
+	"allpairs/internal/result/record"
 	"allpairs/io/input"
 	"allpairs/io/journal"
 	"allpairs/spmd/comm"
-	"allpairs/spmd/internal/output"
 )
 
 // A target is the making of one output folder by one method: a pass for the

@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"allpairs/internal/engine/cut"
 	"allpairs/io/journal"
 	"allpairs/placement"
-	"allpairs/spmd/internal/cut"
 )
 
 // unset fills a tile until the kernel does. It is a NaN that no arithmetic gives.

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"testing"
 
-	"allpairs/internal/record"
+	"allpairs/internal/result/record"
 	"allpairs/spmd"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/version"
+	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/version"
 )
 
 // Run carries out a command line. Results go to stdout, all else to stderr.

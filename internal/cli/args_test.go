@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 func TestFlagsMoveAheadOfOperands(t *testing.T) {

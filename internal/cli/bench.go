@@ -12,7 +12,7 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"allpairs/bench"
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 func benchCommand() *cli.Command {

@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"allpairs/bench"
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 func benchGenerateCommand() *cli.Command {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"allpairs/internal/doctor"
+	"allpairs/internal/cli/doctor"
 )
 
 func doctorCommand() *cli.Command {
@@ -27,12 +27,12 @@ Examples:
    allpairs doctor
    mpirun -n 8 allpairs doctor
    srun --mpi=pmix -N 4 allpairs doctor`,
-		Flags: worldFlags(),
+		Flags: rankFlags(),
 		Action: func(c *cli.Context) error {
 			if c.NArg() > 0 {
 				return usageError(c, errors.New("doctor takes no files"), false)
 			}
-			o, err := worldOptions(c)
+			o, err := rankOptions(c)
 			if err != nil {
 				return err
 			}

@@ -13,8 +13,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/finished"
+	"allpairs/internal/result/resultdir"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/matrix"
 )
 
@@ -85,7 +85,7 @@ func export(c *cli.Context) error {
 	return m.Export(ctx, output, sink)
 }
 
-func exportOutput(c *cli.Context, source finished.Source) (o matrix.Output, err error) {
+func exportOutput(c *cli.Context, source resultdir.Source) (o matrix.Output, err error) {
 	if o.Only, err = closestPairs(c, source); err != nil {
 		return o, err
 	}
@@ -125,7 +125,7 @@ func exportFormat(c *cli.Context, listing bool) (matrix.Format, error) {
 }
 
 // closestPairs returns nil if all pairs are wanted.
-func closestPairs(c *cli.Context, source finished.Source) (*matrix.Closest, error) {
+func closestPairs(c *cli.Context, source resultdir.Source) (*matrix.Closest, error) {
 	count, err := boundedFlag(c, "nearest", math.MaxInt32)
 	if err != nil {
 		return nil, err
@@ -137,13 +137,13 @@ func closestPairs(c *cli.Context, source finished.Source) (*matrix.Closest, erro
 	case c.IsSet("max-distance") && c.IsSet("min-similarity"):
 		return nil, errors.New("give --max-distance or --min-similarity, not both")
 	case c.IsSet("max-distance"):
-		return &matrix.Closest{Limit: distance, Count: count}, source.Holds(finished.Distances, "--max-distance")
+		return &matrix.Closest{Limit: distance, Count: count}, source.Holds(resultdir.Distances, "--max-distance")
 	case c.IsSet("min-similarity"):
-		return &matrix.Closest{Similar: true, Limit: similarity, Count: count}, source.Holds(finished.Similarities, "--min-similarity")
+		return &matrix.Closest{Similar: true, Limit: similarity, Count: count}, source.Holds(resultdir.Similarities, "--min-similarity")
 	case count == 0:
 		return nil, nil
 	case source.Similar():
 		return &matrix.Closest{Similar: true, Limit: math.Inf(-1), Count: count}, nil
 	}
-	return &matrix.Closest{Limit: math.Inf(1), Count: count}, source.Holds(finished.Distances, "--nearest")
+	return &matrix.Closest{Limit: math.Inf(1), Count: count}, source.Holds(resultdir.Distances, "--nearest")
 }

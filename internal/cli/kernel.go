@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 	"allpairs/spmd"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"allpairs/cvtree"
-	"allpairs/internal/exit"
 	"allpairs/internal/kernel/cv"
+	"allpairs/internal/sys/exit"
 	"allpairs/spmd"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"allpairs/internal/exit"
 	"allpairs/internal/kernel/cv"
+	"allpairs/internal/sys/exit"
 	"allpairs/spmd"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"allpairs/internal/exit"
 	"allpairs/internal/kernel/command"
+	"allpairs/internal/sys/exit"
 	"allpairs/spmd"
 )
 

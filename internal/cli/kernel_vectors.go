@@ -5,9 +5,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/isa"
 	"allpairs/internal/kernel/vector"
+	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/isa"
 	"allpairs/spmd"
 )
 

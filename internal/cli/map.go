@@ -48,7 +48,7 @@ Examples:
 			&cli.StringFlag{Name: "preload", Category: category, TakesFile: true, Usage: "copy or unpack the file, folder, tar or zip at `PATH` once on each node"},
 			&cli.StringFlag{Name: "schedule", Category: category, Value: string(tasks.Queue), Usage: "`HOW` to share the tasks: queue, as ranks become free, or static, by size beforehand"},
 			&cli.IntFlag{Name: "threads-per-task", Category: category, Value: 1, Usage: "a node runs one task for every `N` of its threads"},
-		}, attemptFlags(category), inputFlags(), worldFlags()),
+		}, attemptFlags(category), inputFlags(), rankFlags()),
 		Action: func(c *cli.Context) error {
 			o, err := mapRequest(c)
 			if err != nil {
@@ -74,7 +74,7 @@ func mapRequest(c *cli.Context) (tasks.Options, error) {
 	if o.Inputs, err = inputRequest(c); err != nil {
 		return o, err
 	}
-	if o.World, err = worldOptions(c); err != nil {
+	if o.World, err = rankOptions(c); err != nil {
 		return o, err
 	}
 	if o.ThreadsPerTask, err = boundedFlag(c, "threads-per-task", maxThreads); err != nil {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/finished"
-	"allpairs/internal/outfile"
+	"allpairs/internal/result/resultdir"
+	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/outfile"
 	"allpairs/io/matrix"
 )
 
@@ -26,23 +26,23 @@ func matrixFlags() []cli.Flag {
 	}
 }
 
-func findMatrix(c *cli.Context) (finished.Source, error) {
+func findMatrix(c *cli.Context) (resultdir.Source, error) {
 	if c.NArg() != 1 {
-		return finished.Source{}, usageError(c, fmt.Errorf("name one matrix or output folder, not %d", c.NArg()), false)
+		return resultdir.Source{}, usageError(c, fmt.Errorf("name one matrix or output folder, not %d", c.NArg()), false)
 	}
-	values := finished.Values(c.String("values"))
-	if values != "" && values != finished.Distances && values != finished.Similarities {
-		return finished.Source{}, exit.Refuse(fmt.Errorf("--values is distance or similarity, not %q", values))
+	values := resultdir.Values(c.String("values"))
+	if values != "" && values != resultdir.Distances && values != resultdir.Similarities {
+		return resultdir.Source{}, exit.Refuse(fmt.Errorf("--values is distance or similarity, not %q", values))
 	}
 	path := c.Args().First()
 	if path == "-" {
 		path = "/dev/stdin"
 	}
-	source, err := finished.Find(path, values)
+	source, err := resultdir.Find(path, values)
 	return source, exit.Refuse(err)
 }
 
-func openMatrix(c *cli.Context, source finished.Source) (*finished.Matrix, error) {
+func openMatrix(c *cli.Context, source resultdir.Source) (*resultdir.Matrix, error) {
 	labels := c.StringSlice("label")
 	if c.IsSet("subset") {
 		listed, err := matrix.ReadLabels(c.String("subset"))
@@ -73,12 +73,12 @@ func refuseMatrix(err error) error {
 }
 
 // checkOutput refuses to write over what is being read, or what a job wrote.
-func checkOutput(c *cli.Context, source finished.Source, path string) error {
+func checkOutput(c *cli.Context, source resultdir.Source, path string) error {
 	switch path {
 	case "-":
 		return nil
 	case "":
 		return exit.Refuse(errors.New("-o is empty; is a shell variable unset?"))
 	}
-	return exit.Refuse(cmp.Or(outfile.Spare(path, source.Path, c.String("subset")), finished.SpareResults(path)))
+	return exit.Refuse(cmp.Or(outfile.Spare(path, source.Path, c.String("subset")), resultdir.SpareResults(path)))
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/outfile"
-	"allpairs/internal/problems"
+	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/outfile"
 	"allpairs/io/fasta"
 	"allpairs/io/input"
 	"allpairs/placement"
@@ -212,7 +212,7 @@ func (p *planning) add(c *cli.Context, r input.Request) error {
 		return err
 	}
 	if len(found.Problems) > 0 {
-		bad := problems.Describe(found.Problems)
+		bad := badfiles.Describe(found.Problems)
 		if !c.Bool("skip-bad") {
 			return fmt.Errorf("%s\nAdd --skip-bad to plan without them, or --all-files to take files that are not FASTA", bad)
 		}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/outfile"
+	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/outfile"
 	"allpairs/placement"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 func runPlan(t *testing.T, line string) (string, error) {

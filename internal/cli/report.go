@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"allpairs/internal/report"
+	"allpairs/internal/result/report"
 )
 
 func reportCommand() *cli.Command {

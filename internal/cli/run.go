@@ -26,7 +26,7 @@ Examples:
    mpirun -n 8 allpairs run proteomes/ -k 5,6,7 -o out
    allpairs run new/ --against references/ -o out
    allpairs run genomes/ -o ani --exec 'fastANI -q {a} -r {b} -o /dev/stdout' --field 3 --ordered`,
-		Flags: slices.Concat(runFlags(), inputFlags(), kernelFlags(), worldFlags()),
+		Flags: slices.Concat(runFlags(), inputFlags(), kernelFlags(), rankFlags()),
 		Action: func(c *cli.Context) error {
 			options, kernels, err := runRequest(c)
 			if err != nil {
@@ -70,7 +70,7 @@ func runRequest(c *cli.Context) (spmd.Options, []spmd.Kernel, error) {
 	if err != nil {
 		return spmd.Options{}, nil, err
 	}
-	w, err := worldOptions(c)
+	w, err := rankOptions(c)
 	if err != nil {
 		return spmd.Options{}, nil, err
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 // sizeFlag returns a flag's value in bytes, or 0 if it was not given.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/sizing"
-	"allpairs/internal/world"
+	"allpairs/internal/cli/sizing"
+	"allpairs/internal/rank"
+	"allpairs/internal/sys/exit"
 	"allpairs/slurm"
 )
 
@@ -82,7 +82,7 @@ func slurmScript(c *cli.Context) (string, error) {
 	for _, note := range needs.Notes {
 		fmt.Fprintln(c.App.ErrWriter, "note:", note)
 	}
-	b.Memory, b.Scratch = cmp.Or(b.Memory, world.MemoryFor(cmp.Or(job.memory, needs.Memory))), needs.Scratch
+	b.Memory, b.Scratch = cmp.Or(b.Memory, rank.MemoryFor(cmp.Or(job.memory, needs.Memory))), needs.Scratch
 	return b.Script()
 }
 
@@ -145,7 +145,7 @@ func readSlurmJob(c *cli.Context) (job slurmJob, err error) {
 	app := NewApp()
 	app.Writer, app.ErrWriter = io.Discard, c.App.ErrWriter
 	app.Command(words[0]).Action = func(c *cli.Context) error {
-		w, err := worldOptions(c)
+		w, err := rankOptions(c)
 		job.threads, job.memory = w.Threads, w.Memory
 		switch {
 		case err != nil:

@@ -12,10 +12,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"allpairs/cvtree/tree"
-	"allpairs/internal/exit"
-	"allpairs/internal/finished"
-	"allpairs/internal/outfile"
-	"allpairs/internal/world"
+	"allpairs/internal/rank"
+	"allpairs/internal/result/resultdir"
+	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/outfile"
 )
 
 func treeCommand() *cli.Command {
@@ -59,7 +59,7 @@ func makeTree(c *cli.Context) error {
 	t, err := findTree(c, source)
 	switch {
 	case err != nil:
-	case c.Bool("midpoint") && finished.IsTree(source.Path) && !hasLengths(t):
+	case c.Bool("midpoint") && resultdir.IsTree(source.Path) && !hasLengths(t):
 		err = fmt.Errorf("%s has no branch lengths, and so no midpoint; use --outgroup", source.Path)
 	case c.Bool("midpoint"):
 		t = t.Midpoint()
@@ -93,19 +93,19 @@ func saveTree(c *cli.Context, t *tree.Tree) error {
 }
 
 // findTree builds the tree, unless there is one already with support to keep.
-func findTree(c *cli.Context, source finished.Source) (*tree.Tree, error) {
+func findTree(c *cli.Context, source resultdir.Source) (*tree.Tree, error) {
 	method := strings.ToLower(c.String("method"))
 	build := map[string]treeMethod{"nj": tree.Join, "upgma": tree.UPGMA}[method]
 	sameTree := method == "nj" && !c.IsSet("subset") && !c.IsSet("label")
 	switch supported := source.SupportedTree(); {
 	case build == nil:
 		return nil, fmt.Errorf("--method is nj or upgma, not %q", method)
-	case finished.IsTree(source.Path) && !sameTree:
+	case resultdir.IsTree(source.Path) && !sameTree:
 		return nil, fmt.Errorf("%s is a tree already, and can only be rooted; --method, --subset and --label need a matrix", source.Path)
-	case finished.IsTree(source.Path):
-		return finished.ReadTree(source.Path)
+	case resultdir.IsTree(source.Path):
+		return resultdir.ReadTree(source.Path)
 	case supported != "" && sameTree:
-		return finished.ReadTree(supported)
+		return resultdir.ReadTree(supported)
 	case supported != "" && outfile.Spare(c.String("output"), supported) != nil:
 		return nil, fmt.Errorf("%s has support values, which this tree would lack; choose another name for the output", supported)
 	case supported != "":
@@ -116,12 +116,12 @@ func findTree(c *cli.Context, source finished.Source) (*tree.Tree, error) {
 
 type treeMethod func(ctx context.Context, labels []string, condensed []float64) (*tree.Tree, error)
 
-func buildTree(c *cli.Context, source finished.Source, build treeMethod) (*tree.Tree, error) {
+func buildTree(c *cli.Context, source resultdir.Source, build treeMethod) (*tree.Tree, error) {
 	memory, err := sizeFlag(c, "memory")
 	if err != nil {
 		return nil, err
 	}
-	if err := source.Holds(finished.Distances, "a tree"); err != nil {
+	if err := source.Holds(resultdir.Distances, "a tree"); err != nil {
 		return nil, err
 	}
 	m, err := openMatrix(c, source)
@@ -129,7 +129,7 @@ func buildTree(c *cli.Context, source finished.Source, build treeMethod) (*tree.
 		return nil, err
 	}
 	defer m.Close()
-	condensed, err := m.Condensed(cmp.Or(memory, world.MachineMemory()), c.Bool("average"))
+	condensed, err := m.Condensed(cmp.Or(memory, rank.MachineMemory()), c.Bool("average"))
 	if err != nil {
 		return nil, err
 	}

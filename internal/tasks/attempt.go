@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/shell"
+	"allpairs/internal/rank/shell"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 	"allpairs/io/stage"
 )

@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"allpairs/internal/world"
+	"allpairs/internal/rank"
 )
 
 func TestSlots(t *testing.T) {
@@ -21,9 +21,9 @@ func TestSlots(t *testing.T) {
 		{[]int{1, 1, 1, 1}, [][]int{{0, 1, 2, 3}}, 2, []int{1, 1, 0, 0}},
 		{[]int{3, 3}, [][]int{{0, 1}}, 2, []int{2, 1}},
 	} {
-		w := &world.World{Hosts: c.hosts}
+		w := &rank.Runtime{Hosts: c.hosts}
 		for _, n := range c.threads {
-			w.Members = append(w.Members, world.Member{Threads: n})
+			w.Members = append(w.Members, rank.Member{Threads: n})
 		}
 		if got := countSlots(w, c.each); !slices.Equal(got, c.want) {
 			t.Errorf("%+v: got %v", c, got)

@@ -3,7 +3,7 @@ package tasks
 import (
 	"io"
 
-	"allpairs/internal/progress"
+	"allpairs/internal/rank/progress"
 )
 
 // A dispatcher is rank 0's second job: it keeps every slot of every rank busy,

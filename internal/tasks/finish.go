@@ -15,9 +15,9 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/google/renameio/v2"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/record"
-	"allpairs/internal/version"
+	"allpairs/internal/result/record"
+	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/version"
 	"allpairs/io/matrix"
 	"allpairs/spmd/comm"
 )

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 // The ledger is lines of text, each a CRC-32 in hexadecimal, a space and a JSON

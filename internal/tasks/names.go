@@ -9,8 +9,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"allpairs/internal/record"
-	"allpairs/internal/shell"
+	"allpairs/internal/rank/shell"
+	"allpairs/internal/result/record"
 )
 
 // What a job keeps in its output folder, besides run.json and settings.json.

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"allpairs/internal/shell"
+	"allpairs/internal/rank/shell"
 )
 
 // publish moves a task's outputs from scratch into place: the file stdout, and

@@ -14,11 +14,11 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/folder"
-	"allpairs/internal/problems"
-	"allpairs/internal/record"
-	"allpairs/internal/shell"
+	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/rank/shell"
+	"allpairs/internal/result/folder"
+	"allpairs/internal/result/record"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 	"allpairs/io/stage"
 	"allpairs/spmd/comm"
@@ -108,7 +108,7 @@ func (j *job) list() ([]input.File, error) {
 	for _, p := range listing.Problems {
 		j.book.skipped = append(j.book.skipped, record.Skipped(p))
 	}
-	switch bad := problems.Describe(listing.Problems); {
+	switch bad := badfiles.Describe(listing.Problems); {
 	case len(listing.Problems) == 0 && len(listing.Files) == 0:
 		return nil, errors.New("there are no files to work on")
 	case len(listing.Problems) == 0:

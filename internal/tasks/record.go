@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"time"
 
-	"allpairs/internal/record"
-	"allpairs/internal/world"
+	"allpairs/internal/rank"
+	"allpairs/internal/result/record"
 )
 
 // Record is the run.json of a map job. Its field names are a promise, and those
@@ -72,7 +72,7 @@ type clock struct {
 	phases  map[record.Phase]record.Timing
 }
 
-func newClock(w *world.World) *clock {
+func newClock(w *rank.Runtime) *clock {
 	c := &clock{began: time.Now(), sharing: w.Size(), phases: map[record.Phase]record.Timing{}}
 	if w.Launched {
 		c.sharing = 1

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"allpairs/internal/record"
+	"allpairs/internal/result/record"
 	"allpairs/spmd/comm"
 )
 

@@ -16,11 +16,11 @@ import (
 	"slices"
 	"time"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/record"
-	"allpairs/internal/shell"
+	"allpairs/internal/rank"
+	"allpairs/internal/rank/shell"
+	"allpairs/internal/result/record"
+	"allpairs/internal/sys/exit"
 	"allpairs/internal/tasks/preload"
-	"allpairs/internal/world"
 	"allpairs/io/input"
 	"allpairs/spmd/comm"
 )
@@ -48,7 +48,7 @@ type Options struct {
 
 	SkipBad, Overwrite, Quiet bool
 
-	World world.Options
+	World rank.Options
 }
 
 // Check reports what is wrong with the options, without looking at any file.
@@ -92,7 +92,7 @@ func Run(ctx context.Context, o Options) error {
 		return exit.Refuse(err)
 	}
 	o.Inputs.Exclude = o.Output
-	return world.Run(ctx, o.World, func(ctx context.Context, w *world.World) error {
+	return rank.Run(ctx, o.World, func(ctx context.Context, w *rank.Runtime) error {
 		j := &job{
 			Options: o, w: w, template: template, runner: runner,
 			slots: countSlots(w, o.ThreadsPerTask), clock: newClock(w),
@@ -109,7 +109,7 @@ func Run(ctx context.Context, o Options) error {
 // A job is one rank's part of a run.
 type job struct {
 	Options
-	w        *world.World
+	w        *rank.Runtime
 	template *shell.Template
 	runner   *shell.Runner
 	slots    []int // by rank, how many tasks it runs at once
@@ -217,13 +217,13 @@ func (j *job) preloadPath(c preload.Copy) string {
 	return c.Dir
 }
 
-func hostOf(w *world.World, rank int) int {
+func hostOf(w *rank.Runtime, rank int) int {
 	return slices.IndexFunc(w.Hosts, func(ranks []int) bool { return slices.Contains(ranks, rank) })
 }
 
 // countSlots gives each host as many tasks at once as its threads allow, and at
 // least one, however those threads are split among its ranks.
-func countSlots(w *world.World, threadsPerTask int) []int {
+func countSlots(w *rank.Runtime, threadsPerTask int) []int {
 	slots := make([]int, len(w.Members))
 	for _, ranks := range w.Hosts {
 		threads, dealt := 0, 0

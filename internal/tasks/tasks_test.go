@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/testbed"
-	"allpairs/internal/world"
+	"allpairs/internal/rank"
+	"allpairs/internal/sys/exit"
+	"allpairs/internal/test/testbed"
 	"allpairs/io/input"
 )
 
@@ -33,7 +33,7 @@ func newTrial(t *testing.T, command string, inputs map[string]string) *trial {
 	tr.Options = Options{
 		Inputs: input.Request{Paths: []string{dir + "/in"}}, Output: dir + "/out", Command: command,
 		Schedule: Queue, ThreadsPerTask: 1,
-		World: world.Options{Ranks: 2, Threads: 1, Scratch: dir + "/scratch", Log: &tr.log},
+		World: rank.Options{Ranks: 2, Threads: 1, Scratch: dir + "/scratch", Log: &tr.log},
 	}
 	for name, text := range inputs {
 		tr.write("in/"+name, text)

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 type cell struct {

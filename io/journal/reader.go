@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"allpairs/internal/testbed"
+	"allpairs/internal/test/testbed"
 )
 
 func python(t *testing.T, dir, script string) {

@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"allpairs/internal/outfile"
+	"allpairs/internal/sys/outfile"
 )
 
 // A Sink stores one matrix.

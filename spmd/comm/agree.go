@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 // Agree gives every rank the error of the lowest rank that has one, or nil. A

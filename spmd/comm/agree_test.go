@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 // The contract of Comm is tested in package mpi, for both implementations.

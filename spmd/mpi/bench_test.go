@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"allpairs/internal/testbed"
+	"allpairs/internal/test/testbed"
 	"allpairs/spmd/comm"
 )
 

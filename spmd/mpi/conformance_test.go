@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/testbed"
+	"allpairs/internal/sys/exit"
+	"allpairs/internal/test/testbed"
 	"allpairs/spmd/comm"
 )
 

@@ -19,7 +19,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 	"allpairs/spmd/comm"
 )
 

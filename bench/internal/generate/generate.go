@@ -10,8 +10,8 @@ import (
 	"unicode"
 
 	"allpairs/bench/internal/job"
-	"allpairs/internal/evolve"
-	"allpairs/internal/exit"
+	"allpairs/internal/inputs/evolve"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/fasta"
 	"allpairs/io/input"
 )

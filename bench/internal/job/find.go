@@ -3,8 +3,8 @@ package job
 import (
 	"errors"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/problems"
+	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 )
 
@@ -14,7 +14,7 @@ func Find(request input.Request) ([]input.File, error) {
 	switch {
 	case err != nil:
 	case len(listing.Problems) > 0:
-		err = errors.New(problems.Describe(listing.Problems))
+		err = errors.New(badfiles.Describe(listing.Problems))
 	case len(listing.Files) == 0:
 		err = errors.New("there are no input files")
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"allpairs/internal/record"
+	"allpairs/internal/result/record"
 	"allpairs/internal/tasks"
 	"allpairs/io/input"
 )

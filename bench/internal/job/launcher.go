@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 // A Layout is how many nodes, ranks and threads a job gets.

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 // gracePeriod is how long an interrupted program has to clean its scratch.

@@ -13,7 +13,7 @@ import (
 
 	"allpairs/bench/internal/generate"
 	"allpairs/bench/internal/job"
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/fasta"
 	"allpairs/io/input"
 )

@@ -13,7 +13,7 @@ import (
 	"slices"
 
 	"allpairs/bench/internal/results"
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 // Options describe the experiment.

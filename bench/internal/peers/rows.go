@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/isa"
+	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/isa"
 )
 
 // A program is one way to do a workload.

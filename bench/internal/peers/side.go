@@ -11,8 +11,8 @@ import (
 
 	"allpairs/bench/internal/job"
 	"allpairs/bench/internal/results"
-	"allpairs/internal/isa"
-	"allpairs/internal/record"
+	"allpairs/internal/result/record"
+	"allpairs/internal/sys/isa"
 	"allpairs/io/input"
 	"allpairs/io/matrix"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"allpairs/internal/version"
+	"allpairs/internal/sys/version"
 )
 
 // Machine says where and when bench itself ran.

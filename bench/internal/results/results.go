@@ -16,7 +16,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"allpairs/bench/internal/chart"
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 // Setup is what every experiment needs.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"allpairs/bench/internal/job"
-	"allpairs/internal/record"
+	"allpairs/internal/result/record"
 )
 
 // outcome is a run whose ranks only compare.

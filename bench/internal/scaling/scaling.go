@@ -13,7 +13,7 @@ import (
 
 	"allpairs/bench/internal/job"
 	"allpairs/bench/internal/results"
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 // Options describe the experiment.

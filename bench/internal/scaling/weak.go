@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"allpairs/bench/internal/job"
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 // shrink returns a job with a share of the work that j did in whole.

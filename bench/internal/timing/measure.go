@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"slices"
 
-	"allpairs/internal/record"
+	"allpairs/internal/result/record"
 )
 
 // A Split is a job's seconds in three parts that add up to Total.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"allpairs/internal/record"
+	"allpairs/internal/result/record"
 )
 
 // A Link is the speed of each node's network, each way, in bytes per second.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"allpairs/internal/record"
+	"allpairs/internal/result/record"
 )
 
 type phases = map[record.Phase]record.Timing

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"allpairs/internal/isa"
+	"allpairs/internal/sys/isa"
 )
 
 // cycle measures the processor's clock, in nanoseconds, by a chain of

@@ -1,6 +1,6 @@
 package simd
 
-import "allpairs/internal/isa"
+import "allpairs/internal/sys/isa"
 
 // A Unit runs the loops on one instruction set.
 type Unit isa.Set

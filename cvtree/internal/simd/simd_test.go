@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"allpairs/internal/isa"
+	"allpairs/internal/sys/isa"
 )
 
 // guarded returns a copy of s, with room for slack more, that ends where

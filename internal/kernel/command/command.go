@@ -14,8 +14,8 @@ import (
 	"strconv"
 	"time"
 
-	"allpairs/internal/kernel"
-	"allpairs/internal/shell"
+	"allpairs/internal/engine"
+	"allpairs/internal/rank/shell"
 	"allpairs/spmd"
 )
 
@@ -71,7 +71,7 @@ func (k *Kernel) Spec() spmd.Spec {
 }
 
 // Hints asks for one pair at a time on each thread.
-func (k *Kernel) Hints() kernel.Hints { return kernel.Hints{Edge: 1, Local: true} }
+func (k *Kernel) Hints() engine.Hints { return engine.Hints{Edge: 1, Local: true} }
 
 // Compare runs the command once for each pair.
 func (k *Kernel) Compare(ctx context.Context, b *spmd.Block) error {

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/shell"
+	"allpairs/internal/rank/shell"
+	"allpairs/internal/sys/exit"
 	"allpairs/spmd"
 )
 

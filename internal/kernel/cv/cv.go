@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"allpairs/cvtree"
-	"allpairs/internal/exit"
-	"allpairs/internal/isa"
-	"allpairs/internal/kernel"
+	"allpairs/internal/engine"
+	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/isa"
 	"allpairs/io/fasta"
 	"allpairs/placement"
 	"allpairs/spmd"
@@ -90,13 +90,13 @@ func (k *Kernel) settings(a cvtree.Alphabet) map[string]string {
 func (k *Kernel) Replicates() []spmd.Kernel { return k.replicates }
 
 // Hints tells the engine how the kernel is best run.
-func (k *Kernel) Hints() kernel.Hints {
+func (k *Kernel) Hints() engine.Hints {
 	o := k.given()
 	var leastRecords int64
 	if o.Resampling.Bootstrap || o.Resampling.Jackknife != 0 {
 		leastRecords = cvtree.FewestRecords
 	}
-	return kernel.Hints{
+	return engine.Hints{
 		Variant:        "k" + strconv.Itoa(o.K),
 		Extensions:     fasta.Extensions(),
 		Cost:           placement.Sum,
@@ -178,9 +178,9 @@ func (s scratchFile) ReadAt(b []byte, off int64) (int, error) {
 }
 
 // Describe tells what Prepare found in a file.
-func (k *Kernel) Describe(item spmd.Item) (kernel.Facts, error) {
+func (k *Kernel) Describe(item spmd.Item) (engine.Facts, error) {
 	f, err := cvtree.Describe(item)
-	return kernel.Facts{Kind: f.Alphabet.String(), Records: f.Records, Letters: f.Letters, Ambiguous: f.Ambiguous}, err
+	return engine.Facts{Kind: f.Alphabet.String(), Records: f.Records, Letters: f.Letters, Ambiguous: f.Ambiguous}, err
 }
 
 // Compare sets the distance of every pair of a block.

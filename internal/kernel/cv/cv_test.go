@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"allpairs/cvtree"
-	"allpairs/internal/exit"
-	"allpairs/internal/testbed"
+	"allpairs/internal/sys/exit"
+	"allpairs/internal/test/testbed"
 	"allpairs/spmd"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"allpairs/internal/exit"
+	"allpairs/internal/sys/exit"
 )
 
 // read returns the vector in a text or .npy file: at least one number, all finite.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"allpairs/internal/testbed"
+	"allpairs/internal/test/testbed"
 )
 
 func TestTextAsPeopleSaveIt(t *testing.T) {

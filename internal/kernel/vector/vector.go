@@ -14,9 +14,9 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/isa"
-	"allpairs/internal/kernel"
+	"allpairs/internal/engine"
+	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/isa"
 	"allpairs/spmd"
 )
 
@@ -43,8 +43,8 @@ func (k *Kernel) Spec() spmd.Spec {
 }
 
 // Hints tells spmd how to run the kernel.
-func (k *Kernel) Hints() kernel.Hints {
-	return kernel.Hints{
+func (k *Kernel) Hints() engine.Hints {
+	return engine.Hints{
 		Extensions:     []string{".npy", ".txt", ".csv", ".tsv", ".dat", ".vec"},
 		Expansion:      1,
 		Speed:          [...]float64{isa.Portable: 1e10, isa.AVX2: 1e11, isa.AVX512: 2e11}[k.set],
@@ -75,9 +75,9 @@ func (k *Kernel) Prepare(_ context.Context, in *spmd.Input, w io.Writer) error {
 }
 
 // Describe gives the vector's length as its kind, so that spmd refuses a mix.
-func (k *Kernel) Describe(item spmd.Item) (kernel.Facts, error) {
+func (k *Kernel) Describe(item spmd.Item) (engine.Facts, error) {
 	v, err := open(item)
-	facts := kernel.Facts{Kind: "a vector of " + english.Plural(v.length(), "number", "")}
+	facts := engine.Facts{Kind: "a vector of " + english.Plural(v.length(), "number", "")}
 	if k.metric == Covariance {
 		facts.Self = new(k.metric.value(v.squares, &v.header, &v.header, v.length()))
 	}

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/isa"
-	"allpairs/internal/record"
-	"allpairs/internal/testbed"
+	"allpairs/internal/result/record"
+	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/isa"
+	"allpairs/internal/test/testbed"
 	"allpairs/spmd"
 )
 

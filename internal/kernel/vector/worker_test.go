@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"allpairs/internal/isa"
 	"allpairs/internal/kernel/vector/internal/panel"
+	"allpairs/internal/sys/isa"
 	"allpairs/spmd"
 )
 

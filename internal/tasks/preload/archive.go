@@ -14,7 +14,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"allpairs/internal/shell"
+	"allpairs/internal/rank/shell"
 	"allpairs/io/input"
 )
 

@@ -21,8 +21,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/zeebo/xxh3"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/shell"
+	"allpairs/internal/rank/shell"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 	"allpairs/io/stage"
 )

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"allpairs/internal/exit"
-	"allpairs/internal/testbed"
+	"allpairs/internal/sys/exit"
+	"allpairs/internal/test/testbed"
 )
 
 func must(t *testing.T, err error) {

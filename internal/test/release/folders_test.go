@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"allpairs/internal/testbed"
+	"allpairs/internal/test/testbed"
 )
 
 // jobs are run in a folder that has proteomes/, references/ and a bad file.

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"allpairs/internal/testbed"
+	"allpairs/internal/test/testbed"
 )
 
 // releases are the commits that users may have. Add to them, and never remove one.

@@ -2,7 +2,7 @@
 
 package panel
 
-import "allpairs/internal/isa"
+import "allpairs/internal/sys/isa"
 
 //go:generate go run -C ../../../../asmgen ./vector -pkg panel -out ../kernel/vector/internal/panel/asm_amd64.s -stubs ../kernel/vector/internal/panel/asm_amd64.go
 

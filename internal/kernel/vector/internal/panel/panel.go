@@ -8,7 +8,7 @@ package panel
 import (
 	"math"
 
-	"allpairs/internal/isa"
+	"allpairs/internal/sys/isa"
 )
 
 // The shape of a panel. Depth fixes the order of the additions: changing it

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"allpairs/internal/isa"
+	"allpairs/internal/sys/isa"
 )
 
 // FuzzAdd holds every instruction set to the plain loop, bit for bit. NaN

@@ -1,0 +1,66 @@
+// Package engine holds what the built-in kernels, in the folders below, tell
+// spmd beyond the public spmd.Kernel.
+package engine
+
+import "allpairs/placement"
+
+// Hints tune how a kernel is run. None of them changes a value.
+type Hints struct {
+	// Variant names the sub-folder for this kernel when a job has several: "k6".
+	Variant string
+
+	// Extensions are those of the files to take from a folder, in lower case
+	// with the dot. Nil takes every file.
+	Extensions []string
+
+	// Edge is the most rows and columns that a tile should have; each thread
+	// then works on a block of its own. Zero asks for one block at a time, as
+	// large as memory and the checkpoint interval allow, with all the threads.
+	Edge int
+
+	// Local says that items name files on scratch, so that each host must
+	// prepare its own.
+	Local bool
+
+	// Cost is how a pair's time grows with the sizes of its files.
+	Cost placement.Cost
+
+	// Expansion is about how many bytes of item one byte of decompressed input gives.
+	Expansion float64
+
+	// Speed is a guess at the bytes that one thread compares in a second,
+	// counting both items of each pair. It sizes the first block; later ones
+	// go by the measured speed.
+	Speed float64
+
+	// PairMemory and ItemMemory are the bytes that Compare needs for each pair
+	// and each item of a block, all threads together, however little it is
+	// offered. Blocks are cut so that these fill at most half of Block.Memory.
+	PairMemory, ItemMemory int64
+
+	// Similarity turns a value into a similarity, if the kernel has such a form.
+	Similarity func(value float64) float64
+
+	// LeastRecords is the fewest Facts.Records that Prepare accepts. A file that
+	// an earlier job saved with fewer is prepared again, and so found bad.
+	LeastRecords int64
+
+	// TenDecimals says that values are exact only to an absolute error, so that
+	// text never needs an exponent to show a tiny one.
+	TenDecimals bool
+
+	// InstructionSet names the code path in use, for the run record.
+	InstructionSet string
+}
+
+// Facts are what Prepare learnt about one file. They are saved with the results.
+type Facts struct {
+	// Kind must be the same for all files of a job: "protein", "DNA", "a vector of 12 numbers".
+	Kind string
+
+	// Records, Letters and Ambiguous count what a sequence file holds.
+	Records, Letters, Ambiguous int64
+
+	// Self is the file's value against itself, where that is not Spec.Diagonal.
+	Self *float64
+}

@@ -1,0 +1,22 @@
+package badfiles
+
+import (
+	"testing"
+
+	"allpairs/io/input"
+)
+
+func TestEachProblemTakesOneLine(t *testing.T) {
+	got := Describe([]input.Problem{
+		{Path: "/é coli.faa", Cause: "it is empty"},
+		{Path: "/a\n\x1b[2J", Cause: "no such file"},
+		{Path: "/caf\xe9", Cause: "it is a pipe"},
+	})
+	const want = `3 inputs cannot be used:
+  /é coli.faa: it is empty
+  "/a\n\x1b[2J": no such file
+  "/caf\xe9": it is a pipe`
+	if got != want {
+		t.Errorf("got %s", got)
+	}
+}

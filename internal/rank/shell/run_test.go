@@ -1,0 +1,200 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"allpairs/internal/test/testbed"
+)
+
+func newRunner(t *testing.T, timeout time.Duration) *Runner {
+	t.Helper()
+	r, err := NewRunner(1, timeout)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func failureOf(t *testing.T, err error) *Failure {
+	t.Helper()
+	failure, ok := errors.AsType[*Failure](err)
+	if !ok {
+		t.Fatalf("got %v, want a Failure", err)
+	}
+	return failure
+}
+
+// pidIn waits for a command to write a process id to a file.
+func pidIn(t *testing.T, path string) (pid int) {
+	t.Helper()
+	testbed.Await(t, "the command starts", func() bool {
+		text, _ := os.ReadFile(path)
+		_, err := fmt.Sscanf(string(text), "%d\n", &pid)
+		return err == nil
+	})
+	return pid
+}
+
+func awaitDeath(t *testing.T, pid int) {
+	t.Helper()
+	testbed.Await(t, fmt.Sprintf("process %d ends", pid), func() bool {
+		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+		return err != nil || strings.Contains(string(stat), ") Z ")
+	})
+}
+
+func TestStatus(t *testing.T) {
+	r := newRunner(t, 0)
+	for command, want := range map[string]string{
+		"echo oops >&2; exit 3":         "exit status 3; stderr: oops",
+		"true | false":                  "exit status 1",
+		"false | cat":                   "",
+		"yes | head -1":                 "",
+		"no-such-program || true":       "",
+		"no-such-program | cat":         "exit status 127",
+		`sh -c 'kill -9 $$' | cat`:      "exit status 137 (SIGKILL)",
+		"kill -9 $$":                    "killed by SIGKILL",
+		"set -o pipefail; false | cat":  "exit status 1",
+		"cat # the input must be empty": "",
+	} {
+		_, err := printed(t, r, "", command, nil)
+		if want == "" && err != nil || want != "" && !strings.HasPrefix(failureOf(t, err).Error(), want) {
+			t.Errorf("%s: got %v, want %q", command, err, want)
+		}
+	}
+}
+
+func TestOnlyTheEndOfStderrIsKept(t *testing.T) {
+	_, err := printed(t, newRunner(t, 0), "", "seq 500000 >&2; false", nil)
+	if got := failureOf(t, err).Stderr; len(got) > tailBytes+3 || !strings.HasSuffix(got, "499999\n500000") {
+		t.Errorf("got %d bytes: %q", len(got), got)
+	}
+}
+
+func TestTimeoutEndsTheWholeGroup(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	_, err := printed(t, newRunner(t, 3*time.Second), dir, "trap '' TERM; sleep 600 & echo $! > pid; echo slow >&2; wait", nil)
+	if failure := failureOf(t, err); failure.Error() != "timed out after 3s; stderr: slow" {
+		t.Errorf("got %+v", *failure)
+	}
+	awaitDeath(t, pidIn(t, filepath.Join(dir, "pid")))
+}
+
+func TestAGrandchildCannotHoldThePipeOpen(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if got, err := printed(t, newRunner(t, 0), dir, "sleep 600 & echo $! > pid; echo 7", nil); err != nil || got != "7\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	awaitDeath(t, pidIn(t, filepath.Join(dir, "pid")))
+}
+
+func TestWorkLeftInTheBackgroundIsNotAnEmptyResult(t *testing.T) {
+	t.Parallel()
+	_, err := printed(t, newRunner(t, 0), "", "echo 7 > >(sleep 600; cat)", nil)
+	if got := failureOf(t, err).Cause; !strings.Contains(got, "background") {
+		t.Errorf("got %q", got)
+	}
+}
+
+// A stalledWriter takes its time over the first write, as a busy disk may.
+type stalledWriter struct{ bytes int }
+
+func (w *stalledWriter) Write(p []byte) (int, error) {
+	if w.bytes == 0 {
+		time.Sleep(lingering + time.Second)
+	}
+	w.bytes += len(p)
+	return len(p), nil
+}
+
+func TestASlowDiskLosesNoOutput(t *testing.T) {
+	t.Parallel()
+	template, err := Parse("head -c 60000 /dev/zero") // more than one read, and less than a pipe holds
+	if err != nil {
+		t.Fatal(err)
+	}
+	var w stalledWriter
+	if err := newRunner(t, 0).Run(t.Context(), Call{Template: template, Stdout: &w}); err != nil || w.bytes != 60000 {
+		t.Errorf("got %d bytes, %v", w.bytes, err)
+	}
+}
+
+func TestCommandsDieWhenWeAreKilled(t *testing.T) {
+	const victim = "ALLPAIRS_TEST_VICTIM"
+	if dir := os.Getenv(victim); dir != "" {
+		// The command waits until the guard's list has it.
+		printed(t, newRunner(t, 0), dir, `for list in /proc/$PPID/fd/*; do [[ $(readlink $list) = *allpairs-guard* ]] && break; done
+			until grep -qe "-$$ " $list; do sleep 0.01; done; sleep 600 & echo $! > pid; wait`, nil)
+		return
+	}
+	dir := t.TempDir()
+	parent := testbed.Command(t, os.Args[0], "-test.run=^"+t.Name()+"$")
+	parent.Env = append(os.Environ(), victim+"="+dir)
+	if err := parent.Start(); err != nil {
+		t.Fatal(err)
+	}
+	pid := pidIn(t, filepath.Join(dir, "pid"))
+	parent.Process.Kill()
+	parent.Wait()
+	awaitDeath(t, pid)
+}
+
+// Slurm signals every process of a job, and may reach the command first.
+func TestAStoppedCommandNeitherFailsNorSucceeds(t *testing.T) {
+	dir, stopped := t.TempDir(), errors.New("stopped")
+	template, err := Parse(`sh -c 'trap "exit 0" TERM; echo $PPID > pid; while :; do sleep 0.05; done'`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, stop := context.WithCancelCause(t.Context())
+	r, result := newRunner(t, 0), make(chan error)
+	go func() { result <- r.Run(ctx, Call{Template: template, Dir: dir}) }()
+	shell := pidIn(t, filepath.Join(dir, "pid"))
+	syscall.Kill(-shell, syscall.SIGTERM)
+	awaitDeath(t, shell)
+	time.Sleep(200 * time.Millisecond)
+	stop(stopped)
+	if err := <-result; err != stopped {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestNothingOfTheLauncherIsInherited(t *testing.T) {
+	fd, err := syscall.Open(os.Args[0], syscall.O_RDONLY, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer syscall.Close(fd)
+	for _, name := range []string{"PMIX_RANK", "OMPI_COMM_WORLD_SIZE", "PMI_FD", "MY_SETTING"} {
+		t.Setenv(name, "x")
+	}
+	command := fmt.Sprintf("test ! -e /proc/$$/fd/%d && echo $PMIX_RANK$OMPI_COMM_WORLD_SIZE$PMI_FD-$MY_SETTING", fd)
+	if got, err := printed(t, newRunner(t, 0), "", command, nil); err != nil || got != "-x\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestAFullDiskIsNotTheCommandsFault(t *testing.T) {
+	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer full.Close()
+	template, err := Parse("echo 1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := newRunner(t, 0).Run(t.Context(), Call{Template: template, Stdout: full}); !errors.Is(err, syscall.ENOSPC) {
+		t.Errorf("got %v", err)
+	}
+}

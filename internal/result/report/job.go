@@ -1,0 +1,148 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"allpairs/internal/result/record"
+)
+
+const (
+	mostLines   = 128 // of ranks; past that, a line stands for several
+	heldColumns = 320
+	commandSize = 4000
+)
+
+// A job is the record of a run, less what grows with it.
+type job struct {
+	Version        string            `json:"version"`
+	Command        string            `json:"command"`
+	Started        string            `json:"started"`
+	Settings       map[string]string `json:"settings"`
+	Transport      string            `json:"transport"`
+	InstructionSet string            `json:"instructionSet"`
+	Placement      string            `json:"placement"`
+	Replicates     int               `json:"replicates"`
+	PairsComputed  int64             `json:"pairsComputed"`
+	PairsReused    int64             `json:"pairsReused"`
+
+	Ranks     int     `json:"ranks"`
+	Hosts     int     `json:"hosts"`
+	Threads   int     `json:"threads"`
+	Seconds   float64 `json:"seconds"` // until the page was begun
+	BytesRead int64   `json:"bytesRead"`
+	BytesSent int64   `json:"bytesSent"`
+	Files     int     `json:"files"`
+	HostFiles int     `json:"hostFiles"` // the most on any host
+
+	// Balance is the ranks' mean time comparing over the longest, or 0 if none compared.
+	Balance float64 `json:"balance"`
+
+	Phases []record.Phase `json:"phases"`
+	Group  int            `json:"group"` // ranks for each line
+	Lines  []line         `json:"lines"`
+}
+
+// A line is one rank: of its group, the one that took longest to compare.
+type line struct {
+	Rank      int                            `json:"rank"`
+	Host      string                         `json:"host"`
+	Threads   int                            `json:"threads"`
+	Files     int                            `json:"files"`
+	Pairs     int64                          `json:"pairs"`
+	BytesRead int64                          `json:"bytesRead"`
+	Held      string                         `json:"held"`
+	Phases    map[record.Phase]record.Timing `json:"phases"`
+}
+
+func newJob(run *record.Run) *job {
+	j := &job{
+		Version: run.Version, Command: clip(commandLine(run.Command), commandSize), Started: run.Started,
+		Settings: map[string]string{}, Transport: clip(run.Transport, longestLabel), InstructionSet: run.InstructionSet,
+		Placement: run.Placement, Replicates: run.Replicates, PairsComputed: run.PairsComputed, PairsReused: run.PairsReused,
+		Ranks: len(run.Ranks), Files: len(run.Inputs) + len(run.References),
+		Phases: slices.DeleteFunc(record.Phases(), func(p record.Phase) bool { return p == record.Report }),
+		Group:  max(ceilDiv(len(run.Ranks), mostLines), 1), Lines: []line{},
+	}
+	for name, value := range run.Settings {
+		j.Settings[name] = clip(value, commandSize)
+	}
+	j.addTotals(run.Ranks)
+	for group := range slices.Chunk(inputOrder(len(run.Ranks)), j.Group) {
+		if group[0] == 0 && len(group) > 1 { // rank 0 has work of its own to show
+			j.addLine(0, run.Ranks[0])
+			group = group[1:]
+		}
+		rank := slices.MaxFunc(group, func(a, b int) int { return cmp.Compare(comparing(run.Ranks[a]), comparing(run.Ranks[b])) })
+		j.addLine(rank, run.Ranks[rank])
+	}
+	return j
+}
+
+func comparing(r record.Rank) float64 { return r.Phases[record.Compare].Wall }
+
+func (j *job) addTotals(ranks []record.Rank) {
+	hosts := map[string]bool{}
+	var sum, longest float64
+	for _, r := range ranks {
+		hosts[r.Host] = true
+		j.Threads += r.Threads
+		j.BytesRead += r.BytesRead
+		j.BytesSent += r.BytesSent
+		j.HostFiles = max(j.HostFiles, r.HostFiles)
+		sum, longest = sum+comparing(r), max(longest, comparing(r))
+		for _, phase := range j.Phases {
+			j.Seconds = max(j.Seconds, r.Phases[phase].End)
+		}
+	}
+	j.Hosts = len(hosts)
+	if longest > 0 {
+		j.Balance = sum / float64(len(ranks)) / longest
+	}
+}
+
+func (j *job) addLine(rank int, r record.Rank) {
+	l := line{
+		Rank: rank, Host: clip(r.Host, 64), Threads: r.Threads, Files: r.Files, Pairs: r.Pairs, BytesRead: r.BytesRead,
+		Held: heldShares(r.Held, j.Files), Phases: map[record.Phase]record.Timing{},
+	}
+	for _, phase := range j.Phases {
+		if t := r.Phases[phase]; t.End > 0 {
+			l.Phases[phase] = t
+		}
+	}
+	j.Lines = append(j.Lines, l)
+}
+
+// heldShares cuts the files into columns, and gives a digit for each: 0 if
+// none of its files is held, up to 9 if all are.
+func heldShares(held [][2]int, files int) string {
+	size := ceilDiv(files, heldColumns)
+	counts := make([]int, ceilDiv(files, size))
+	for _, span := range held {
+		for from, end := max(span[0], 0), min(span[1], files); from < end; {
+			to := min(end, (from/size+1)*size)
+			counts[from/size] += to - from
+			from = to
+		}
+	}
+	digits := make([]byte, len(counts))
+	for column, n := range counts {
+		digits[column] = byte('0' + ceilDiv(9*n, min(size, files-column*size)))
+	}
+	return string(digits)
+}
+
+// commandLine quotes the arguments, so that the line can be pasted into bash.
+func commandLine(args []string) string {
+	words := slices.Clone(args)
+	for i, arg := range args {
+		if quoted, err := syntax.Quote(arg, syntax.LangBash); err == nil { // only a NUL cannot be quoted
+			words[i] = quoted
+		}
+	}
+	return strings.Join(words, " ")
+}

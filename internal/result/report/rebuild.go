@@ -1,0 +1,185 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"allpairs/cvtree/tree"
+	"allpairs/internal/result/record"
+	"allpairs/internal/result/resultdir"
+	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/outfile"
+	"allpairs/io/input"
+	"allpairs/io/matrix"
+)
+
+// Rebuild makes the page of an output folder, of each output folder in a
+// folder, or of a matrix file, and returns their paths. A target of "" puts
+// each page beside its matrix.
+func Rebuild(ctx context.Context, path, target string) ([]string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, exit.Refuse(err)
+	}
+	if !info.IsDir() {
+		if !info.Mode().IsRegular() {
+			return nil, exit.Refuse(fmt.Errorf("%s is a pipe or a device, and the matrix is read twice; save it as a file first", path))
+		}
+		name := input.UnpackedName(path)
+		target, err := pagePath(target, filepath.Dir(path), strings.TrimSuffix(name, filepath.Ext(name))+"."+FileName)
+		if err != nil {
+			return nil, err
+		}
+		if err := outfile.Spare(target, path); err != nil {
+			return nil, exit.Refuse(err)
+		}
+		return []string{target}, writeMatrix(ctx, path, nil, target)
+	}
+	dirs, err := outputFolders(path)
+	if err != nil {
+		return nil, exit.Refuse(err)
+	}
+	if len(dirs) > 1 && target != "" {
+		return nil, exit.Refuse(fmt.Errorf("%s holds %d results, and -o names one page; name one of them, such as %s", path, len(dirs), dirs[0]))
+	}
+	var pages []string
+	for _, dir := range dirs {
+		page, err := pagePath(target, dir, FileName)
+		if err == nil {
+			err = rebuildFolder(ctx, dir, page)
+		}
+		if err != nil {
+			return nil, err
+		}
+		pages = append(pages, page)
+	}
+	return pages, nil
+}
+
+// pagePath returns the path that the user chose, or else the usual one. The
+// first may replace any web page, and the second only one of ours.
+func pagePath(chosen, dir, name string) (string, error) {
+	if chosen != "" {
+		namedAsPage := strings.HasPrefix(strings.ToLower(filepath.Ext(chosen)), ".htm")
+		if info, err := os.Stat(chosen); err == nil && info.Size() > 0 && !namedAsPage && !Wrote(chosen) {
+			return "", exit.Refuse(fmt.Errorf("%s is there already, and is not a web page; give -o another name", chosen))
+		}
+		return chosen, nil
+	}
+	path := filepath.Join(dir, name)
+	if _, err := os.Lstat(path); err == nil && !Wrote(path) {
+		return "", exit.Refuse(fmt.Errorf("%s is there already, and allpairs did not write it; name the page with -o", path))
+	}
+	return path, nil
+}
+
+// outputFolders returns the sub-folders that hold a run each, or else dir itself.
+func outputFolders(dir string) ([]string, error) {
+	if isRun(dir) {
+		return []string{dir}, nil
+	}
+	entries, err := os.ReadDir(dir)
+	var dirs []string
+	for _, entry := range entries {
+		if sub := filepath.Join(dir, entry.Name()); isRun(sub) {
+			dirs = append(dirs, sub)
+		}
+	}
+	if dirs == nil {
+		return []string{dir}, err
+	}
+	return dirs, err
+}
+
+func isRun(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, record.FileName))
+	return err == nil
+}
+
+func rebuildFolder(ctx context.Context, dir, target string) error {
+	run, err := record.Read(dir)
+	if err == nil {
+		return writeFolder(ctx, dir, run, target)
+	}
+	// It says whether the record is damaged, the job unfinished, or the folder no job's.
+	if _, err := resultdir.Find(dir, ""); err != nil {
+		return exit.Refuse(err)
+	}
+	t, err := readTree(dir)
+	if err != nil {
+		return exit.Refuse(err)
+	}
+	return writeMatrix(ctx, dir, t, target)
+}
+
+// writeMatrix makes the page of a matrix on its own, with no account of a job.
+func writeMatrix(ctx context.Context, path string, t *tree.Tree, target string) error {
+	s := subject{name: filepath.Base(path), values: "value", tree: t}
+	condensed, err := s.survey(ctx, path)
+	if err != nil {
+		return err
+	}
+	if t == nil && condensed != nil {
+		if s.tree, err = tree.Join(ctx, s.layout.Rows, condensed); err != nil {
+			return err
+		}
+	}
+	m, err := matrix.OpenContext(ctx, path)
+	if err != nil {
+		return exit.Refuse(err)
+	}
+	defer m.Close()
+	return s.write(target, func(h *heatMap) error { return h.read(m) })
+}
+
+// mostToJoin is the most taxa for which a tree is made just for the page.
+const mostToJoin = 5000
+
+// survey finds the layout of a matrix, and whether it holds distances: whether
+// it is symmetric, with a zero diagonal and no negative value, and no job that
+// wrote it says otherwise. If so, and it is whole and small enough for a tree,
+// survey returns its upper triangle.
+func (s *subject) survey(ctx context.Context, path string) (condensed []float64, err error) {
+	source, err := resultdir.Find(path, "")
+	if err != nil {
+		return nil, exit.Refuse(err)
+	}
+	if source.Similar() {
+		s.values = "similarity"
+	}
+	m, err := matrix.OpenContext(ctx, path)
+	if err != nil {
+		return nil, exit.Refuse(err)
+	}
+	defer m.Close()
+	s.layout = m.Layout
+	if !s.layout.Symmetric || source.Holds(resultdir.Distances, "a tree") != nil {
+		return nil, nil
+	}
+	n := len(s.layout.Rows)
+	m.SkipLower()
+	joinable := n <= mostToJoin
+	for i := range n {
+		row, err := m.Next()
+		if err != nil || row[i] != 0 {
+			return nil, err
+		}
+		for _, v := range row[i+1:] {
+			if v < 0 {
+				return nil, nil
+			}
+			joinable = joinable && v <= math.MaxFloat64
+		}
+		if joinable {
+			condensed = append(condensed, row[i+1:]...)
+		}
+	}
+	if s.values = "distance"; !joinable {
+		return nil, nil
+	}
+	return condensed, nil
+}

@@ -1,0 +1,124 @@
+// Package report writes report.html: one page, with no outside resources, that
+// shows a finished matrix, its tree and the job that made them.
+//
+// Every run waits for the page, so this package only passes over the matrix
+// once and hands data to the scripts in page/, which do the drawing. Each part
+// of that data has a bound, which keeps the page under 10 MB, and memory
+// proportional to the number of files. Users' text reaches the page as JSON,
+// and the scripts put it only in text nodes.
+package report
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"allpairs/cvtree/tree"
+	"allpairs/internal/result/record"
+	"allpairs/internal/result/resultdir"
+	"allpairs/internal/sys/exit"
+	"allpairs/io/matrix"
+)
+
+// FileName is the page's name in an output folder.
+const FileName = "report.html"
+
+// Write makes the page of an output folder, from its matrix, its tree.nwk if
+// there is one, and the record of the run. The page leaves out what the record
+// gains afterwards, so that Rebuild gives the same bytes.
+func Write(ctx context.Context, dir string, run *record.Run) error {
+	return writeFolder(ctx, dir, run, filepath.Join(dir, FileName))
+}
+
+func writeFolder(ctx context.Context, dir string, run *record.Run, target string) error {
+	source, err := matrixOf(dir, run)
+	if err != nil {
+		return exit.Refuse(err)
+	}
+	layout := matrix.Layout{Rows: labelsOf(run.Inputs), Cols: labelsOf(run.References), Symmetric: !run.Ordered && len(run.References) == 0}
+	m, err := matrix.OpenWritten(ctx, source, layout)
+	if err != nil {
+		return exit.Refuse(err)
+	}
+	defer m.Close()
+	s := subject{run: run, layout: layout, values: run.Values}
+	if s.tree, err = readTree(dir); err != nil {
+		return exit.Refuse(err)
+	}
+	return s.write(target, func(h *heatMap) error {
+		// A list of pairs has no diagonal, and only that of distances goes without saying.
+		h.noDiagonal = filepath.Base(source) == matrix.Pairs.Files()[0] && run.Values != "distance"
+		return h.read(m)
+	})
+}
+
+// matrixOf returns the run's most exact matrix. Others in the folder are not its own.
+func matrixOf(dir string, run *record.Run) (string, error) {
+	for _, name := range []string{matrix.NPY.Files()[0], matrix.TSV.Files()[0], matrix.PHYLIP.Files()[0], matrix.Pairs.Files()[0], matrix.PartialFile} {
+		path := filepath.Join(dir, name)
+		if _, err := os.Stat(path); err == nil && slices.Contains(run.Outputs, name) {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%s has no matrix that its %s lists; name a matrix file, or run the job again", dir, record.FileName)
+}
+
+func labelsOf(inputs []record.Input) (labels []string) {
+	for _, in := range inputs {
+		labels = append(labels, in.Label)
+	}
+	return labels
+}
+
+// readTree returns nil for a folder without a tree.
+func readTree(dir string) (*tree.Tree, error) {
+	path := filepath.Join(dir, "tree.nwk")
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return resultdir.ReadTree(path)
+}
+
+// A subject is what a page is about, but for the matrix's values.
+type subject struct {
+	layout matrix.Layout
+	values string      // as in record.Run
+	tree   *tree.Tree  // may be nil
+	run    *record.Run // nil for a matrix on its own
+	name   string      // of a matrix on its own
+}
+
+// data is what the scripts read, beside the heat map's cells.
+type data struct {
+	Name      string    `json:"name"`
+	Values    string    `json:"values"`
+	Symmetric bool      `json:"symmetric"`
+	Rows      axis      `json:"rows"`
+	Cols      *axis     `json:"cols"` // null if they are the rows
+	Tree      *outline  `json:"tree"`
+	Warnings  []warning `json:"warnings"`
+	Job       *job      `json:"job"`
+}
+
+// write makes the page, once fill has put the values in its heat map.
+func (s *subject) write(target string, fill func(*heatMap) error) error {
+	d := data{Name: clip(s.name, longestLabel), Values: s.values, Symmetric: s.layout.Symmetric}
+	order, remarks := inputOrder(len(s.layout.Rows)), []warning(nil)
+	if s.tree != nil && s.layout.Cols == nil {
+		d.Tree, order, remarks = newOutline(s.tree, s.layout.Rows)
+	}
+	h := newHeatMap(s.layout, order, s.values)
+	if err := fill(h); err != nil {
+		return err
+	}
+	d.Rows, d.Cols = newAxes(s.layout, order, h)
+	d.Warnings = append(s.warnings(h), remarks...)
+	if s.run != nil {
+		d.Job = newJob(s.run)
+	}
+	return writePage(target, d, h.cells)
+}

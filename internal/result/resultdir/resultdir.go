@@ -1,0 +1,207 @@
+// Package resultdir opens the result of a job, or any other matrix, for the
+// commands that work on one.
+//
+// It never takes a part of a job for the whole, or similarities for distances.
+package resultdir
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"allpairs/internal/result/record"
+	"allpairs/io/matrix"
+)
+
+// Values says what a matrix holds, in the words of run.json.
+type Values string
+
+// The kinds of value. A matrix of which nothing is said holds distances,
+// unless its values belie that.
+const (
+	Distances    Values = "distance"
+	Similarities Values = "similarity"
+	unknown      Values = "value" // the job's kernel did not say
+)
+
+// A Source is a matrix file, and what is known of it.
+type Source struct {
+	Path string
+	run  *record.Run // if a job wrote the file
+	said Values      // by the user
+}
+
+// Find takes a file or an output folder. What the user says of the values, if
+// anything, overrules the job's record.
+func Find(path string, said Values) (Source, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Source{}, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+	}
+	if info.IsDir() {
+		return findInFolder(path, said)
+	}
+	return Source{Path: path, run: writerOf(path), said: said}, nil
+}
+
+// writerOf returns the record of the job that wrote a file, or nil.
+func writerOf(path string) *record.Run {
+	if run, err := record.Read(filepath.Dir(path)); err == nil && slices.Contains(run.Outputs, filepath.Base(path)) {
+		return run
+	}
+	return nil
+}
+
+// SpareResults refuses a path that leads to a job's matrix. Its record would go
+// on vouching for whatever took its place, such as a subset. Its tree may be
+// replaced, for the report to show another.
+func SpareResults(path string) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil && !IsTree(target) && writerOf(target) != nil {
+		return fmt.Errorf("%s is a job's own result; choose another name for the output", path)
+	}
+	return nil
+}
+
+func findInFolder(dir string, said Values) (Source, error) {
+	run, err := record.Read(dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return Source{Path: dir, said: said}, checkUnrecorded(dir)
+	case err != nil:
+		return Source{}, err
+	case run.PairsFailed > 0:
+		return Source{}, fmt.Errorf("%s: %d pairs failed (see failures.tsv); run the job again to finish them", dir, run.PairsFailed)
+	}
+	// The most exact first. Any other matrix in the folder is not this job's.
+	for _, f := range []matrix.Format{matrix.NPY, matrix.TSV, matrix.PHYLIP, matrix.Pairs} {
+		if name := f.Files()[0]; slices.Contains(run.Outputs, name) && exists(dir, name) {
+			return Source{filepath.Join(dir, name), run, said}, nil
+		}
+	}
+	return Source{}, fmt.Errorf("%s has no matrix that its %s lists; name the matrix file itself, or run the job again", dir, record.FileName)
+}
+
+// checkUnrecorded refuses a folder with no record, unless it just holds a matrix.
+func checkUnrecorded(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	var jobs []string
+	for _, entry := range entries {
+		if sub := filepath.Join(dir, entry.Name()); exists(sub, record.FileName) || exists(sub, "journal") {
+			jobs = append(jobs, sub)
+		}
+	}
+	switch {
+	case len(jobs) > 0:
+		return fmt.Errorf("%s has its results in sub-folders; name one of them: %s", dir, strings.Join(jobs[:min(len(jobs), 20)], ", "))
+	case exists(dir, "journal") || exists(dir, "settings.json"):
+		return fmt.Errorf("the job in %s has not finished, for it has no %s; wait for it, or run the same command again", dir, record.FileName)
+	}
+	return nil
+}
+
+func exists(dir, name string) bool {
+	_, err := os.Stat(filepath.Join(dir, name))
+	return err == nil
+}
+
+// values is "" if neither the user nor a record says.
+func (s Source) values() Values {
+	if s.run == nil {
+		return s.said
+	}
+	return cmp.Or(s.said, Values(s.run.Values))
+}
+
+// Holds refuses values of another kind than a task needs.
+func (s Source) Holds(want Values, task string) error {
+	switch have := s.values(); {
+	case have == want || have == "":
+		return nil
+	case have == unknown:
+		return fmt.Errorf("%s: its job does not say whether the values are distances or similarities, and %s must know; say which with --values", s.Path, task)
+	case have == Similarities:
+		return fmt.Errorf("%s holds similarities, and %s needs distances; if its job had --similarity, run it again without, which computes no pair twice", s.Path, task)
+	}
+	return fmt.Errorf("%s holds distances, and %s needs similarities", s.Path, task)
+}
+
+// Similar says whether larger values are known to be closer.
+func (s Source) Similar() bool { return s.values() == Similarities }
+
+// A Matrix is an open Source.
+type Matrix struct {
+	*matrix.Reader
+	Source
+}
+
+// Open reads the matrix, narrowed to some labels unless there are none.
+func (s Source) Open(ctx context.Context, labels []string) (*Matrix, error) {
+	r, err := matrix.OpenContext(ctx, s.Path)
+	if err != nil {
+		return nil, err
+	}
+	m := &Matrix{Reader: r, Source: s}
+	// Only CVTree's tiny values are known to be mere rounding.
+	m.Layout.KeepTiny = s.run == nil || s.run.Settings["kernel"] != "cvtree"
+	if s.run != nil {
+		m.restore()
+	}
+	if filepath.Base(s.Path) == matrix.PartialFile {
+		m.Notes = append(m.Notes, "this is the matrix of an unfinished job, and its failed pairs have no value")
+	}
+	if labels != nil {
+		if err := r.Keep(labels); err != nil {
+			r.Close()
+			return nil, fmt.Errorf("%s: %w", s.Path, err)
+		}
+	}
+	return m, nil
+}
+
+// restore brings back from the record what a file does not keep.
+func (m *Matrix) restore() {
+	l, run := &m.Layout, m.run
+	if len(run.Inputs) != len(l.Rows) {
+		return
+	}
+	if len(run.References) == len(l.Columns()) {
+		// Two sets of files, however alike their labels are.
+		l.Cols, l.Symmetric, m.Notes = l.Columns(), false, nil
+	}
+	if filepath.Base(m.Path) == matrix.PHYLIP.Files()[0] {
+		l.Rows = slices.Clone(l.Rows) // the reader checks each row against its own
+		for i, in := range run.Inputs {
+			if strings.HasPrefix(l.Rows[i], strings.Join(strings.Fields(in.Label), "_")) {
+				l.Rows[i] = in.Label
+			}
+		}
+	}
+	if filepath.Base(m.Path) == matrix.NPY.Files()[0] {
+		m.NoDiagonal = false // we leave it out of an array only if it is zero
+	}
+	if run.Ordered {
+		l.Symmetric = false // even if the two directions happen to agree
+	}
+}
+
+// checkSelf looks at a file's value against itself, if it is only by default
+// that the values are distances.
+func (m *Matrix) checkSelf(i int, row []float64) error {
+	if m.values() == "" && m.Layout.Cols == nil && math.Abs(row[i]) > rounding {
+		return fmt.Errorf("%s has %g for %q against itself, so it does not seem to hold distances; say what it holds with --values", m.Path, row[i], m.Layout.Rows[i])
+	}
+	return nil
+}
+
+// rounding is how far from the truth another program may leave a value, in float32.
+const rounding = 1e-6

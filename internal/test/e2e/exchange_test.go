@@ -1,0 +1,35 @@
+package e2e
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"allpairs/internal/test/testbed"
+)
+
+func TestAutoStopsExchangingOnASlowNetwork(t *testing.T) {
+	// The ranks talk over the loopback of a network of their own. MPI needs an address besides 127.0.0.1.
+	const slowDown = `ip link set lo up mtu 1500; ip address add 127.0.0.2/8 dev lo
+		tc qdisc add dev lo root tbf rate 40mbit burst 64kb latency 200ms; exec "$@"`
+	if exec.Command("unshare", "-rn", "sh", "-ec", slowDown, "-", "true").Run() != nil {
+		testbed.Lacks(t, "ip and tc, and the right to make a network namespace")
+	}
+	inputs, out := testbed.Proteomes(t, 40, 200_000), t.TempDir()
+	want := readText(t, runInto(t, t.TempDir(), inputs), "matrix.tsv")
+
+	job := testbed.MPIRun(t, testbed.OpenMPI, 3, testbed.Binary(t), "run", inputs, "-o", out, "--separate-hosts", "--memory", "64M")
+	slow := testbed.Command(t, "unshare", append([]string{"-rn", "sh", "-ec", slowDown, "-"}, job.Args...)...)
+	slow.Env = append(job.Env, "OMPI_MCA_btl=self,tcp", "OMPI_MCA_btl_tcp_if_include=lo")
+	r := testbed.Succeed(t, slow)
+
+	run := readRecord(t, out)
+	if readText(t, out, "matrix.tsv") != want || run.Exchange || strings.Count(r.Stderr, "the network is slower") != 1 {
+		t.Errorf("the matrix differs, or the exchange went on:\n%s", r.Stderr)
+	}
+	for _, rank := range run.Ranks {
+		if rank.BytesReceived > rank.BytesPrepared {
+			t.Errorf("%s received %d bytes, and prepared only %d", rank.Host, rank.BytesReceived, rank.BytesPrepared)
+		}
+	}
+}
