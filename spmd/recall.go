@@ -29,8 +29,8 @@ func (t *target) recall(ctx context.Context) error {
 	var paths []string
 	if t.isRoot() {
 		paths = t.folder.Journals()
-		if t.folder.Unguarded {
-			t.note("the file system of %s has no locks, so a second job on it would not be refused", t.folder.Dir)
+		if t.folder.Warning != "" {
+			t.note("%s", t.folder.Warning)
 		}
 	}
 	paths, err := share(t.job, paths)

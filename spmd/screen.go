@@ -28,7 +28,7 @@ func (t *target) screen(ctx context.Context) error {
 		return nil
 	}
 	causes := make([]string, len(unknown))
-	err := t.world.Phase(ctx, func(ctx context.Context) error {
+	err := t.world.Supervise(ctx, func(ctx context.Context) error {
 		tries, ctx := errgroup.WithContext(ctx)
 		tries.SetLimit(t.budget.Preparers)
 		for i := t.world.Rank(); i < len(unknown); i += t.world.Size() {

@@ -13,7 +13,7 @@ import (
 
 // onAll runs work on every rank. If it fails on one, it is cancelled on all.
 func (j *job) onAll(ctx context.Context, phase record.Phase, work func(context.Context) error) error {
-	return j.world.Phase(ctx, func(ctx context.Context) error {
+	return j.world.Supervise(ctx, func(ctx context.Context) error {
 		defer j.clock.Track(phase)()
 		return work(ctx)
 	})
@@ -24,7 +24,7 @@ func (j *job) onRoot(ctx context.Context, phase record.Phase, work func(context.
 	if j.isRoot() {
 		return j.onAll(ctx, phase, work)
 	}
-	return j.world.Phase(ctx, func(context.Context) error { return nil })
+	return j.world.Supervise(ctx, func(context.Context) error { return nil })
 }
 
 // share broadcasts part of the plan from rank 0.

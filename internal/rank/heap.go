@@ -7,12 +7,12 @@ import (
 
 // LimitHeap asks Go's collector to keep this rank's heap under bytes, until
 // Run returns. The limits of ranks in one process add up.
-func (w *Runtime) LimitHeap(bytes int64) {
-	ranks := w.Size()
-	if w.Launched {
+func (rt *Runtime) LimitHeap(bytes int64) {
+	ranks := rt.Size()
+	if rt.Launched {
 		ranks = 1
 	}
-	w.process.heap.set(w.Rank(), ranks, bytes)
+	rt.process.heap.set(rt.Rank(), ranks, bytes)
 }
 
 // heapLimit shares Go's one soft memory limit among the ranks of a process.

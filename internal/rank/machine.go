@@ -18,13 +18,13 @@ import (
 	"allpairs/slurm"
 )
 
-// A seat is what one rank finds out about the place where it runs.
-type seat struct {
+// A survey is what one rank finds out about the machine where it runs.
+type survey struct {
 	Host host
 	CPUs []int // those that it may run on
 
-	// Reach is how many CPUs it could run on if it were not bound.
-	Reach int
+	// Reachable is how many CPUs it could run on if it were not bound.
+	Reachable int
 
 	CPULimits, MemoryLimits []limit
 
@@ -69,15 +69,15 @@ func folderID(path string) string {
 	return fmt.Sprintf("%d:%d", stat.Dev, stat.Ino)
 }
 
-func findSeat(o Options, kernel, scratch string) (seat, error) {
+func surveyMachine(o Options, kernel, scratch string) (survey, error) {
 	name, err := os.Hostname()
 	job, place := slurm.NodeAllocation(), filepath.Dir(scratch)
-	s := seat{
-		Host:    host{name, job.Node, kernel, place, folderID(place)},
-		CPUs:    allowedCPUs(),
-		Reach:   reachableCPUs(),
-		Threads: o.Threads,
-		Memory:  o.Memory,
+	s := survey{
+		Host:      host{name, job.Node, kernel, place, folderID(place)},
+		CPUs:      allowedCPUs(),
+		Reachable: reachableCPUs(),
+		Threads:   o.Threads,
+		Memory:    o.Memory,
 	}
 	node := fmt.Sprint("node ", kernel, name, job.Node)
 	// A cgroup's limit may be set on any of its ancestors. Ranks that see one
@@ -86,11 +86,11 @@ func findSeat(o Options, kernel, scratch string) (seat, error) {
 		return limit{fmt.Sprint("cgroup ", kernel, folderID("/sys/fs/cgroup"), " ", amount), amount}
 	}
 
-	if job.CPUs > 0 && len(s.CPUs) >= s.Reach { // where ranks are bound, that is the better guide
+	if job.CPUs > 0 && len(s.CPUs) >= s.Reachable { // where ranks are bound, that is the better guide
 		s.CPULimits = append(s.CPULimits, limit{node, int64(job.CPUs)})
 	}
 	if job.CPUs > 0 {
-		s.Reach = min(s.Reach, job.CPUs)
+		s.Reachable = min(s.Reachable, job.CPUs)
 	}
 	if procs := int64(runtime.GOMAXPROCS(0)); os.Getenv("GOMAXPROCS") != "" {
 		s.CPULimits = append(s.CPULimits, limit{fmt.Sprint(node, " process ", os.Getpid()), procs})
@@ -111,7 +111,7 @@ func findSeat(o Options, kernel, scratch string) (seat, error) {
 // MachineMemory is the most that a process on its own can have: the least of
 // the machine's free memory, its cgroup's limit and Slurm's.
 func MachineMemory() int64 {
-	s, _ := findSeat(Options{}, kernelID(), "")
+	s, _ := surveyMachine(Options{}, kernelID(), "")
 	return slices.MinFunc(s.MemoryLimits, func(a, b limit) int { return cmp.Compare(a.Amount, b.Amount) }).Amount
 }
 

@@ -16,8 +16,9 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
-	"time"
 
+	"allpairs/internal/rank/clock"
+	"allpairs/internal/rank/progress"
 	"allpairs/internal/sys/exit"
 	"allpairs/spmd/comm"
 	"allpairs/spmd/mpi"
@@ -30,55 +31,21 @@ type Options struct {
 	Scratch, Library string
 	SeparateHosts    bool
 	Log              io.Writer
+	Quiet            bool // show no progress
 
 	// KeepWarnings leaves Runtime.Warnings for the body to print.
 	KeepWarnings bool
 }
 
-// A Member is one rank's place and means.
-type Member struct {
-	Host    string // unique to its host
-	Threads int
-	Memory  int64 // the rank's whole budget
-}
-
-// A Runtime is one rank's view of the job.
-type Runtime struct {
-	comm.Comm
-	Members   []Member // by rank
-	Hosts     [][]int  // the ranks of each host, ascending; hosts are in order of first rank
-	Launched  bool     // under mpirun or srun
-	Transport string   // the MPI library's version, or "in-process"
-
-	// Scratch is this rank's own fresh local folder. The ranks of its host can
-	// read it, and it lasts until the bodies of all ranks have returned.
-	Scratch string
-
-	Log io.Writer // Options.Log on rank 0, and io.Discard elsewhere
-
-	// Warnings say what will slow the job down, and how to mend it. Run logs them.
-	Warnings []string
-
-	process *process
-}
-
-// CommCPU returns the processor time that MPI has taken on this rank so far.
-func (w *Runtime) CommCPU() time.Duration {
-	if !w.Launched {
-		return 0
-	}
-	return w.process.mpi.CPU()
-}
-
 // A Body is the program of one rank.
-type Body = func(ctx context.Context, w *Runtime) error
+type Body = func(ctx context.Context, rt *Runtime) error
 
 // Run calls body once on each rank. Its ctx is cancelled by SIGUSR1, SIGTERM,
 // SIGINT or SIGHUP, with an exit.Stopped error as the cause.
 //
 // Bodies normally return together. When one returns or panics alone, the
 // others' collective calls fail with comm.ErrOutOfStep. Either way, rank 0
-// prints the gravest error, and all ranks return it marked as reported.
+// prints the most serious error, and all ranks return it marked as reported.
 func Run(ctx context.Context, o Options, body Body) error {
 	return (&process{Options: o, body: body}).run(ctx)
 }
@@ -133,23 +100,28 @@ func (p *process) runInProcess(ctx context.Context) error {
 
 // runRank takes one rank from its first collective call to its last.
 func (p *process) runRank(ctx context.Context, c transport) error {
-	w := &Runtime{Comm: c, Transport: "in-process", Log: io.Discard, process: p}
+	rt := &Runtime{Comm: c, Transport: "in-process", Log: io.Discard, Info: io.Discard, process: p}
 	if p.mpi != nil {
-		w.Launched, w.Transport = true, p.mpi.Version()
+		rt.Launched, rt.Transport = true, p.mpi.Version()
 	}
 	if c.Rank() == 0 {
-		w.Log = p.Log
+		rt.Log = p.Log
 	}
-	err := catchPanic(func() error {
-		if err := w.settle(); err != nil {
+	if !p.Quiet {
+		rt.Info = rt.Log
+	}
+	err := CatchPanic(func() error {
+		if err := rt.setUp(); err != nil {
 			return err
 		}
-		if w.Launched {
+		if rt.Launched {
 			// With no spare, each MPI call would queue behind the workers for
 			// milliseconds. With many, the collector would take other ranks' CPUs.
-			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(w.Members[w.Rank()].Threads + 1))
+			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(rt.Self().Threads + 1))
 		}
-		return causeOf(ctx, p.body(ctx, w))
+		rt.Clock, rt.Progress = clock.New(), progress.New(rt.Info)
+		defer rt.Progress.Close()
+		return causeOf(ctx, p.body(ctx, rt))
 	})
 
 	lost := awaitAll(c)
@@ -157,7 +129,7 @@ func (p *process) runRank(ctx context.Context, c transport) error {
 	if lost != nil {
 		return p.abort(c, cmp.Or(err, lost))
 	}
-	return exit.Report(w.Log, comm.Agree(c, err))
+	return exit.Report(rt.Log, comm.Agree(c, err))
 }
 
 // abort ends a job whose ranks can no longer talk.
@@ -181,7 +153,9 @@ func awaitAll(c transport) error {
 	}
 }
 
-func catchPanic(f func() error) (err error) {
+// CatchPanic turns a panic in f into an error, so that a job with a faulty
+// kernel still saves its work and cleans its scratch.
+func CatchPanic(f func() error) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("panic: %v\n%s", r, debug.Stack())

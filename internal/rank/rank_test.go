@@ -42,13 +42,13 @@ func TestARankThatEndsAloneEndsTheJob(t *testing.T) {
 		"failure": {func(*Runtime) error { return errors.New("disk full") }, exit.Failed, "allpairs: rank 2: disk full\n"},
 		"panic":   {func(*Runtime) error { panic("bug") }, exit.Failed, "allpairs: rank 2: panic: bug\n"},
 		"success": {func(*Runtime) error { return nil }, exit.Failed, "allpairs: the ranks are out of step\n"},
-		"abort":   {func(w *Runtime) error { w.Abort(1); return nil }, exit.Failed, "allpairs: rank "},
+		"abort":   {func(rt *Runtime) error { rt.Abort(1); return nil }, exit.Failed, "allpairs: rank "},
 	} {
-		log, err := run(t, t.Context(), func(ctx context.Context, w *Runtime) error {
-			if w.Rank() == 2 {
-				return c.end(w)
+		log, err := run(t, t.Context(), func(ctx context.Context, rt *Runtime) error {
+			if rt.Rank() == 2 {
+				return c.end(rt)
 			}
-			return w.Phase(ctx, func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() })
+			return rt.Supervise(ctx, func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() })
 		})
 		if exit.Status(err) != c.status || !strings.HasPrefix(log, c.log) || strings.Count(log, "allpairs: ") != 1 {
 			t.Errorf("%s: status %d and log %q", name, exit.Status(err), log)
@@ -56,19 +56,19 @@ func TestARankThatEndsAloneEndsTheJob(t *testing.T) {
 	}
 }
 
-func TestPhaseCancelsAllAndWaitsForAll(t *testing.T) {
+func TestSuperviseCancelsAllAndWaitsForAll(t *testing.T) {
 	var returned atomic.Int32
-	run(t, t.Context(), func(ctx context.Context, w *Runtime) error {
-		err := w.Phase(ctx, func(ctx context.Context) error {
+	run(t, t.Context(), func(ctx context.Context, rt *Runtime) error {
+		err := rt.Supervise(ctx, func(ctx context.Context) error {
 			defer returned.Add(1)
-			if w.Rank() == 1 {
+			if rt.Rank() == 1 {
 				return exit.Refuse(errors.New("bad file"))
 			}
 			<-ctx.Done()
 			return errors.New("a mere consequence")
 		})
 		if exit.Status(err) != exit.Refused || err.Error() != "bad file" || returned.Load() != 3 {
-			t.Errorf("rank %d got %v after %d had returned", w.Rank(), err, returned.Load())
+			t.Errorf("rank %d got %v after %d had returned", rt.Rank(), err, returned.Load())
 		}
 		return err
 	})
@@ -78,11 +78,11 @@ func TestStoppingGivesStatus75(t *testing.T) {
 	for _, cause := range []string{"SIGUSR1", "SIGTERM", "SIGINT", "context canceled"} {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		log, err := run(t, ctx, func(ctx context.Context, w *Runtime) error {
-			return w.Phase(ctx, func(ctx context.Context) error {
-				if signal := unix.SignalNum(cause); w.Rank() == 0 && signal != 0 {
+		log, err := run(t, ctx, func(ctx context.Context, rt *Runtime) error {
+			return rt.Supervise(ctx, func(ctx context.Context) error {
+				if signal := unix.SignalNum(cause); rt.Rank() == 0 && signal != 0 {
 					unix.Kill(os.Getpid(), signal)
-				} else if w.Rank() == 0 {
+				} else if rt.Rank() == 0 {
 					cancel()
 				}
 				<-ctx.Done()
@@ -97,13 +97,13 @@ func TestStoppingGivesStatus75(t *testing.T) {
 
 func TestScratchLastsUntilAllRanksHaveReturned(t *testing.T) {
 	left := make(chan string, 2)
-	_, err := run(t, t.Context(), func(_ context.Context, w *Runtime) error {
-		if w.Rank() > 0 {
-			defer func() { left <- w.Scratch }()
-			return os.MkdirAll(filepath.Join(w.Scratch, "read-only"), 0o500)
+	_, err := run(t, t.Context(), func(_ context.Context, rt *Runtime) error {
+		if rt.Rank() > 0 {
+			defer func() { left <- rt.Scratch }()
+			return os.MkdirAll(filepath.Join(rt.Scratch, "read-only"), 0o500)
 		}
 		// This returns once both are waiting for the end.
-		if _, err := w.Bcast(0, nil); !errors.Is(err, comm.ErrOutOfStep) {
+		if _, err := rt.Bcast(0, nil); !errors.Is(err, comm.ErrOutOfStep) {
 			return fmt.Errorf("Bcast gave %v", err)
 		}
 		_, first := os.Stat(filepath.Join(<-left, "read-only"))
@@ -145,8 +145,8 @@ func TestScratchChoice(t *testing.T) {
 	t.Setenv("SLURM_TMPDIR", filepath.Join(site, "missing"))
 	t.Setenv("LOCAL_SCRATCH", site)
 	chosen := func(flag string) (place string, err error) {
-		err = Run(t.Context(), Options{Scratch: flag}, func(_ context.Context, w *Runtime) error {
-			place = filepath.Dir(w.Scratch)
+		err = Run(t.Context(), Options{Scratch: flag}, func(_ context.Context, rt *Runtime) error {
+			place = filepath.Dir(rt.Scratch)
 			return nil
 		})
 		return place, err
@@ -163,9 +163,9 @@ func TestScratchChoice(t *testing.T) {
 
 func TestHeapLimitsAddUpAndEndWithTheJob(t *testing.T) {
 	before := debug.SetMemoryLimit(-1)
-	run(t, t.Context(), func(_ context.Context, w *Runtime) error {
-		w.LimitHeap(1 << 30)
-		err := comm.Agree(w, nil)
+	run(t, t.Context(), func(_ context.Context, rt *Runtime) error {
+		rt.LimitHeap(1 << 30)
+		err := comm.Agree(rt, nil)
 		if limit := debug.SetMemoryLimit(-1); limit != min(3<<30, before) {
 			t.Errorf("the limit is %d", limit)
 		}
@@ -180,8 +180,8 @@ func TestSlurmLimitsAreShared(t *testing.T) {
 	t.Setenv("SLURM_CPUS_ON_NODE", "1")
 	t.Setenv("SLURM_MEM_PER_CPU", "300")
 	for ranks, want := range map[int]int64{1: 225 << 20, 3: 75 << 20} {
-		err := Run(t.Context(), Options{Ranks: ranks}, func(_ context.Context, w *Runtime) error {
-			if got := w.Members[w.Rank()]; got.Memory != want {
+		err := Run(t.Context(), Options{Ranks: ranks}, func(_ context.Context, rt *Runtime) error {
+			if got := rt.Members[rt.Rank()]; got.Memory != want {
 				return fmt.Errorf("one of %d ranks has %+v", ranks, got)
 			}
 			return nil

@@ -15,56 +15,47 @@ const memoryPercent = 75
 // MemoryFor returns how much a lone rank must be given to have this budget.
 func MemoryFor(budget int64) int64 { return budget * 100 / memoryPercent }
 
-// settle gives this rank its scratch, and tells every rank about all the others.
-func (w *Runtime) settle() error {
-	p, kernel := w.process, kernelID()
-	var mine seat
+// setUp gives this rank its scratch, and tells every rank about all the others.
+func (rt *Runtime) setUp() error {
+	p, kernel := rt.process, kernelID()
+	var mine survey
 	err := p.declined
 	if err == nil {
-		w.Scratch, err = p.newScratch(kernel)
+		rt.Scratch, err = p.newScratch(kernel)
 	}
 	if err == nil {
-		mine, err = findSeat(p.Options, kernel, w.Scratch)
+		mine, err = surveyMachine(p.Options, kernel, rt.Scratch)
 	}
-	if err := comm.Agree(w, err); err != nil {
+	if err := comm.Agree(rt, err); err != nil {
 		return err
 	}
-	seats, err := comm.Collect(w, 0, mine)
+	surveys, err := comm.Collect(rt, 0, mine)
 	if err != nil {
 		return err
 	}
-	l, err := comm.Share(w, 0, divide(seats, p.SeparateHosts))
-	if err != nil {
+	if rt.Cluster, err = comm.Share(rt, 0, divide(surveys, p.SeparateHosts)); err != nil {
 		return err
 	}
-	w.Members, w.Hosts = l.Members, l.Hosts
-	if w.Launched { // otherwise the binding is the user's own doing
-		w.Warnings = l.Warnings
+	if rt.Launched { // otherwise the binding is the user's own doing
+		rt.Warnings = countSharers(surveys).bindingWarning(surveys)
 	}
 	if !p.KeepWarnings {
-		for _, warning := range w.Warnings {
-			fmt.Fprintln(w.Log, "warning:", warning)
+		for _, warning := range rt.Warnings {
+			fmt.Fprintln(rt.Log, "warning:", warning)
 		}
 	}
 	return nil
 }
 
-// A layout is how the ranks share their machines.
-type layout struct {
-	Members  []Member
-	Hosts    [][]int
-	Warnings []string
-}
-
-// A crowd counts the ranks that draw on each thing.
-type crowd struct {
+// sharers counts the ranks that draw on each CPU and each limit.
+type sharers struct {
 	cpus                    map[string]map[int]int // by kernel and number
 	cpuScopes, memoryScopes map[string]int64
 }
 
-func countCrowd(seats []seat) crowd {
-	c := crowd{map[string]map[int]int{}, map[string]int64{}, map[string]int64{}}
-	for _, s := range seats {
+func countSharers(surveys []survey) sharers {
+	c := sharers{map[string]map[int]int{}, map[string]int64{}, map[string]int64{}}
+	for _, s := range surveys {
 		if c.cpus[s.Host.Kernel] == nil {
 			c.cpus[s.Host.Kernel] = map[int]int{}
 		}
@@ -81,7 +72,7 @@ func countCrowd(seats []seat) crowd {
 	return c
 }
 
-func (c crowd) threads(s seat) int {
+func (c sharers) threads(s survey) int {
 	cpus := 1e-9 // so that three thirds make one
 	for _, number := range s.CPUs {
 		cpus += 1 / float64(c.cpus[s.Host.Kernel][number])
@@ -89,7 +80,7 @@ func (c crowd) threads(s seat) int {
 	return max(int(min(int64(cpus), leastShare(s.CPULimits, c.cpuScopes))), 1)
 }
 
-func (c crowd) memory(s seat) int64 {
+func (c sharers) memory(s survey) int64 {
 	return leastShare(s.MemoryLimits, c.memoryScopes) / 100 * memoryPercent
 }
 
@@ -103,22 +94,22 @@ func leastShare(limits []limit, ranks map[string]int64) int64 {
 
 // bindingWarning names the first rank that its binding holds back, as Open
 // MPI's does by default when there are only one or two ranks.
-func (c crowd) bindingWarning(seats []seat) []string {
-	for rank, s := range seats {
-		mostlyIdle := len(c.cpus[s.Host.Kernel]) <= s.Reach/2
-		if len(s.CPUs) < s.Reach && (s.Threads > len(s.CPUs) || s.Threads == 0 && mostlyIdle) {
+func (c sharers) bindingWarning(surveys []survey) []string {
+	for rank, s := range surveys {
+		mostlyIdle := len(c.cpus[s.Host.Kernel]) <= s.Reachable/2
+		if len(s.CPUs) < s.Reachable && (s.Threads > len(s.CPUs) || s.Threads == 0 && mostlyIdle) {
 			return []string{fmt.Sprintf("rank %d is bound to %d of the %d CPUs on %s; "+
-				"to use the rest, give mpirun --bind-to none, or srun --cpus-per-task", rank, len(s.CPUs), s.Reach, s.Host.Name)}
+				"to use the rest, give mpirun --bind-to none, or srun --cpus-per-task", rank, len(s.CPUs), s.Reachable, s.Host.Name)}
 		}
 	}
 	return nil
 }
 
-func divide(seats []seat, separateHosts bool) layout {
-	c := countCrowd(seats)
-	l := layout{Warnings: c.bindingWarning(seats)}
+// divide groups the ranks into hosts, and shares out each machine among its ranks.
+func divide(surveys []survey, separateHosts bool) (l Cluster) {
+	c := countSharers(surveys)
 	index, names, taken := map[host]int{}, []string{}, map[string]int{}
-	for rank, s := range seats {
+	for rank, s := range surveys {
 		h, known := index[s.Host]
 		if !known || separateHosts {
 			h, index[s.Host] = len(l.Hosts), len(l.Hosts)

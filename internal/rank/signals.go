@@ -14,9 +14,9 @@ import (
 	"allpairs/internal/sys/exit"
 )
 
-// echoTime is how long after a signal another counts as a copy of it. Slurm
+// repeatWindow is how long after a signal another counts as a copy of it. Slurm
 // sends SIGTERM twice, and Ctrl-C may come both directly and from the launcher.
-const echoTime = time.Second
+const repeatWindow = time.Second
 
 var errSignal = errors.New("stopped by")
 
@@ -25,7 +25,7 @@ var errSignal = errors.New("stopped by")
 func stopOnSignal(parent context.Context, cleanUp func()) (_ context.Context, release func()) {
 	ctx, cancel := context.WithCancelCause(context.WithoutCancel(parent))
 	stop := func(reason error) {
-		cancel(exit.With(exit.Stopped, fmt.Errorf("%w; run the same command again to go on", reason)))
+		cancel(exit.With(exit.Stopped, fmt.Errorf("%w; run the same command again to resume", reason)))
 	}
 	stopWithParent := func() { stop(fmt.Errorf("stopped: %w", context.Cause(parent))) }
 	if parent.Err() != nil {
@@ -46,8 +46,8 @@ func stopOnSignal(parent context.Context, cleanUp func()) (_ context.Context, re
 			case s == unix.SIGPIPE:
 			case first.IsZero():
 				first = time.Now()
-				stop(fmt.Errorf("%w %s", errSignal, unix.SignalName(s)))
-			case s != unix.SIGUSR1 && time.Since(first) > echoTime:
+				stop(fmt.Errorf("%rt %s", errSignal, unix.SignalName(s)))
+			case s != unix.SIGUSR1 && time.Since(first) > repeatWindow:
 				cleanUp()
 				// Unlike SIGINT in a background job, this is never ignored.
 				signal.Reset(unix.SIGTERM)

@@ -21,7 +21,7 @@ func TestSlots(t *testing.T) {
 		{[]int{1, 1, 1, 1}, [][]int{{0, 1, 2, 3}}, 2, []int{1, 1, 0, 0}},
 		{[]int{3, 3}, [][]int{{0, 1}}, 2, []int{2, 1}},
 	} {
-		w := &rank.Runtime{Hosts: c.hosts}
+		w := &rank.Runtime{Cluster: rank.Cluster{Hosts: c.hosts}}
 		for _, n := range c.threads {
 			w.Members = append(w.Members, rank.Member{Threads: n})
 		}

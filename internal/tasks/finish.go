@@ -32,7 +32,7 @@ func (j *job) finish(ctx context.Context, trouble error) error {
 	if err != nil {
 		return cmp.Or(trouble, err)
 	}
-	return j.w.Phase(context.WithoutCancel(ctx), func(context.Context) error {
+	return j.w.Supervise(context.WithoutCancel(ctx), func(context.Context) error {
 		if rank != 0 {
 			return nil
 		}

@@ -66,20 +66,19 @@ func (j *job) open(context.Context) error {
 	if err != nil {
 		return exit.Refuse(err)
 	}
-	if b.folder, err = folder.Open(j.Output); err != nil {
+	claim := folder.Claim{Overwrite: j.Overwrite, Settings: func(saved map[string]string) (map[string]string, error) {
+		if saved != nil && saved["job"] != "map" {
+			return nil, fmt.Errorf("%s holds the results of allpairs run; choose another folder with -o", j.Output)
+		}
+		return j.settings(), nil
+	}}
+	if b.folder, err = folder.Open(j.Output, claim); err != nil {
 		return err
 	}
-	if b.folder.Unguarded {
-		fmt.Fprintf(j.w.Log, "warning: %s cannot be locked; start no second job on it while this one runs\n", j.Output)
+	if b.folder.Warning != "" {
+		fmt.Fprintln(j.w.Log, "warning:", b.folder.Warning)
 	}
-	if saved := b.folder.Settings(); saved != nil && saved["job"] != "map" {
-		return exit.Refuse(fmt.Errorf("%s holds the results of allpairs run; choose another folder with -o", j.Output))
-	}
-	different := b.folder.Check(j.settings())
-	if different != nil && !j.Overwrite {
-		return different
-	}
-	b.discard = j.Overwrite && (different != nil || !b.folder.Requeued())
+	b.discard = b.folder.Discard
 
 	var whole bool
 	if b.past, whole, err = readLedger(j.path(ledgerFile)); err != nil {

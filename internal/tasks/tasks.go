@@ -154,7 +154,7 @@ func (j *job) run(ctx context.Context) error {
 
 // phase runs work on every rank, and counts its time.
 func (j *job) phase(ctx context.Context, name record.Phase, work func(context.Context) error) error {
-	return j.w.Phase(ctx, func(ctx context.Context) error {
+	return j.w.Supervise(ctx, func(ctx context.Context) error {
 		defer j.clock.start(name)()
 		return work(ctx)
 	})

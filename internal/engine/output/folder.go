@@ -45,7 +45,9 @@ type Folder struct {
 
 // Open locks a folder, and refuses at once if it holds another job's results.
 func Open(dir string, c Claim) (*Folder, error) {
-	locked, err := folder.Open(dir)
+	locked, err := folder.Open(dir, folder.Claim{Overwrite: c.Overwrite, Settings: func(saved map[string]string) (map[string]string, error) {
+		return c.Settings(saved[KindSetting]), nil
+	}})
 	if err != nil {
 		return nil, err
 	}
@@ -61,16 +63,7 @@ func Open(dir string, c Claim) (*Folder, error) {
 }
 
 func (f *Folder) inspect() error {
-	saved := f.Folder.Settings()
-	var conflict error
-	if saved != nil {
-		conflict = f.Check(f.Claim.Settings(saved[KindSetting]))
-	}
-	if f.Overwrite {
-		f.Discard = (saved != nil || f.journals != nil) && (conflict != nil || !f.Requeued())
-	} else if conflict != nil {
-		return conflict
-	}
+	f.Discard = f.Folder.Discard && (f.Folder.Settings() != nil || f.journals != nil)
 	for _, name := range slices.Concat(f.Names, f.Spare) {
 		path := filepath.Join(f.Dir, name)
 		if info, err := os.Lstat(path); err == nil && !info.IsDir() && !slices.Contains(f.owned(), name) {

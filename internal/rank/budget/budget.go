@@ -3,9 +3,13 @@
 package budget
 
 import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
 	"golang.org/x/sys/unix"
 
 	"allpairs/cvtree/tree"
+	"allpairs/internal/sys/exit"
 )
 
 const (
@@ -23,11 +27,11 @@ type Budget struct {
 	Prepare int64 // for each call to Prepare
 	Compare int64 // for all calls to Compare
 	Results int64 // values on their way to the journal
-	Pending int64 // cells that wait for their band of the matrix, once the rest is over
+	Pending int64 // in the gather, values that were read before their band of rows is due
 
 	Threads   int
 	Workers   int // threads that may each hold files open
-	Preparers int
+	Preparers int // calls to Prepare at once
 }
 
 // New divides memory, which is at least Least(files). Work gets 60% of it, up
@@ -42,6 +46,18 @@ func New(memory int64, threads, files int) Budget {
 	b.Prepare = working / 2 / int64(b.Preparers)
 	return b
 }
+
+// Check refuses a rank, on the named host, that has too little memory for so many files.
+func Check(host string, memory int64, files int) error {
+	if need := Least(files); memory < need {
+		return exit.Refuse(fmt.Errorf("%s files need at least %s of memory for each rank, and a rank on %s has %s; raise --memory, or run fewer ranks on a node",
+			humanize.Comma(int64(files)), Text(need), host, Text(memory)))
+	}
+	return nil
+}
+
+// Text writes a number of bytes as messages do: "1.5 GiB".
+func Text(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
 func mostWorking(threads int) int64 { return int64(threads+1) * gibibyte }
 

@@ -1,4 +1,4 @@
-// Package clock accounts for a rank's time, phase by phase.
+// Package clock measures a rank's time, phase by phase.
 //
 // Phases overlap, and ranks may share a process, so CPU time is read from the
 // thread that does the work and not from the process.
@@ -19,17 +19,17 @@ type Clock struct {
 	start time.Time
 
 	mu     sync.Mutex
-	phases map[record.Phase]*account
+	phases map[record.Phase]*phaseTimer
 }
 
-type account struct {
+type phaseTimer struct {
 	record.Timing
 	threads int     // how many are in the phase now
 	since   float64 // when that last rose from none
 }
 
 // New starts a clock.
-func New() *Clock { return &Clock{start: time.Now(), phases: map[record.Phase]*account{}} }
+func New() *Clock { return &Clock{start: time.Now(), phases: map[record.Phase]*phaseTimer{}} }
 
 // Started is when the clock was made.
 func (c *Clock) Started() time.Time { return c.start }
@@ -41,7 +41,7 @@ func (c *Clock) Seconds() float64 { return time.Since(c.start).Seconds() }
 func (c *Clock) Track(phase record.Phase) (stop func()) {
 	runtime.LockOSThread()
 	began := threadCPU()
-	c.update(phase, func(a *account, now float64) {
+	c.update(phase, func(a *phaseTimer, now float64) {
 		if a.threads++; a.threads == 1 {
 			a.since = now
 		}
@@ -49,7 +49,7 @@ func (c *Clock) Track(phase record.Phase) (stop func()) {
 	return func() {
 		spent := threadCPU() - began
 		runtime.UnlockOSThread()
-		c.update(phase, func(a *account, now float64) {
+		c.update(phase, func(a *phaseTimer, now float64) {
 			a.CPU, a.End = a.CPU+spent.Seconds(), now
 			if a.threads--; a.threads == 0 {
 				a.Wall += now - a.since
@@ -61,21 +61,21 @@ func (c *Clock) Track(phase record.Phase) (stop func()) {
 // Charge adds CPU time that was spent for a phase by another thread or process.
 func (c *Clock) Charge(phase record.Phase, cpu time.Duration) {
 	if cpu > 0 {
-		c.update(phase, func(a *account, _ float64) { a.CPU += cpu.Seconds() })
+		c.update(phase, func(a *phaseTimer, _ float64) { a.CPU += cpu.Seconds() })
 	}
 }
 
-func (c *Clock) update(phase record.Phase, change func(a *account, now float64)) {
+func (c *Clock) update(phase record.Phase, change func(a *phaseTimer, now float64)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now := c.Seconds()
 	if c.phases[phase] == nil {
-		c.phases[phase] = &account{Timing: record.Timing{Start: now, End: now}}
+		c.phases[phase] = &phaseTimer{Timing: record.Timing{Start: now, End: now}}
 	}
 	change(c.phases[phase], now)
 }
 
-// Timings returns the accounts so far, with zeros for phases that did not occur.
+// Timings returns the times so far, with zeros for phases that did not occur.
 func (c *Clock) Timings() map[record.Phase]record.Timing {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -33,19 +33,33 @@ type manifest struct {
 	Job      string            `json:"slurm_job,omitempty"`
 }
 
+// A Claim is what a job asks of a folder.
+type Claim struct {
+	// Settings returns the job's settings, given the saved ones, or a reason to
+	// refuse the folder even with Overwrite.
+	Settings func(saved map[string]string) (map[string]string, error)
+
+	Overwrite bool
+}
+
 // A Folder is an output folder that this job has locked.
 type Folder struct {
 	Dir string
 
-	// Unguarded says that the file system has no locks to keep a second job out.
-	Unguarded bool
+	// Discard says that the job must reuse nothing. It removes the old results
+	// itself, once nothing more can be refused.
+	Discard bool
+
+	// Warning is set if the file system has no locks to keep a second job out.
+	Warning string
 
 	lock  *os.File
 	saved manifest
 }
 
-// Open creates and locks a folder. The lock dies with the process.
-func Open(dir string) (*Folder, error) {
+// Open creates and locks a folder, and refuses one whose results were made with
+// other settings. It changes no result. The lock dies with the process.
+func Open(dir string, c Claim) (*Folder, error) {
 	f := &Folder{Dir: dir}
 	err := os.MkdirAll(dir, 0o777)
 	if err == nil {
@@ -59,12 +73,37 @@ func Open(dir string) (*Folder, error) {
 		f.Close()
 		return nil, exit.Refuse(fmt.Errorf("%s is in use by another job; wait for it to end, or choose another folder with -o", dir))
 	}
-	f.Unguarded = err != nil
-	if err := f.read(); err != nil {
+	if err != nil {
+		f.Warning = fmt.Sprintf("the file system of %s has no locks, so start no second job on it while this one runs", dir)
+	}
+	if err = f.read(); err == nil {
+		err = f.checkClaim(c)
+	}
+	if err != nil {
 		f.Close()
 		return nil, exit.Refuse(err)
 	}
 	return f, nil
+}
+
+// checkClaim refuses a claim, or decides whether the saved results are kept.
+func (f *Folder) checkClaim(c Claim) error {
+	settings, err := c.Settings(f.saved.Settings)
+	if err != nil {
+		return err
+	}
+	conflict := f.Check(settings)
+	if !c.Overwrite {
+		return conflict
+	}
+	f.Discard = conflict != nil || !f.requeued()
+	return nil
+}
+
+// WithoutOverwrite adds advice to the error of a job that had --overwrite, once
+// all that its folder holds is the job's own work.
+func WithoutOverwrite(err error) error {
+	return exit.With(exit.Status(err), fmt.Errorf("%v\nTo keep the work that is saved, resume without --overwrite", err))
 }
 
 // Close unlocks the folder.
@@ -170,9 +209,9 @@ func (f *Folder) Remove(name string) error {
 	return nil
 }
 
-// Requeued reports whether the results in the folder are this very job's, from
+// requeued reports whether the results in the folder are this very job's, from
 // before Slurm restarted it. --overwrite was not meant to discard those.
-func (f *Folder) Requeued() bool {
+func (f *Folder) requeued() bool {
 	restarts, _ := strconv.Atoi(os.Getenv("SLURM_RESTART_COUNT"))
 	return restarts > 0 && f.saved.Job == slurmJob()
 }

@@ -10,9 +10,12 @@ import (
 	"allpairs/internal/sys/exit"
 )
 
+// anyJob has whatever settings the folder has.
+var anyJob = Claim{Settings: func(saved map[string]string) (map[string]string, error) { return saved, nil }}
+
 func open(t *testing.T, dir string) *Folder {
 	t.Helper()
-	f, err := Open(dir)
+	f, err := Open(dir, anyJob)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,7 +35,7 @@ func refused(t *testing.T, err error, words ...string) {
 func TestOneJobAtATime(t *testing.T) {
 	dir := t.TempDir()
 	first := open(t, dir)
-	_, err := Open(dir)
+	_, err := Open(dir, anyJob)
 	refused(t, err, "in use")
 	first.Close()
 	open(t, dir)
@@ -67,7 +70,7 @@ func TestOtherSettingsFilesAreLeftAlone(t *testing.T) {
 	for text, words := range map[string]string{`{"editor": 1}`: "not ours", `{"allpairs_folder": 99}`: "newer", `{"allp`: "damaged"} {
 		dir := t.TempDir()
 		os.WriteFile(filepath.Join(dir, manifestName), []byte(text), 0o666)
-		_, err := Open(dir)
+		_, err := Open(dir, anyJob)
 		refused(t, err, words)
 	}
 }

@@ -1,4 +1,4 @@
-// Package record defines run.json, the account of a finished job. Its field
+// Package record defines run.json, the record of a finished job. Its field
 // names are a promise: add to them, and never rename one.
 package record
 

@@ -1,0 +1,84 @@
+// Package change tells whether an input is still the file that saved results
+// were made from. Both run and map go by it.
+//
+// A file with the same Stamp is unchanged, and one of another size is changed.
+// Any other may have been only touched, copied or moved, and its hash decides.
+package change
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"allpairs/internal/rank"
+	"allpairs/internal/result/record"
+	"allpairs/io/input"
+	"allpairs/io/stage"
+)
+
+// A Stamp is what the file system says of a file without its being read.
+type Stamp struct {
+	Path                      string
+	Size, ModTime, ChangeTime int64
+}
+
+// StampOf returns the stamp of a file as it was listed.
+func StampOf(f input.File) Stamp {
+	// Stamps are saved as JSON, which replaces bytes that are not UTF-8.
+	return Stamp{string([]rune(f.Path)), f.Size, f.ModTime, f.ChangeTime}
+}
+
+// ToSave returns the stamp to store with results. Some file systems keep times
+// only to the second or two, so a file that had just been written when it was
+// listed could change again unseen. Its saved stamp then matches no file.
+func (s Stamp) ToSave(listed time.Time) Stamp {
+	if changed := time.Unix(0, s.ChangeTime); changed.Nanosecond() == 0 && listed.Sub(changed) < 3*time.Second {
+		s.ChangeTime = 0
+	}
+	return s
+}
+
+// NeedsHash reports whether only a hash can tell if a file has changed since s was saved.
+func (s Stamp) NeedsHash(now Stamp) bool { return s != now && s.Size == now.Size }
+
+// A Hasher reads a file and returns its hash, as Hash does.
+type Hasher = func(context.Context, input.File) (string, error)
+
+// Hash reads a file, no faster than l allows, and returns its hash as results
+// store it. It copies the file too, unless copyTo is empty.
+func Hash(ctx context.Context, f input.File, copyTo string, l *stage.Limiter) (string, error) {
+	hash, err := stage.Copy(ctx, f, copyTo, l)
+	return hex.EncodeToString(hash[:]), err
+}
+
+// A Hashed file has a hash, or else the reason why it could not be read.
+type Hashed struct{ Hash, Unreadable string }
+
+// HashAll has the ranks hash rank 0's files between them. It is collective, and
+// returns the outcomes on rank 0, in the order of the files.
+func HashAll(ctx context.Context, rt *rank.Runtime, phase record.Phase, files []input.File, hash Hasher) ([]Hashed, error) {
+	files, err := rank.Broadcast(rt, record.Plan, files)
+	if err != nil || len(files) == 0 {
+		return nil, err
+	}
+	return rank.Spread(ctx, rt, phase, files, func(ctx context.Context, f input.File) (Hashed, error) {
+		sum, err := hash(ctx, f)
+		if source, bad := errors.AsType[*stage.SourceError](err); bad {
+			return Hashed{Unreadable: source.Error()}, nil
+		}
+		return Hashed{Hash: sum}, err
+	})
+}
+
+// Since reports whether a file has changed since it was listed and gave a hash.
+func Since(ctx context.Context, f input.File, hash string) bool {
+	var now unix.Stat_t
+	if unix.Stat(f.Path, &now) == nil && now.Size == f.Size && now.Mtim.Nano() == f.ModTime && now.Ctim.Nano() == f.ChangeTime {
+		return false
+	}
+	again, err := Hash(ctx, f, "", nil)
+	return err != nil || again != hash
+}
