@@ -16,7 +16,8 @@ import (
 )
 
 // A block marked sh is run. One marked bash needs a cluster or a user's own
-// data, so only its commands and flags are checked.
+// data, so only its commands and flags are checked. A block marked stdout must
+// appear in what the page's sh blocks print.
 
 func docPages(t *testing.T) map[string]string {
 	root, pages := testbed.Root(t), map[string]string{}
@@ -30,16 +31,26 @@ func docPages(t *testing.T) map[string]string {
 	return pages
 }
 
-func docBlocks(page, languages string) (script string) {
+func docBlocks(page, languages string) (blocks []string) {
 	for _, m := range regexp.MustCompile("(?ms)^ *```(?:"+languages+")\n(.*?)^ *```").FindAllStringSubmatch(page, -1) {
-		script += m[1]
+		blocks = append(blocks, m[1])
 	}
-	return script
+	return blocks
+}
+
+// docAnchors returns the anchors that GitHub gives to a page's headings.
+func docAnchors(page string) (anchors []string) {
+	prose := regexp.MustCompile("(?ms)^ *```.*?^ *```").ReplaceAllString(page, "")
+	punctuation := regexp.MustCompile(`[^\pL\pN_ -]`)
+	for _, m := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(prose, -1) {
+		anchors = append(anchors, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(m[1]), ""), " ", "-"))
+	}
+	return anchors
 }
 
 func TestTheManualsCommandsRun(t *testing.T) {
 	for name, page := range docPages(t) {
-		script := docBlocks(page, "sh")
+		script := strings.Join(docBlocks(page, "sh"), "")
 		if script == "" {
 			continue
 		}
@@ -63,14 +74,19 @@ func TestTheManualsCommandsRun(t *testing.T) {
 			}
 			cmd := testbed.Command(t, "bash", "-eo", "pipefail", "-c", script)
 			cmd.Dir, cmd.Env = dir, slices.Concat(os.Environ(), testbed.MPIEnv(), []string{"PATH=" + bin + ":" + os.Getenv("PATH")})
-			testbed.Succeed(t, cmd)
+			stdout := testbed.Succeed(t, cmd).Stdout
+			for _, want := range docBlocks(page, "stdout") {
+				if !strings.Contains(stdout, want) {
+					t.Errorf("the page shows\n%sbut its commands print\n%s", want, stdout)
+				}
+			}
 		})
 	}
 }
 
 func TestTheManualNamesRealCommandsAndFlags(t *testing.T) {
 	for name, page := range docPages(t) {
-		file, err := syntax.NewParser().Parse(strings.NewReader(docBlocks(page, "sh|bash")), name)
+		file, err := syntax.NewParser().Parse(strings.NewReader(strings.Join(docBlocks(page, "sh|bash"), "")), name)
 		if err != nil {
 			t.Error(err)
 			continue
@@ -117,9 +133,15 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 		if strings.HasPrefix(name, "docs/") && !strings.Contains(pages["README.md"], "("+name+")") {
 			t.Errorf("the README does not list %s", name)
 		}
-		for _, m := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllStringSubmatch(page, -1) {
-			if _, err := os.Stat(filepath.Join(testbed.Root(t), filepath.Dir(name), m[1])); err != nil {
+		for _, m := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(page, -1) {
+			target, anchor := name, m[2]
+			if m[1] != "" {
+				target = filepath.Join(filepath.Dir(name), m[1])
+			}
+			if _, err := os.Stat(filepath.Join(testbed.Root(t), target)); err != nil {
 				t.Errorf("%s: %v", name, err)
+			} else if anchor != "" && !slices.Contains(docAnchors(pages[target]), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", name, target, anchor)
 			}
 		}
 	}
