@@ -39,7 +39,7 @@ const RollSlack = 32
 // line end, the same for either case of a letter, and one value for all else.
 func (u Unit) Translate(letters, text []byte, table *[256]byte) {
 	if !u.portable() && len(text) > 0 {
-		u.translate(letters[:len(text)+RollSlack], text[:len(text)+RollSlack][:len(text)], table)
+		translateAVX2(&letters[:len(text)+RollSlack][0], &text[:len(text)+RollSlack][0], len(text), &table[0])
 		return
 	}
 	_, letters = table[0], letters[:len(text)]
@@ -51,11 +51,13 @@ func (u Unit) Translate(letters, text []byte, table *[256]byte) {
 // Roll fills found with the occurrences in each k letters in turn. Size is
 // that of the alphabet, and keys is size to the power k-2.
 func Roll[O Occurrence](u Unit, found []O, letters []byte, k int, size, keys O) {
-	if narrow, ok := any(found).([]uint32); ok && !u.portable() {
-		u.roll(narrow[:len(found)+RollSlack][:len(found)], letters[:len(letters)+RollSlack], k, int(size))
-		return
+	if narrow, ok := any(found).([]uint32); !ok || u.portable() {
+		rollGo(found, letters, k, size, keys)
+	} else if to, from := &narrow[:len(found)+RollSlack][0], &letters[:len(letters)+RollSlack][0]; u.wide() {
+		rollAVX512(to, from, len(found), k, int(size))
+	} else {
+		rollAVX2(to, from, len(found), k, int(size))
 	}
-	rollGo(found, letters, k, size, keys)
 }
 
 func rollGo[O Occurrence](found []O, letters []byte, k int, size, keys O) {
@@ -74,7 +76,7 @@ func rollGo[O Occurrence](found []O, letters []byte, k int, size, keys O) {
 // Deal puts each occurrence at the next place of its bucket, (o-lo)>>shift.
 func Deal[O Occurrence](u Unit, waiting []O, next []int64, found []O, lo uint64, shift int) {
 	if narrow, ok := any(found).([]uint32); ok && !u.portable() && len(found) > 0 {
-		u.deal(any(waiting).([]uint32), next, narrow, lo, shift)
+		dealAMD64(&any(waiting).([]uint32)[0], &next[0], &narrow[0], len(found), lo, shift)
 		return
 	}
 	for _, o := range found {
@@ -89,7 +91,7 @@ func Deal[O Occurrence](u Unit, waiting []O, next []int64, found []O, lo uint64,
 func SortByDigit[O Occurrence](u Unit, to, from []O, next []uint32, shift int) {
 	clear(next)
 	if narrow, ok := any(from).([]uint32); ok && !u.portable() && len(from) > 0 {
-		u.sortByDigit(any(to[:len(from)]).([]uint32), narrow, next, shift)
+		sortByDigitAMD64(&any(to[:len(from)]).([]uint32)[0], &narrow[0], len(from), &next[0], len(next), bits.TrailingZeros(uint(len(next)))<<8|shift)
 		return
 	}
 	mask := uint64(len(next) - 1)
@@ -116,7 +118,7 @@ func Collapse[O Occurrence](u Unit, sorted []O, repeats []uint32) int {
 	}
 	repeats = repeats[:len(sorted)]
 	if narrow, ok := any(sorted).([]uint32); ok && u.wide() {
-		return u.collapse(narrow, repeats)
+		return collapseAVX512(&narrow[0], &repeats[0], len(sorted))
 	}
 	n, run, previous := 0, uint32(0), sorted[0]
 	for _, o := range sorted {
@@ -140,7 +142,8 @@ type Packed struct{ Occurrences, Middles, Words int }
 func Pack[O Occurrence](u Unit, middles []uint64, words []uint32, room int, distinct []O, repeats []uint32, size int) (p Packed) {
 	middles, words, repeats = middles[:room+MostWords], words[:room+MostWords], repeats[:len(distinct)]
 	if narrow, ok := any(distinct).([]uint32); ok && u.wide() && len(distinct) > 0 {
-		return u.pack(middles, words, room, narrow, repeats, size)
+		p.Occurrences, p.Middles, p.Words = packAVX512(&middles[0], &words[0], room, &narrow[0], &repeats[0], len(distinct), &sideMasks[0], size)
+		return p
 	}
 	var c SideCounts
 	for p.Occurrences < len(distinct) && p.Words <= room {
@@ -217,7 +220,7 @@ func (u Unit) Moments(values []float64) (sum, squares float64) {
 			sums[1][uint(i)%Slack] += float64(v * v)
 		}
 	} else {
-		u.moments(&sums, padded)
+		momentsAVX2(&sums[0][0], &padded[0], len(padded))
 	}
 	for i := range Slack {
 		sum, squares = sum+sums[0][i], squares+sums[1][i]

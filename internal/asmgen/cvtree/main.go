@@ -5,9 +5,9 @@ package main
 import (
 	"fmt"
 
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
 )
 
 // The shapes of package simd, in numbers.
@@ -28,18 +28,18 @@ type level struct {
 	name     string
 	bytes    int // in a register
 	groups   int // whose sums the registers hold
-	register func() reg.VecVirtual
+	register func() VecVirtual
 }
 
 func (l level) wide() bool { return l.bytes == 64 }
 
 func main() {
-	build.ConstraintExpr("!noasm")
-	for _, l := range []level{{"AVX512", 64, 8, build.ZMM}, {"AVX2", 32, 4, build.YMM}} {
+	ConstraintExpr("!noasm")
+	for _, l := range []level{{"AVX512", 64, 8, ZMM}, {"AVX2", 32, 4, YMM}} {
 		l.roll()
 		l.unpack()
-		l.shared("products", build.VMULPD)
-		l.shared("minima", build.VMINPD)
+		l.shared("products", VMULPD)
+		l.shared("minima", VMINPD)
 		l.missed()
 		l.expected()
 		l.transpose()
@@ -60,89 +60,102 @@ func main() {
 	collapse()
 	pack()
 	moments()
-	build.Generate()
+	Generate()
 }
 
 func function(name, parameters string) {
-	build.TEXT(name, build.NOSPLIT, "func"+parameters)
-	build.Pragma("noescape")
+	TEXT(name, NOSPLIT, "func"+parameters)
+	Pragma("noescape")
 }
 
 func finish() {
-	build.VZEROUPPER()
-	build.RET()
+	VZEROUPPER()
+	RET()
 }
 
-func number(name string) reg.Register { return build.Load(build.Param(name), build.GP64()) }
+func number(name string) Register { return Load(Param(name), GP64()) }
 
-func pointer(name string) operand.Mem { return operand.Mem{Base: number(name)} }
+func pointer(name string) Mem { return Mem{Base: number(name)} }
+
+// counter returns a register that holds zero.
+func counter() GPVirtual {
+	r := GP64()
+	XORL(r.As32(), r.As32())
+	return r
+}
+
+// copyOf returns a new register that holds a value.
+func copyOf(value Op) GPVirtual {
+	r := GP64()
+	MOVQ(value, r)
+	return r
+}
 
 // repeat runs body for each index below n, which is at least 1.
-func repeat(label string, n reg.Register, body func(i reg.Register)) { inSteps(label, n, 1, body) }
+func repeat(label string, n Register, body func(i Register)) { inSteps(label, n, 1, body) }
 
 // inSteps is repeat for the multiples of step.
-func inSteps(label string, n reg.Register, step int, body func(i reg.Register)) {
-	i := build.GP64()
-	build.XORL(i.As32(), i.As32())
-	build.Label(label)
+func inSteps(label string, n Register, step int, body func(i Register)) {
+	i := counter()
+	Label(label)
 	body(i)
-	build.ADDQ(operand.Imm(uint64(step)), i)
-	build.CMPQ(i, n)
-	build.JLT(operand.LabelRef(label))
+	ADDQ(Imm(uint64(step)), i)
+	CMPQ(i, n)
+	JLT(LabelRef(label))
 }
 
 // rowAt returns where a word's Row is, in bytes from the first.
-func rowAt(row operand.Mem) reg.GPVirtual {
-	r := build.GP64()
-	build.MOVL(row, r.As32())
-	build.SHLQ(operand.Imm(5), r)
+func rowAt(row Mem) GPVirtual {
+	r := GP64()
+	MOVL(row, r.As32())
+	SHLQ(Imm(5), r)
 	return r
 }
 
 // offset returns an address so many elements on.
-func offset(m operand.Mem, n reg.Register, size uint8) operand.Mem {
-	r := build.GP64()
-	build.LEAQ(m.Idx(n, size), r)
-	return operand.Mem{Base: r}
+func offset(m Mem, n Register, size uint8) Mem {
+	r := GP64()
+	LEAQ(m.Idx(n, size), r)
+	return Mem{Base: r}
 }
 
 // choose makes a version of body for each value, the last being the default.
 // Each must end by returning or jumping.
-func choose(value reg.Register, values []int, body func(label string, value int)) {
+func choose(value Register, values []int, body func(label string, value int)) {
 	for i, v := range values {
 		other := fmt.Sprint("not", v)
 		if i < len(values)-1 {
-			build.CMPQ(value, operand.Imm(uint64(v)))
-			build.JNE(operand.LabelRef(other))
+			CMPQ(value, Imm(uint64(v)))
+			JNE(LabelRef(other))
 		}
 		body(fmt.Sprint("loop", v), v)
 		if i < len(values)-1 {
-			build.Label(other)
+			Label(other)
 		}
 	}
 }
 
 // splat fills a register with a 32-bit pattern.
-func splat(to reg.VecVirtual, pattern uint32) reg.VecVirtual {
-	r := build.GP32()
-	build.MOVL(operand.U32(pattern), r)
-	build.VMOVD(r, to.AsX())
-	build.VPBROADCASTD(to.AsX(), to)
+func splat(to VecVirtual, pattern uint32) VecVirtual {
+	r := GP32()
+	MOVL(U32(pattern), r)
+	VMOVD(r, to.AsX())
+	VPBROADCASTD(to.AsX(), to)
 	return to
 }
 
-func (l level) zero() reg.VecVirtual {
+func (l level) zero() VecVirtual {
 	r := l.register()
-	build.VXORPD(r, r, r)
+	VXORPD(r, r, r)
 	return r
 }
 
-func (l level) and(a, b operand.Op) reg.VecVirtual {
+func (l level) and(a, b Op) VecVirtual {
 	r := l.register()
 	if l.wide() {
-		build.VPANDD(a, b, r)
+		VPANDD(a, b, r)
 	} else {
-		build.VPAND(a, b, r)
+		VPAND(a, b, r)
 	}
 	return r
 }

@@ -3,110 +3,107 @@ package main
 import (
 	"math"
 
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
 )
 
 // A register of sums, and where it is kept between calls.
 type sum struct {
-	reg.VecVirtual
-	home operand.Mem
+	VecVirtual
+	home Mem
 }
 
 // load returns the sums of some groups, in order.
-func (l level) load(home operand.Mem, groups int) []sum {
+func (l level) load(home Mem, groups int) []sum {
 	sums := make([]sum, 8*group*groups/l.bytes)
 	for i := range sums {
 		sums[i] = sum{l.register(), home.Offset(i * l.bytes)}
-		build.VMOVUPD(sums[i].home, sums[i].VecVirtual)
+		VMOVUPD(sums[i].home, sums[i].VecVirtual)
 	}
 	return sums
 }
 
 func store(sums []sum) {
 	for _, s := range sums {
-		build.VMOVUPD(s.VecVirtual, s.home)
+		VMOVUPD(s.VecVirtual, s.home)
 	}
 }
 
 // A wordLoop calls step for each word.
-type wordLoop func(step func(row reg.GPVirtual, value reg.VecVirtual))
+type wordLoop func(step func(row GPVirtual, value VecVirtual))
 
 // forEachWidth makes a version of body for each number of groups. If given a
 // table, the loop fetches its rows eight words ahead.
-func (l level) forEachWidth(body func(groups int, loop wordLoop), fetch ...operand.Mem) {
+func (l level) forEachWidth(body func(groups int, loop wordLoop), fetch ...Mem) {
 	rows, values, n := pointer("rows"), pointer("values"), number("n")
 	var widths []int
 	for groups := l.groups; groups > 0; groups-- {
 		widths = append(widths, groups)
 	}
 	choose(number("groups"), widths, func(label string, groups int) {
-		body(groups, func(step func(reg.GPVirtual, reg.VecVirtual)) {
-			repeat(label, n, func(i reg.Register) {
+		body(groups, func(step func(GPVirtual, VecVirtual)) {
+			repeat(label, n, func(i Register) {
 				if len(fetch) > 0 {
-					build.PREFETCHT0(fetch[0].Idx(rowAt(rows.Idx(i, 4).Offset(4*8)), 1))
+					PREFETCHT0(fetch[0].Idx(rowAt(rows.Idx(i, 4).Offset(4*8)), 1))
 				}
 				row, value := rowAt(rows.Idx(i, 4)), l.register()
-				build.VBROADCASTSD(values.Idx(i, 8), value)
+				VBROADCASTSD(values.Idx(i, 8), value)
 				step(row, value)
 			})
 		})
+		JMP(LabelRef("end"))
 	})
-	build.Label("end")
+	Label("end")
 }
-
-func leave() { build.JMP(operand.LabelRef("end")) }
 
 const wordParameters = "groups int, rows *uint32, values *float64, n int)"
 
-func (l level) shared(name string, term func(...operand.Op)) {
+func (l level) shared(name string, term func(...Op)) {
 	function(name+l.name, "(sums *float64, table *uint16, cells *float64, "+wordParameters)
 	home, table, cells := pointer("sums"), pointer("table"), pointer("cells")
 	l.forEachWidth(func(groups int, loop wordLoop) {
 		sums := l.load(home, groups)
-		loop(func(row reg.GPVirtual, value reg.VecVirtual) { l.addTerms(sums, table, cells, row, value, term) })
+		loop(func(row GPVirtual, value VecVirtual) { l.addTerms(sums, table, cells, row, value, term) })
 		store(sums)
-		leave()
 	})
 	finish()
 }
 
 // addTerms reads four places of a row at once, since loads are the bottleneck.
-func (l level) addTerms(sums []sum, table, cells operand.Mem, row reg.GPVirtual, value reg.VecVirtual, term func(...operand.Op)) {
-	places, perGroup := build.GP64(), 8*group/l.bytes
+func (l level) addTerms(sums []sum, table, cells Mem, row GPVirtual, value VecVirtual, term func(...Op)) {
+	places, perGroup := GP64(), 8*group/l.bytes
 	for g := range len(sums) / perGroup {
 		if g%4 == 0 {
-			build.MOVQ(table.Idx(row, 1).Offset(2*g), places)
+			MOVQ(table.Idx(row, 1).Offset(2*g), places)
 		} else {
-			build.SHRQ(operand.Imm(16), places)
+			SHRQ(Imm(16), places)
 		}
 		at := places
 		if g%4 < 3 {
-			at = build.GP64()
-			build.MOVWLZX(places.As16(), at.As32())
+			at = GP64()
+			MOVWLZX(places.As16(), at.As32())
 		}
 		for part, s := range sums[g*perGroup:][:perGroup] {
 			t := l.register()
 			term(cells.Idx(at, 8).Offset(g*groupBytes+part*l.bytes), value, t)
-			build.VADDPD(t, s.VecVirtual, s.VecVirtual)
+			VADDPD(t, s.VecVirtual, s.VecVirtual)
 		}
 	}
 }
 
-func (l level) one() reg.VecVirtual {
-	one, r := l.register(), build.GP64()
-	build.MOVQ(operand.U64(math.Float64bits(1)), r)
-	build.VMOVQ(r, one.AsX())
-	build.VBROADCASTSD(one.AsX(), one)
+func (l level) one() VecVirtual {
+	one, r := l.register(), copyOf(U64(math.Float64bits(1)))
+	VMOVQ(r, one.AsX())
+	VBROADCASTSD(one.AsX(), one)
 	return one
 }
 
-func addMasked(sums []sum, set operand.Mem, value reg.VecVirtual) {
+func addMasked(sums []sum, set Mem, value VecVirtual) {
 	for g, s := range sums {
-		k := build.K()
-		build.KMOVB(set.Offset(g), k)
-		build.VADDPD(value, s.VecVirtual, k, s.VecVirtual)
+		k := K()
+		KMOVB(set.Offset(g), k)
+		VADDPD(value, s.VecVirtual, k, s.VecVirtual)
 	}
 }
 
@@ -116,25 +113,24 @@ func (l level) missed() {
 	home, sets, ones, one := pointer("sums"), offset(pointer("table"), number("first"), 1).Offset(lacksOffset), pointer("ones"), l.one()
 	l.forEachWidth(func(groups int, loop wordLoop) {
 		sums := l.load(home, groups)
-		loop(func(row reg.GPVirtual, value reg.VecVirtual) {
-			build.VADDPD(one, value, value)
+		loop(func(row GPVirtual, value VecVirtual) {
+			VADDPD(one, value, value)
 			if l.wide() {
 				addMasked(sums, sets.Idx(row, 1), value)
 				return
 			}
-			set := build.GP64() // may reach into the next row
-			build.MOVL(sets.Idx(row, 1), set.As32())
+			set := GP64() // may reach into the next row
+			MOVL(sets.Idx(row, 1), set.As32())
 			for g := range groups {
-				at := build.GP64()
-				build.RORXL(operand.Imm(uint64(8*g+32-6)%32), set.As32(), at.As32())
-				build.ANDL(operand.U32(0xff<<6), at.As32())
+				at := GP64()
+				RORXL(Imm(uint64(8*g+32-6)%32), set.As32(), at.As32())
+				ANDL(U32(0xff<<6), at.As32())
 				for half, s := range sums[2*g:][:2] {
-					build.VFMADD231PD(ones.Idx(at, 1).Offset(32*half), value, s.VecVirtual)
+					VFMADD231PD(ones.Idx(at, 1).Offset(32*half), value, s.VecVirtual)
 				}
 			}
 		})
 		store(sums)
-		leave()
 	})
 	finish()
 }
@@ -149,17 +145,16 @@ func (l level) meet() {
 	one, tally, count := l.one(), l.zero(), l.maskedCounter()
 	l.forEachWidth(func(groups int, loop wordLoop) {
 		shared, missed := l.load(sharedHome, groups), l.load(missedHome, groups)
-		loop(func(row reg.GPVirtual, value reg.VecVirtual) {
+		loop(func(row GPVirtual, value VecVirtual) {
 			ratio := l.register()
-			build.VADDPD(one, value, ratio)
+			VADDPD(one, value, ratio)
 			count(has.Idx(row, 1), tally)
 			addMasked(missed, lacks.Idx(row, 1), ratio)
-			l.addTerms(shared, table, cells, row, value, build.VMULPD)
+			l.addTerms(shared, table, cells, row, value, VMULPD)
 		})
 		store(shared)
 		store(missed)
-		leave()
 	}, has)
-	l.subtract(pointer("counts"), []reg.VecVirtual{tally})
+	l.subtract(pointer("counts"), []VecVirtual{tally})
 	finish()
 }

@@ -1,9 +1,9 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
 )
 
 // unpack takes eight words at a time, until it has passed the last middle.
@@ -12,87 +12,81 @@ func (l level) unpack() {
 	rows, values, words, bases := pointer("rows"), pointer("values"), pointer("words"), pointer("bases")
 	middles := number("middles")
 	scale, shift := l.register(), l.register()
-	build.Load(build.Param("scale"), scale.AsX()) // both first: these are SSE instructions
-	build.Load(build.Param("shift"), shift.AsX())
-	build.VBROADCASTSD(scale.AsX(), scale)
-	build.VBROADCASTSD(shift.AsX(), shift)
-	codes, nums, dens := splat(build.YMM(), 1<<codeBits-1), splat(build.YMM(), 1<<numBits-1), splat(build.YMM(), 1<<denBits-1)
-	least := build.YMM() // of the denominators
-	build.VMOVDQA(dens, least)
-	i, seen, first, later := build.GP64(), build.GP64(), build.GP64(), build.YMM()
-	build.MOVQ(operand.I32(-8), i)
-	build.MOVQ(operand.I32(-1), seen)
-	spread, lowBits := build.GP64(), build.GP64()
-	build.MOVQ(operand.U64(0x0002040810204081), spread)
-	build.MOVQ(operand.U64(0x0101010101010101), lowBits)
+	Load(Param("scale"), scale.AsX()) // both first: these are SSE instructions
+	Load(Param("shift"), shift.AsX())
+	VBROADCASTSD(scale.AsX(), scale)
+	VBROADCASTSD(shift.AsX(), shift)
+	codes, nums, dens := splat(YMM(), 1<<codeBits-1), splat(YMM(), 1<<numBits-1), splat(YMM(), 1<<denBits-1)
+	least := YMM() // of the denominators
+	VMOVDQA(dens, least)
+	i, seen, first, later := copyOf(I32(-8)), copyOf(I32(-1)), GP64(), YMM()
+	spread, lowBits := copyOf(U64(0x0002040810204081)), copyOf(U64(0x0101010101010101))
 
-	build.Label("loop")
-	build.ADDQ(operand.Imm(8), i)
-	w, marks, counts := build.YMM(), build.GP64(), build.GP64()
-	build.VMOVDQU(words.Idx(i, 4), w)
-	build.VMOVMSKPS(w, marks.As32())
-	build.Comment("The first word's middle, and how many later each of the others is.")
-	build.MOVQ(marks, first)
-	build.ANDQ(operand.Imm(1), first)
-	build.ADDQ(seen, first)
-	build.MOVQ(marks, counts)
-	build.ANDL(operand.U32(0xfe), counts.As32())
-	build.IMULQ(spread, counts)
-	build.ANDQ(lowBits, counts)
-	build.IMULQ(lowBits, counts)
-	build.VMOVQ(counts, later.AsX())
-	build.VPMOVZXBD(later.AsX(), later)
-	row, code, num, den := build.YMM(), build.YMM(), build.YMM(), build.YMM()
-	build.VPERMD(bases.Idx(first, 4), later, row)
-	build.VPAND(codes, w, code)
-	build.VPADDD(code, row, row)
-	build.VMOVDQU(row, rows.Idx(i, 4))
-	build.VPSRLD(operand.Imm(codeBits), w, num)
-	build.VPAND(nums, num, num)
-	build.VPSRLD(operand.Imm(codeBits+numBits), w, den)
-	build.VPAND(dens, den, den)
-	build.VPMINUD(den, least, least)
-	build.VPSUBD(den, num, num)
+	Label("loop")
+	ADDQ(Imm(8), i)
+	w, marks, counts := YMM(), GP64(), GP64()
+	VMOVDQU(words.Idx(i, 4), w)
+	VMOVMSKPS(w, marks.As32())
+	Comment("The first word's middle, and how many later each of the others is.")
+	MOVQ(marks, first)
+	ANDQ(Imm(1), first)
+	ADDQ(seen, first)
+	MOVQ(marks, counts)
+	ANDL(U32(0xfe), counts.As32())
+	IMULQ(spread, counts)
+	ANDQ(lowBits, counts)
+	IMULQ(lowBits, counts)
+	VMOVQ(counts, later.AsX())
+	VPMOVZXBD(later.AsX(), later)
+	row, code, num, den := YMM(), YMM(), YMM(), YMM()
+	VPERMD(bases.Idx(first, 4), later, row)
+	VPAND(codes, w, code)
+	VPADDD(code, row, row)
+	VMOVDQU(row, rows.Idx(i, 4))
+	VPSRLD(Imm(codeBits), w, num)
+	VPAND(nums, num, num)
+	VPSRLD(Imm(codeBits+numBits), w, den)
+	VPAND(dens, den, den)
+	VPMINUD(den, least, least)
+	VPSUBD(den, num, num)
 	for at := 0; at < 64; at += l.bytes {
 		value := l.float(num, at)
-		build.VDIVPD(l.float(den, at), value, value)
-		build.VMULPD(scale, value, value)
-		build.VADDPD(shift, value, value)
-		build.VMOVUPD(value, values.Idx(i, 8).Offset(at))
+		VDIVPD(l.float(den, at), value, value)
+		VMULPD(scale, value, value)
+		VADDPD(shift, value, value)
+		VMOVUPD(value, values.Idx(i, 8).Offset(at))
 	}
-	build.POPCNTQ(marks, marks)
-	build.ADDQ(marks, seen)
-	build.CMPQ(seen, middles)
-	build.JLT(operand.LabelRef("loop"))
+	POPCNTQ(marks, marks)
+	ADDQ(marks, seen)
+	CMPQ(seen, middles)
+	JLT(LabelRef("loop"))
 
-	left := build.YMM()
-	build.SUBQ(first, middles)
-	build.VMOVQ(middles, left.AsX())
-	build.VPBROADCASTD(left.AsX(), left)
-	build.VPCMPGTD(later, left, left)
-	build.VMOVMSKPS(left, marks.As32())
-	build.POPCNTQ(marks, marks)
-	build.ADDQ(marks, i)
-	build.Store(i, build.Return("n"))
-	build.VPXOR(left, left, left)
-	build.VPCMPEQD(least, left, left)
-	build.VPTEST(left, left)
-	build.SETNE(marks.As8())
-	build.Store(marks.As8(), build.Return("patched"))
+	SUBQ(first, middles)
+	left := broadcast(middles, YMM())
+	VPCMPGTD(later, left, left)
+	VMOVMSKPS(left, marks.As32())
+	POPCNTQ(marks, marks)
+	ADDQ(marks, i)
+	Store(i, Return("n"))
+	VPXOR(left, left, left)
+	VPCMPEQD(least, left, left)
+	VPTEST(left, left)
+	SETNE(marks.As8())
+	Store(marks.As8(), Return("patched"))
 	finish()
 }
 
 // float converts those of eight integers that fill a register, from a byte offset in the result.
-func (l level) float(integers reg.VecVirtual, at int) reg.VecVirtual {
+func (l level) float(integers VecVirtual, at int) VecVirtual {
 	r := l.register()
 	switch {
 	case l.wide():
-		build.VCVTDQ2PD(integers, r)
+		VCVTDQ2PD(integers, r)
 	case at == 0:
-		build.VCVTDQ2PD(integers.AsX(), r)
+		VCVTDQ2PD(integers.AsX(), r)
 	default:
-		build.VEXTRACTI128(operand.Imm(1), integers, r.AsX())
-		build.VCVTDQ2PD(r.AsX(), r)
+		VEXTRACTI128(Imm(1), integers, r.AsX())
+		VCVTDQ2PD(r.AsX(), r)
 	}
 	return r
 }
@@ -102,69 +96,69 @@ func deposit() {
 	function("depositAVX2", "(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)")
 	table, cells, rows, values := pointer("table"), pointer("cells"), pointer("rows"), pointer("values")
 	places, used, flip := offset(table, number("group"), 2), number("used"), flipper(table)
-	repeat("loop", number("n"), func(i reg.Register) {
-		row, at, next := rowAt(rows.Idx(i, 4)), build.GP64(), build.GP64()
-		build.MOVWLZX(places.Idx(row, 1), at.As32())
+	repeat("loop", number("n"), func(i Register) {
+		row, at, next := rowAt(rows.Idx(i, 4)), GP64(), GP64()
+		MOVWLZX(places.Idx(row, 1), at.As32())
 		flip(row)
-		build.LEAQ(operand.Mem{Base: used, Disp: group}, next)
-		build.TESTQ(at, at)
-		build.CMOVQEQ(next, at)
-		build.CMOVQEQ(next, used)
-		build.MOVW(at.As16(), places.Idx(row, 1))
-		build.MOVQ(values.Idx(i, 8), next)
-		build.MOVQ(next, cells.Idx(at, 8))
+		LEAQ(Mem{Base: used, Disp: group}, next)
+		TESTQ(at, at)
+		CMOVQEQ(next, at)
+		CMOVQEQ(next, used)
+		MOVW(at.As16(), places.Idx(row, 1))
+		MOVQ(values.Idx(i, 8), next)
+		MOVQ(next, cells.Idx(at, 8))
 	})
-	build.Store(used, build.Return("nowUsed"))
-	build.RET()
+	Store(used, Return("nowUsed"))
+	RET()
 }
 
 // flipper returns code that moves a lane from a row's lacks to its has.
-func flipper(table operand.Mem) func(row reg.Register) {
-	bits := build.XMM()
-	build.VMOVQ(number("bit"), bits)
-	build.VPBROADCASTQ(bits, bits)
-	return func(row reg.Register) {
-		sets := build.XMM()
-		build.VPXOR(table.Idx(row, 1).Offset(hasOffset), bits, sets)
-		build.VMOVDQU(sets, table.Idx(row, 1).Offset(hasOffset))
+func flipper(table Mem) func(row Register) {
+	bits := XMM()
+	VMOVQ(number("bit"), bits)
+	VPBROADCASTQ(bits, bits)
+	return func(row Register) {
+		sets := XMM()
+		VPXOR(table.Idx(row, 1).Offset(hasOffset), bits, sets)
+		VMOVDQU(sets, table.Idx(row, 1).Offset(hasOffset))
 	}
 }
 
 func mark() {
 	function("markAVX2", "(table *uint16, bit uint64, rows *uint32, n int)")
 	flip, rows := flipper(pointer("table")), pointer("rows")
-	repeat("loop", number("n"), func(i reg.Register) { flip(rowAt(rows.Idx(i, 4))) })
-	build.RET()
+	repeat("loop", number("n"), func(i Register) { flip(rowAt(rows.Idx(i, 4))) })
+	RET()
 }
 
 func (l level) transpose() {
 	function("transpose"+l.name, "(sets *uint64, planes *uint8, depth int)")
 	sets, planes := pointer("sets"), pointer("planes")
-	repeat("loop", number("depth"), func(reg.Register) {
+	repeat("loop", number("depth"), func(Register) {
 		for lane := 0; lane < lanes; lane += l.bytes {
 			masks := l.register()
-			build.VMOVUPD(planes.Offset(lane), masks)
+			VMOVUPD(planes.Offset(lane), masks)
 			for bit := 7; bit >= 0; bit-- {
 				l.storeTopBits(masks, sets.Offset(8*bit+lane/8))
-				build.VPADDB(masks, masks, masks)
+				VPADDB(masks, masks, masks)
 			}
 		}
-		build.ADDQ(operand.Imm(lanes), planes.Base)
-		build.ADDQ(operand.Imm(8*8), sets.Base)
+		ADDQ(Imm(lanes), planes.Base)
+		ADDQ(Imm(8*8), sets.Base)
 	})
 	finish()
 }
 
-func (l level) storeTopBits(bytes reg.VecVirtual, to operand.Mem) {
+func (l level) storeTopBits(bytes VecVirtual, to Mem) {
 	if l.wide() {
-		k := build.K()
-		build.VPMOVB2M(bytes, k)
-		build.KMOVQ(k, to)
+		k := K()
+		VPMOVB2M(bytes, k)
+		KMOVQ(k, to)
 		return
 	}
-	r := build.GP32()
-	build.VPMOVMSKB(bytes, r)
-	build.MOVL(r, to)
+	r := GP32()
+	VPMOVMSKB(bytes, r)
+	MOVL(r, to)
 }
 
 // expect takes four last letters at a time. What it writes past the words of
@@ -172,31 +166,30 @@ func (l level) storeTopBits(bytes reg.VecVirtual, to operand.Mem) {
 func expect() {
 	function("expectAVX2", "(table *uint16, sets *uint64, depth, letters int)")
 	table, sets, letters := pointer("table"), pointer("sets"), number("letters")
-	afters, zero, stride := build.AllocLocal((4*maxPlanes+1)*rowBytes), build.YMM(), build.GP64()
-	aligned := operand.Mem{Base: build.GP64()}
-	build.LEAQ(afters.Offset(rowBytes), aligned.Base)
-	build.ANDQ(operand.I8(-rowBytes), aligned.Base)
-	build.IMUL3Q(operand.Imm(rowBytes), letters, stride)
-	build.VPXOR(zero, zero, zero)
+	afters, zero, stride := AllocLocal((4*maxPlanes+1)*rowBytes), YMM(), GP64()
+	aligned := Mem{Base: GP64()}
+	LEAQ(afters.Offset(rowBytes), aligned.Base)
+	ANDQ(I8(-rowBytes), aligned.Base)
+	IMUL3Q(Imm(rowBytes), letters, stride)
+	VPXOR(zero, zero, zero)
 	for last := range 4 * maxPlanes {
-		row := build.YMM()
-		build.VPBROADCASTQ(sets.Offset(8*(last/4*8+last%4+4)), row)
-		build.VPBLENDD(operand.Imm(0xc0), row, zero, row)
-		build.VMOVDQU(row, aligned.Offset(last*rowBytes))
+		row := YMM()
+		VPBROADCASTQ(sets.Offset(8*(last/4*8+last%4+4)), row)
+		VPBLENDD(Imm(0xc0), row, zero, row)
+		VMOVDQU(row, aligned.Offset(last*rowBytes))
 	}
 	choose(number("depth"), []int{maxPlanes, 4, 3, 2, 1}, func(label string, depth int) {
-		repeat(label, letters, func(first reg.Register) {
-			bit, before := build.GP64(), build.YMM()
-			build.MOVQ(first, bit)
-			build.ANDQ(operand.I8(-4), bit)
-			build.ADDQ(first, bit)
-			build.VPBROADCASTQ(sets.Idx(bit, 8), before)
+		repeat(label, letters, func(first Register) {
+			bit, before := copyOf(first), YMM()
+			ANDQ(I8(-4), bit)
+			ADDQ(first, bit)
+			VPBROADCASTQ(sets.Idx(bit, 8), before)
 			for last := range 4 * depth {
-				row := build.YMM()
-				build.VPAND(aligned.Offset(last*rowBytes), before, row)
-				build.VMOVDQU(row, table.Offset(last*rowBytes))
+				row := YMM()
+				VPAND(aligned.Offset(last*rowBytes), before, row)
+				VMOVDQU(row, table.Offset(last*rowBytes))
 			}
-			build.ADDQ(stride, table.Base)
+			ADDQ(stride, table.Base)
 		})
 		finish()
 	})
@@ -205,40 +198,40 @@ func expect() {
 func expectEach() {
 	function("expectEachAVX2", "(table *uint16, planes *uint8, words *uint32, n int, sides *uint32)")
 	table, planes, words, sides := pointer("table"), pointer("planes"), pointer("words"), pointer("sides")
-	zero := build.YMM()
-	build.VPXOR(zero, zero, zero)
-	repeat("loop", number("n"), func(i reg.Register) {
-		place, code := build.GP64(), build.GP64()
-		build.MOVL(words.Idx(i, 4), place.As32())
-		build.MOVQ(place, code)
-		build.ANDL(operand.U32(1<<codeBits-1), code.As32())
-		build.SHLL(operand.Imm(4), code.As32())
-		build.SHRL(operand.Imm(codeBits), place.As32())
-		build.IMUL3Q(operand.U32(maxPlanes*lanes), place, place)
-		build.ADDQ(planes.Base, place)
-		var halves [2][2]reg.VecVirtual
+	zero := YMM()
+	VPXOR(zero, zero, zero)
+	repeat("loop", number("n"), func(i Register) {
+		place := GP64()
+		MOVL(words.Idx(i, 4), place.As32())
+		code := copyOf(place)
+		ANDL(U32(1<<codeBits-1), code.As32())
+		SHLL(Imm(4), code.As32())
+		SHRL(Imm(codeBits), place.As32())
+		IMUL3Q(U32(maxPlanes*lanes), place, place)
+		ADDQ(planes.Base, place)
+		var halves [2][2]VecVirtual
 		for side := range 2 {
-			plane, shift := build.GP64(), build.YMM()
-			build.MOVL(sides.Idx(code, 1).Offset(8*side), plane.As32())
-			build.VPBROADCASTD(sides.Idx(code, 1).Offset(8*side+4), shift)
+			plane, shift := GP64(), YMM()
+			MOVL(sides.Idx(code, 1).Offset(8*side), plane.As32())
+			VPBROADCASTD(sides.Idx(code, 1).Offset(8*side+4), shift)
 			for half := range halves {
-				masks := build.YMM()
-				build.VMOVDQU(operand.Mem{Base: place, Index: plane, Scale: 1, Disp: 32 * half}, masks)
-				build.VPSLLVD(shift, masks, masks)
+				masks := YMM()
+				VMOVDQU(Mem{Base: place, Index: plane, Scale: 1, Disp: 32 * half}, masks)
+				VPSLLVD(shift, masks, masks)
 				halves[half][side] = masks
 			}
 		}
-		var sets [2]reg.GPVirtual
+		var sets [2]GPVirtual
 		for half, masks := range halves {
-			sets[half] = build.GP64()
-			build.VPAND(masks[0], masks[1], masks[1])
-			build.VPMOVMSKB(masks[1], sets[half].As32())
+			sets[half] = GP64()
+			VPAND(masks[0], masks[1], masks[1])
+			VPMOVMSKB(masks[1], sets[half].As32())
 		}
-		build.SHLQ(operand.Imm(32), sets[1])
-		build.ORQ(sets[1], sets[0])
-		build.VMOVDQU(zero, table)
-		build.MOVQ(sets[0], table.Offset(lacksOffset))
-		build.ADDQ(operand.Imm(rowBytes), table.Base)
+		SHLQ(Imm(32), sets[1])
+		ORQ(sets[1], sets[0])
+		VMOVDQU(zero, table)
+		MOVQ(sets[0], table.Offset(lacksOffset))
+		ADDQ(Imm(rowBytes), table.Base)
 	})
 	finish()
 }
@@ -247,10 +240,10 @@ func prefetch() {
 	function("prefetchAMD64", "(middles *uint64, words *uint32)")
 	middles, words := pointer("middles"), pointer("words")
 	for line := range 5 {
-		build.PREFETCHT0(middles.Offset(64 * line))
+		PREFETCHT0(middles.Offset(64 * line))
 	}
 	for line := range 14 {
-		build.PREFETCHT0(words.Offset(64 * line))
+		PREFETCHT0(words.Offset(64 * line))
 	}
-	build.RET()
+	RET()
 }

@@ -2,9 +2,9 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
 )
 
 // The shapes of package panel, in numbers.
@@ -19,86 +19,86 @@ const (
 type level struct {
 	name        string
 	lanes, rows int
-	register    func() reg.VecVirtual
+	register    func() VecVirtual
 }
 
 func main() {
-	build.ConstraintExpr("!noasm")
-	for _, l := range []level{{"AVX512", 8, 8, build.ZMM}, {"AVX2", 4, 4, build.YMM}} {
+	ConstraintExpr("!noasm")
+	for _, l := range []level{{"AVX512", 8, 8, ZMM}, {"AVX2", 4, 4, YMM}} {
 		l.function("products", "a * b", l.products)
 		l.function("squares", "(a - b)²", l.squares)
 	}
-	build.Generate()
+	Generate()
 }
 
 // function covers as much of a panel as the registers hold, with one step for each of its numbers.
-func (l level) function(name, term string, step func(sums []reg.VecVirtual, a operand.Mem, b []reg.VecVirtual)) {
-	build.TEXT(name+l.name, build.NOSPLIT, "func(sums, left, right *float64, depth int)")
-	build.Pragma("noescape")
-	build.Doc(name+l.name+" is addPortable for the term "+term+", on the rows and", "columns that its registers hold, counted from the three pointers.")
-	totals := operand.Mem{Base: build.Load(build.Param("sums"), build.GP64())}
-	left := operand.Mem{Base: build.Load(build.Param("left"), build.GP64())}
-	right := operand.Mem{Base: build.Load(build.Param("right"), build.GP64())}
-	depth := build.Load(build.Param("depth"), build.GP64())
-	total := func(i int) operand.Mem { return totals.Offset(8 * (i/across*cols + i%across*l.lanes)) }
+func (l level) function(name, term string, step func(sums []VecVirtual, a Mem, b []VecVirtual)) {
+	TEXT(name+l.name, NOSPLIT, "func(sums, left, right *float64, depth int)")
+	Pragma("noescape")
+	Doc(name+l.name+" is addPortable for the term "+term+", on the rows and", "columns that its registers hold, counted from the three pointers.")
+	totals := Mem{Base: Load(Param("sums"), GP64())}
+	left := Mem{Base: Load(Param("left"), GP64())}
+	right := Mem{Base: Load(Param("right"), GP64())}
+	depth := Load(Param("depth"), GP64())
+	total := func(i int) Mem { return totals.Offset(8 * (i/across*cols + i%across*l.lanes)) }
 
 	sums := l.registers(l.rows * across)
 	for i, sum := range sums {
-		build.VXORPD(sum, sum, sum)
-		build.PREFETCHT0(total(i))
+		VXORPD(sum, sum, sum)
+		PREFETCHT0(total(i))
 	}
 
-	build.Label("next")
+	Label("next")
 	b := l.registers(across)
 	for i := range b {
-		build.VMOVUPD(right.Offset(8*i*l.lanes), b[i])
+		VMOVUPD(right.Offset(8*i*l.lanes), b[i])
 	}
 	for row := range l.rows {
 		step(sums[row*across:][:across], left.Offset(8*row*leftStride), b)
 	}
-	build.ADDQ(operand.U8(8), left.Base)
-	build.ADDQ(operand.U32(8*cols), right.Base)
-	build.DECQ(depth)
-	build.JNZ(operand.LabelRef("next"))
+	ADDQ(U8(8), left.Base)
+	ADDQ(U32(8*cols), right.Base)
+	DECQ(depth)
+	JNZ(LabelRef("next"))
 
 	for i, sum := range sums {
-		build.VADDPD(total(i), sum, sum)
-		build.VMOVUPD(sum, total(i))
+		VADDPD(total(i), sum, sum)
+		VMOVUPD(sum, total(i))
 	}
-	build.VZEROUPPER()
-	build.RET()
+	VZEROUPPER()
+	RET()
 }
 
-func (l level) registers(n int) []reg.VecVirtual {
-	list := make([]reg.VecVirtual, n)
+func (l level) registers(n int) []VecVirtual {
+	list := make([]VecVirtual, n)
 	for i := range list {
 		list[i] = l.register()
 	}
 	return list
 }
 
-func (l level) broadcast(from operand.Mem) reg.VecVirtual {
+func (l level) broadcast(from Mem) VecVirtual {
 	r := l.register()
-	build.VBROADCASTSD(from, r)
+	VBROADCASTSD(from, r)
 	return r
 }
 
-func (l level) products(sums []reg.VecVirtual, from operand.Mem, b []reg.VecVirtual) {
+func (l level) products(sums []VecVirtual, from Mem, b []VecVirtual) {
 	a := l.broadcast(from)
 	for i, sum := range sums {
-		build.VFMADD231PD(a, b[i], sum)
+		VFMADD231PD(a, b[i], sum)
 	}
 }
 
-func (l level) squares(sums []reg.VecVirtual, from operand.Mem, b []reg.VecVirtual) {
-	var a reg.VecVirtual
+func (l level) squares(sums []VecVirtual, from Mem, b []VecVirtual) {
+	var a VecVirtual
 	for i, sum := range sums {
 		// AVX2 has one register to spare, so the difference overwrites a.
 		if i == 0 || l.name == "AVX2" {
 			a = l.broadcast(from)
 		}
 		difference := l.register()
-		build.VSUBPD(b[i], a, difference)
-		build.VFMADD231PD(difference, difference, sum)
+		VSUBPD(b[i], a, difference)
+		VFMADD231PD(difference, difference, sum)
 	}
 }
