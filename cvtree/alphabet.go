@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"allpairs/cvtree/internal/tally"
+	"allpairs/cvtree/internal/count"
+	"allpairs/cvtree/internal/simd"
 )
 
 // An Alphabet is the kind of sequence that a file holds.
@@ -13,18 +14,18 @@ type Alphabet int
 
 // The alphabets.
 const (
-	Detect Alphabet = iota // from each file's letters
+	Detect Alphabet = iota // from each file's residues
 	Protein
 	DNA // or RNA
 )
 
-const shortestWord = 3
+const shortestK = 3
 
 type conventions struct {
-	name, letters      string
+	name, residues     string
 	defaultK, longestK int
 
-	// Pairs of a letter and the one that it is read as: always, and with Compat.
+	// Pairs of a residue and the one that it is read as: always, and with Compat.
 	aliases, compatAliases string
 }
 
@@ -52,98 +53,98 @@ func (a Alphabet) strands(groups []string, compat bool) [][256]byte {
 	}
 	for strand := range tables {
 		t := &tables[strand]
-		groupOf := func(letter int) byte {
+		groupOf := func(residue int) byte {
 			if strand > 0 {
-				letter = len(c.letters) - 1 - letter
+				residue = len(c.residues) - 1 - residue
 			}
-			return byte(slices.IndexFunc(groups, func(g string) bool { return strings.Contains(g, c.letters[letter:][:1]) }))
+			return byte(slices.IndexFunc(groups, func(g string) bool { return strings.Contains(g, c.residues[residue:][:1]) }))
 		}
-		other, aliases := byte(tally.Break), c.aliases
+		other, aliases := byte(simd.Break), c.aliases
 		if compat {
 			other, aliases = groupOf(0), c.aliases+c.compatAliases
 		}
 		for b := range t {
 			t[b] = other
 		}
-		for i, letter := range c.letters {
-			t[letter] = groupOf(i)
+		for i, residue := range c.residues {
+			t[residue] = groupOf(i)
 		}
 		for ; aliases != ""; aliases = aliases[2:] {
 			t[aliases[0]] = t[aliases[1]]
 		}
 		copy(t['a':'z'+1], t['A':])
-		t[tally.EndOfRecord] = tally.Break
+		t[count.EndOfRecord] = simd.Break
 	}
 	return tables
 }
 
-// groups reads a list such as "AG,CT" into a standard spelling. A letter that
+// groups reads a list such as "AG,CT" into a standard spelling. A residue that
 // it does not mention is a group by itself.
 func (a Alphabet) groups(list string) (groups []string, err error) {
-	letters := a.conventions().letters
-	rest := letters
+	residues := a.conventions().residues
+	rest := residues
 	for group := range strings.FieldsFuncSeq(strings.ToUpper(list), func(r rune) bool { return r == ',' || r == ' ' }) {
 		if a == DNA {
 			group = strings.ReplaceAll(group, "U", "T")
 		}
-		for _, letter := range group {
-			if !strings.ContainsRune(letters, letter) {
-				return nil, fmt.Errorf("the groups %q hold %q, which is not among the %s letters, %s", list, letter, a, letters)
+		for _, residue := range group {
+			if !strings.ContainsRune(residues, residue) {
+				return nil, fmt.Errorf("the groups %q hold %q, which is not among the %s residues, %s", list, residue, a, residues)
 			}
-			if !strings.ContainsRune(rest, letter) {
-				return nil, fmt.Errorf("the groups %q hold %q twice", list, letter)
+			if !strings.ContainsRune(rest, residue) {
+				return nil, fmt.Errorf("the groups %q hold %q twice", list, residue)
 			}
-			rest = strings.Replace(rest, string(letter), "", 1)
+			rest = strings.Replace(rest, string(residue), "", 1)
 		}
 		groups = append(groups, string(slices.Sorted(slices.Values([]byte(group)))))
 	}
 	groups = append(groups, strings.Split(rest, "")...)
 	if len(groups) < 2 {
-		return nil, fmt.Errorf("the group %q leaves one %s letter; at least two must stay apart", list, a)
+		return nil, fmt.Errorf("the group %q leaves one %s residue; at least two must stay apart", list, a)
 	}
 	slices.Sort(groups)
 	return groups, nil
 }
 
-// A census counts the letters of a file's records, in classes that overlap.
-type census [classes]int64
+// residueCounts counts the residues of a file's records, in classes that overlap.
+type residueCounts [classes]int64
 
 const (
-	anyLetter = iota
+	anyResidue = iota
 	base
 	aminoAcid
 	neverBase // not even as an IUPAC code
-	letterN
-	letterX
+	maskN
+	maskX
 	classes
 )
 
-// classTallies has, for each byte, a one in ten bits for each class that it is in.
-var classTallies = func() (t [256]uint64) {
-	for class, letters := range [classes]string{
-		anyLetter: "ABCDEFGHIJKLMNOPQRSTUVWXYZ?",
-		base:      DNA.conventions().letters + "U",
-		aminoAcid: Protein.conventions().letters + "U",
-		neverBase: "EFIJLOPQZ",
-		letterN:   "N?",
-		letterX:   "X",
+// classBits has, for each byte, ten bits for each class, which hold 1 if it is in that class.
+var classBits = func() (t [256]uint64) {
+	for class, residues := range [classes]string{
+		anyResidue: "ABCDEFGHIJKLMNOPQRSTUVWXYZ?",
+		base:       DNA.conventions().residues + "U",
+		aminoAcid:  Protein.conventions().residues + "U",
+		neverBase:  "EFIJLOPQZ",
+		maskN:      "N?",
+		maskX:      "X",
 	} {
-		for _, letter := range letters + strings.ToLower(letters) {
-			t[letter] |= 1 << (10 * class)
+		for _, residue := range residues + strings.ToLower(residues) {
+			t[residue] |= 1 << (10 * class)
 		}
 	}
 	return t
 }()
 
-func (c *census) add(letters []byte) {
-	t := &classTallies
-	for part := range slices.Chunk(letters, 1<<10-4) {
+func (c *residueCounts) add(residues []byte) {
+	t := &classBits
+	for part := range slices.Chunk(residues, 1<<10-4) {
 		var sum uint64
 		for ; len(part) >= 4; part = part[4:] {
 			sum += t[part[0]] + t[part[1]] + t[part[2]] + t[part[3]]
 		}
-		for _, letter := range part {
-			sum += t[letter]
+		for _, residue := range part {
+			sum += t[residue]
 		}
 		for class := range c {
 			c[class] += int64(sum >> (10 * class) % (1 << 10))
@@ -151,20 +152,20 @@ func (c *census) add(letters []byte) {
 	}
 }
 
-// telling is how many known letters leave no doubt of their alphabet.
-const telling = 100
+// enoughToDetect is how many known residues leave no doubt of their alphabet.
+const enoughToDetect = 100
 
-func (c *census) known() int64 { return c[anyLetter] - c[letterN] - c[letterX] }
+func (c *residueCounts) known() int64 { return c[anyResidue] - c[maskN] - c[maskX] }
 
 // alphabet tells DNA from protein. N, X and ?, which mask any share of a genome,
-// have no say. About a third of a protein's letters are also bases, and a third
-// never are: a long text with none of those is not a protein.
-func (c *census) alphabet() Alphabet {
+// are not counted. About a third of a protein's residues are also bases, and a third
+// never are: a long sequence with none of those is not a protein.
+func (c *residueCounts) alphabet() Alphabet {
 	known := c.known()
 	switch {
-	case known == 0 && c[letterX] > c[letterN]:
+	case known == 0 && c[maskX] > c[maskN]:
 		return Protein
-	case 10*c[base] >= 9*known, known >= telling && 2*c[base] > known && c[neverBase] == 0:
+	case 10*c[base] >= 9*known, known >= enoughToDetect && 2*c[base] > known && c[neverBase] == 0:
 		return DNA
 	}
 	return Protein

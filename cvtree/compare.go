@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"allpairs/cvtree/internal/dot"
-	"allpairs/cvtree/internal/layout"
+	"allpairs/cvtree/internal/format"
 	"allpairs/placement"
 )
 
@@ -28,9 +28,9 @@ type Block struct {
 
 // Compare finds the distances of a block of vectors that m built.
 func (m *Method) Compare(ctx context.Context, b Block) error {
-	vectors := make([]*layout.Vector, len(b.Vectors))
+	vectors := make([]*format.Vector, len(b.Vectors))
 	for i, storage := range b.Vectors {
-		v, err := layout.Open(storage)
+		v, err := format.Open(storage)
 		if err != nil {
 			return err
 		}
@@ -46,5 +46,5 @@ func (m *Method) Compare(ctx context.Context, b Block) error {
 			b.Set(tile, row, col, metric.distance(&vectors[row].Summary, &vectors[col].Summary, sum))
 		},
 	})
-	return b.Split(plan.Parts(), func(_, part int) error { return plan.Do(ctx, part) })
+	return b.Split(plan.Parts, func(_, part int) error { return plan.Do(ctx, part) })
 }

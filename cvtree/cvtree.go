@@ -1,9 +1,16 @@
 // Package cvtree turns sequences into composition vectors and compares them,
 // by the method of Qi, Wang and Hao (J Mol Evol 58, 2004).
 //
-// It opens no files and starts no goroutines. A vector's bytes depend only on
-// the sequences and the Method, and a distance's bits only on its two vectors:
-// not on memory, threads, the other pairs or the instruction set.
+// A k-mer is a first residue, a core, and a last residue: the core is the inner
+// (k-2)-mer. The residues of DNA are its bases. A core expects each k-mer whose
+// first residue has been seen before it, and whose last has been seen after it.
+//
+// The package opens no files and starts no goroutines. A vector's bytes depend
+// only on the sequences and the Method, and a distance's bits only on its two
+// vectors: not on memory, threads, the other pairs or the instruction set.
+//
+// This package is exported for allpairs's own use, and keeps working; package
+// spmd is the supported API.
 package cvtree
 
 import (
@@ -15,22 +22,22 @@ import (
 	"slices"
 	"strings"
 
-	"allpairs/cvtree/internal/layout"
+	"allpairs/cvtree/internal/count"
+	"allpairs/cvtree/internal/format"
 	"allpairs/cvtree/internal/simd"
-	"allpairs/cvtree/internal/tally"
 	"allpairs/internal/sys/isa"
 )
 
 // Options choose a Method. The zero value is the usual one.
 type Options struct {
-	K        int // the length of a word; zero is 6 for protein and 12 for DNA
+	K        int // the length of a k-mer; zero is 6 for protein and 12 for DNA
 	Alphabet Alphabet
 	Metric   Metric
 
-	// Compat follows CVTree 3: one strand of DNA, and other letters read as standard ones.
+	// Compat follows CVTree 3: one strand of DNA, and other residues read as standard ones.
 	Compat bool
 
-	// Groups lists letters that count as one, such as "AG,CT".
+	// Groups lists residues that count as one, such as "AG,CT".
 	Groups string
 
 	Resampling Resampling
@@ -46,7 +53,7 @@ type Method struct {
 // A variant is a method as it applies to one alphabet.
 type variant struct {
 	options Options
-	recipe  tally.Recipe
+	recipe  count.Recipe
 	err     error // the options do not suit the alphabet
 }
 
@@ -82,14 +89,14 @@ func New(o Options) (*Method, error) {
 func newVariant(o Options, a Alphabet, unit simd.Unit) variant {
 	c := a.conventions()
 	o.Alphabet, o.K = a, cmp.Or(o.K, c.defaultK)
-	if o.K < shortestWord || o.K > c.longestK {
-		return variant{o, tally.Recipe{}, fmt.Errorf("k is %d, but for %s it must be from %d to %d", o.K, a, shortestWord, c.longestK)}
+	if o.K < shortestK || o.K > c.longestK {
+		return variant{options: o, err: fmt.Errorf("k is %d, but for %s it must be from %d to %d", o.K, a, shortestK, c.longestK)}
 	}
 	groups, err := a.groups(o.Groups)
 	if err != nil {
-		return variant{o, tally.Recipe{}, err}
+		return variant{options: o, err: err}
 	}
-	r := tally.Recipe{K: o.K, Size: len(groups), Strands: a.strands(groups, o.Compat), Unit: unit}
+	r := count.Recipe{K: o.K, Size: len(groups), Strands: a.strands(groups, o.Compat), Unit: unit}
 	r.Values, _ = o.Metric.needs()
 	if !o.Compat {
 		r.Gaps = "-."
@@ -108,9 +115,9 @@ func (m *Method) Options(a Alphabet) Options {
 }
 
 // Records gives an organism's sequences in pieces. More says that the record
-// goes on in the next piece. The error after the last piece is io.EOF.
+// continues in the next piece. The error after the last piece is io.EOF.
 type Records interface {
-	Next() (letters []byte, more bool, err error)
+	Next() (residues []byte, more bool, err error)
 }
 
 // A Workspace is what Build may use.
@@ -118,7 +125,7 @@ type Workspace struct {
 	// Memory is about how many bytes. With less, Build takes more passes.
 	Memory int64
 
-	// Spill makes room for letters that do not fit in memory. The caller
+	// Spill makes room for residues that do not fit in memory. The caller
 	// disposes of it after Build. If Spill is nil, they are kept in memory.
 	Spill func() (SpillFile, error)
 }
@@ -131,12 +138,12 @@ type SpillFile interface {
 
 // Build writes the vector of one organism to w.
 func (m *Method) Build(ctx context.Context, w io.Writer, records Records, space Workspace) error {
-	t := newText(space)
-	defer t.release()
-	if err := t.load(ctx, records); err != nil {
+	seqs := newSequences(space)
+	defer seqs.release()
+	if err := seqs.load(ctx, records); err != nil {
 		return err
 	}
-	a, err := t.alphabet(m.options.Alphabet)
+	a, err := seqs.alphabet(m.options.Alphabet)
 	if err != nil {
 		return err
 	}
@@ -145,26 +152,26 @@ func (m *Method) Build(ctx context.Context, w io.Writer, records Records, space 
 		return v.err
 	}
 	recipe := v.recipe
-	recipe.Source = t.describe(a)
-	letters, err := m.options.Resampling.draw(ctx, t)
+	recipe.Source = seqs.describe(a)
+	residues, err := m.options.Resampling.draw(ctx, seqs)
 	if err != nil {
 		return err
 	}
-	summary, err := tally.Build(ctx, w, letters, recipe, space.Memory-t.held())
+	summary, err := count.Build(ctx, w, residues, recipe, space.Memory-seqs.held())
 	switch {
-	case errors.Is(err, tally.ErrNoWords):
-		return fmt.Errorf("no %s word of length %d: every record, or every stretch of standard letters, is shorter; try a smaller k", a, recipe.K)
+	case errors.Is(err, count.ErrNoKmers):
+		return fmt.Errorf("no %s k-mer of length %d: every record, or every stretch of standard residues, is shorter; try a smaller k", a, recipe.K)
 	case err == nil && isZero(&summary):
-		return fmt.Errorf("its vector is all zero: each word of length %d is exactly as common as the shorter words predict; try another k", recipe.K)
+		return fmt.Errorf("its vector is all zero: each k-mer of length %d is exactly as common as the shorter k-mers predict; try another k", recipe.K)
 	}
 	return err
 }
 
 // isZero allows for rounding: a component that should be zero is the sum of
 // Shift and a product of the same size.
-func isZero(s *layout.Summary) bool {
+func isZero(s *format.Summary) bool {
 	noise := 1e-15 * s.Shift
-	return s.Squares <= noise*noise*float64(s.Words)
+	return s.Squares <= noise*noise*float64(s.Kmers)
 }
 
 // Storage holds what Build wrote. Slice returns n bytes from offset off, on an
@@ -178,14 +185,14 @@ type Storage interface {
 type Facts struct {
 	Alphabet         Alphabet
 	Records, Letters int64
-	Ambiguous        int64 // letters that are not of the alphabet
+	Ambiguous        int64 // residues that are not of the alphabet
 }
 
 // Describe reads a vector's facts.
 func Describe(vector Storage) (Facts, error) {
-	v, err := layout.Open(vector)
+	v, err := format.Open(vector)
 	if err != nil {
 		return Facts{}, err
 	}
-	return Facts{Alphabet(v.Source.Alphabet), v.Source.Records, v.Source.Letters, v.Source.Ambiguous}, nil
+	return Facts{Alphabet(v.Source.Alphabet), v.Source.Records, v.Source.Residues, v.Source.Ambiguous}, nil
 }

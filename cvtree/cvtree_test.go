@@ -18,16 +18,16 @@ import (
 
 func TestDetection(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	genome, proteome := randomLetters(rng, bases, 3000), randomLetters(rng, aminoAcids, 3000)
+	genome, proteome := randomResidues(rng, bases, 3000), randomResidues(rng, aminoAcids, 3000)
 	for name, c := range map[string]struct {
-		letters string
-		want    Alphabet
+		residues string
+		want     Alphabet
 	}{
 		"genome":            {genome, DNA},
 		"lower-case RNA":    {strings.ToLower(strings.ReplaceAll(genome, "T", "U")), DNA},
 		"mostly N":          {strings.Repeat("N", 100000) + genome[:50], DNA},
 		"masked with X":     {strings.Repeat("X", 9000) + genome, DNA},
-		"many IUPAC codes":  {genome + randomLetters(rng, "RYKMSWBDHV", 900), DNA},
+		"many IUPAC codes":  {genome + randomResidues(rng, "RYKMSWBDHV", 900), DNA},
 		"missing data":      {strings.Repeat("?", 9000) + genome, DNA},
 		"aligned":           {strings.Repeat("-", 9000) + genome[:40], DNA},
 		"proteome":          {proteome, Protein},
@@ -37,7 +37,7 @@ func TestDetection(t *testing.T) {
 		"rich in N":         {"MNNNNNNKNNNNNNSNNT", Protein},
 		"silk":              {strings.Repeat("GAGAGSGAGAGY", 50) + "MRVKTFVILCCALQ", Protein},
 	} {
-		facts, err := Describe(build(t, method(t, Options{K: 4}), c.letters))
+		facts, err := Describe(build(t, method(t, Options{K: 4}), c.residues))
 		if err != nil || facts.Alphabet != c.want {
 			t.Errorf("%s is %v, %v", name, facts.Alphabet, err)
 		}
@@ -59,7 +59,7 @@ func TestBadOptions(t *testing.T) {
 		"for protein it must be from 3 to 14": {K: 15, Alphabet: Protein},
 		"for DNA it must be from 3 to 27":     {K: 28},
 		"k is 2":                              {K: 2},
-		"not among the DNA letters":           {Groups: "IL", Alphabet: DNA},
+		"not among the DNA residues":          {Groups: "IL", Alphabet: DNA},
 		"'A' twice":                           {Groups: "AG,AT"},
 		"at least two":                        {Groups: "ACGU", Alphabet: DNA},
 		"between 0 and 1":                     {Resampling: Resampling{Jackknife: math.NaN()}},
@@ -76,15 +76,15 @@ func TestBadSequences(t *testing.T) {
 		Options
 		records []string
 	}{
-		"no protein word of length 6": {Options{}, []string{"MKTAY", "MKTAXIAKQ"}},
-		"no DNA word of length 12":    {Options{}, []string{strings.Repeat("N", 99)}},
-		"no DNA word of length 3":     {Options{K: 3, Metric: Jaccard}, nil},
-		"all zero":                    {Options{}, []string{strings.Repeat("L", 1234)}},
-		"for protein it must be":      {Options{K: 20}, []string{"MKTAYIAKQRMKTAYIAKQRLLL"}},
-		"not among the DNA":           {Options{Groups: "IL"}, []string{"ACGTTGCATGCATGAC"}},
-		"both protein and DNA":        {Options{}, []string{strings.Repeat("MKTAYIAKQR", 20), strings.Repeat("ACGTTGCATG", 60)}},
-		"it holds protein":            {Options{Alphabet: DNA, K: 3}, []string{strings.Repeat("MKTACGFLEP", 20)}},
-		"too few records":             {Options{Resampling: Resampling{Bootstrap: true}}, []string{"MKTAYIAKQR", "MKTAYIAKQR"}},
+		"no protein k-mer of length 6": {Options{}, []string{"MKTAY", "MKTAXIAKQ"}},
+		"no DNA k-mer of length 12":    {Options{}, []string{strings.Repeat("N", 99)}},
+		"no DNA k-mer of length 3":     {Options{K: 3, Metric: Jaccard}, nil},
+		"all zero":                     {Options{}, []string{strings.Repeat("L", 1234)}},
+		"for protein it must be":       {Options{K: 20}, []string{"MKTAYIAKQRMKTAYIAKQRLLL"}},
+		"not among the DNA":            {Options{Groups: "IL"}, []string{"ACGTTGCATGCATGAC"}},
+		"both protein and DNA":         {Options{}, []string{strings.Repeat("MKTAYIAKQR", 20), strings.Repeat("ACGTTGCATG", 60)}},
+		"it holds protein":             {Options{Alphabet: DNA, K: 3}, []string{strings.Repeat("MKTACGFLEP", 20)}},
+		"too few records":              {Options{Resampling: Resampling{Bootstrap: true}}, []string{"MKTAYIAKQR", "MKTAYIAKQR"}},
 	} {
 		if _, err := tryBuild(t, method(t, c.Options), c.records...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v; want %q", err, want)
@@ -98,9 +98,9 @@ func (fullDisk) Write([]byte) (int, error) { return 0, os.ErrClosed }
 
 func TestWriteErrorsAreReturned(t *testing.T) {
 	for _, size := range []int{20, 100000} {
-		records := &pieces{records: []string{randomLetters(rand.New(rand.NewPCG(1, 1)), aminoAcids, size)}, size: size}
+		records := &pieces{records: []string{randomResidues(rand.New(rand.NewPCG(1, 1)), aminoAcids, size)}, size: size}
 		if err := method(t, Options{}).Build(t.Context(), fullDisk{}, records, Workspace{Memory: plenty}); !errors.Is(err, os.ErrClosed) {
-			t.Errorf("%d letters: got %v", size, err)
+			t.Errorf("%d residues: got %v", size, err)
 		}
 	}
 }
@@ -115,7 +115,7 @@ func TestAlphabetsDoNotMix(t *testing.T) {
 
 func TestTheSameOrganismIsAtZero(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
-	a, b := randomLetters(rng, bases, 20000), randomLetters(rng, bases, 700)
+	a, b := randomResidues(rng, bases, 20000), randomResidues(rng, bases, 700)
 	for metric := Hao; metric <= Euclidean; metric++ {
 		m := method(t, Options{K: 7, Metric: metric})
 		d := distances(t, m, Block{Vectors: buildAll(t, m, [][]string{{a, b}, {strings.ToLower(b), reverseComplement(a)}})})[0][1]
@@ -127,7 +127,7 @@ func TestTheSameOrganismIsAtZero(t *testing.T) {
 
 // Counts in the same proportions have different vectors but one direction.
 func TestEuclideanNearZero(t *testing.T) {
-	m, a := method(t, Options{K: 4, Metric: Euclidean}), randomLetters(rand.New(rand.NewPCG(3, 3)), aminoAcids, 50000)
+	m, a := method(t, Options{K: 4, Metric: Euclidean}), randomResidues(rand.New(rand.NewPCG(3, 3)), aminoAcids, 50000)
 	if d := distances(t, m, Block{Vectors: buildAll(t, m, [][]string{{a}, {a, a, a}})})[0][1]; d != 0 {
 		t.Errorf("got %v", d)
 	}
@@ -143,10 +143,10 @@ func TestResampling(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 4))
 	var records, lower []string
 	for range 200 {
-		records = append(records, randomLetters(rng, aminoAcids, 30))
+		records = append(records, randomResidues(rng, aminoAcids, 30))
 		lower = append(lower, strings.ToLower(records[len(records)-1])+"*")
 	}
-	// Every record has 21 words of its own, so the metrics count the records drawn.
+	// Every record has 21 k-mers of its own, so the metrics count the records drawn.
 	whole := Options{K: 10, Metric: Jaccard}
 	for _, c := range []struct {
 		Resampling

@@ -35,7 +35,7 @@ func (s streamed) Slice(off int64, n int, buf *[]byte) ([]byte, error) {
 	return *buf, err
 }
 
-// pieces gives records a few letters at a time.
+// pieces gives records a few residues at a time.
 type pieces struct {
 	records  []string
 	size, at int
@@ -87,13 +87,13 @@ func readFASTA(t testing.TB, path string) (records []string) {
 	defer file.Close()
 	var record []byte
 	for r := fasta.NewReader(file); ; {
-		letters, more, err := r.Next()
+		residues, more, err := r.Next()
 		if err == io.EOF {
 			return records
 		} else if err != nil {
 			t.Fatal(err)
 		}
-		if record = append(record, letters...); !more {
+		if record = append(record, residues...); !more {
 			records, record = append(records, string(record)), record[:0]
 		}
 	}

@@ -18,14 +18,14 @@ import (
 // These tests change everything that must not change a bit.
 
 // family returns related organisms, of which every so many is large enough to be summed by segments.
-func family(rng *rand.Rand, letters string, count, largeEvery int) (organisms [][]string) {
-	ancestor := []string{randomLetters(rng, letters, 150), randomLetters(rng, letters, 100), randomLetters(rng, letters, 24000)}
+func family(rng *rand.Rand, residues string, count, largeEvery int) (organisms [][]string) {
+	ancestor := []string{randomResidues(rng, residues, 150), randomResidues(rng, residues, 100), randomResidues(rng, residues, 24000)}
 	for i := range count {
 		records := ancestor[:2]
 		if i%largeEvery == 0 {
 			records = ancestor
 		}
-		organisms = append(organisms, mutate(rng, records, letters, 0.2*rng.Float64()))
+		organisms = append(organisms, mutate(rng, records, residues, 0.2*rng.Float64()))
 	}
 	return organisms
 }
@@ -38,7 +38,7 @@ func TestPairsDoNotDependOnTheBlock(t *testing.T) {
 		{Alphabet: Protein, K: 4, Metric: InterList}, {Alphabet: Protein, K: 7, Metric: Cosine},
 	} {
 		t.Run(fmt.Sprint(o.Alphabet, o.K, o.Metric), func(t *testing.T) {
-			vectors := buildAll(t, method(t, o), family(rng, lettersOf(o.Alphabet), n, 37))
+			vectors := buildAll(t, method(t, o), family(rng, residuesOf(o.Alphabet), n, 37))
 			want := distances(t, method(t, o), Block{Vectors: vectors})
 			var fromDisk []Storage
 			for _, v := range vectors {
@@ -106,10 +106,10 @@ func TestVectorsDoNotDependOnMemory(t *testing.T) {
 		{Alphabet: Protein, K: 5, Resampling: Resampling{Bootstrap: true, Replicate: 1}},
 	} {
 		t.Run(fmt.Sprint(o.Alphabet, o.K, o.Metric), func(t *testing.T) {
-			letters := lettersOf(o.Alphabet)
+			residues := residuesOf(o.Alphabet)
 			records := []string{strings.Repeat("A", 20000), strings.Repeat("-", 17000), strings.Repeat("TG", 9000) + "*"}
 			for range 10 {
-				records = append(records, randomLetters(rng, strings.Repeat(letters, 30)+"X-", 5000))
+				records = append(records, randomResidues(rng, strings.Repeat(residues, 30)+"X-", 5000))
 			}
 			want := build(t, method(t, o), records...)
 			onEachSet(t, func(t *testing.T) {

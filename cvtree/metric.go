@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"allpairs/cvtree/internal/count"
 	"allpairs/cvtree/internal/dot"
-	"allpairs/cvtree/internal/layout"
-	"allpairs/cvtree/internal/tally"
+	"allpairs/cvtree/internal/format"
 )
 
-// A Metric is a distance between the words of two organisms.
+// A Metric is a distance between the k-mers of two organisms.
 type Metric int
 
-// Hao is the CVTree distance. The others are on plain counts of words.
+// Hao is the CVTree distance. The others are on plain counts of k-mers.
 const (
 	Hao Metric = iota
 	Cosine
@@ -32,7 +32,7 @@ func metricNames() []string {
 
 func (m Metric) String() string { return metricNames()[m] }
 
-// ParseMetric is the inverse of String, in any letter case.
+// ParseMetric is the inverse of String, in any residue case.
 func ParseMetric(name string) (Metric, error) {
 	i := slices.Index(metricNames(), strings.ToLower(name))
 	if i < 0 {
@@ -42,7 +42,7 @@ func ParseMetric(name string) (Metric, error) {
 }
 
 // Similarity returns what a distance was derived from: the cosine for Hao,
-// Cosine and Euclidean, and one less the distance for the others.
+// Cosine and Euclidean, and one minus the distance for the others.
 func (m Metric) Similarity(distance float64) float64 {
 	switch m {
 	case Hao, Cosine:
@@ -54,20 +54,20 @@ func (m Metric) Similarity(distance float64) float64 {
 }
 
 // needs says what the metric's vectors hold, and what is summed over a pair.
-func (m Metric) needs() (tally.Values, dot.Op) {
+func (m Metric) needs() (count.Values, dot.Op) {
 	switch m {
 	case Hao:
-		return tally.Composition, dot.Composition
+		return count.Composition, dot.Composition
 	case Cosine, Euclidean:
-		return tally.Counts, dot.Products
+		return count.Counts, dot.Products
 	case InterList, Min2Max:
-		return tally.Counts, dot.Minima
+		return count.Counts, dot.Minima
 	}
-	return tally.Presence, dot.Products
+	return count.Presence, dot.Products
 }
 
 // distance finishes a pair, given that sum.
-func (m Metric) distance(a, b *layout.Summary, sum float64) float64 {
+func (m Metric) distance(a, b *format.Summary, sum float64) float64 {
 	if a.Hash == b.Hash && a.Shift == b.Shift {
 		return 0
 	}

@@ -2,6 +2,7 @@ package cvtree
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -17,16 +18,16 @@ const (
 	bases      = "ACGT"
 )
 
-func lettersOf(a Alphabet) string {
+func residuesOf(a Alphabet) string {
 	if a == DNA {
 		return bases
 	}
 	return aminoAcids
 }
 
-// naiveStretches returns the strings whose words are counted.
+// naiveStretches returns the strings whose k-mers are counted.
 func naiveStretches(o Options, records []string) (stretches []string) {
-	letters := lettersOf(o.Alphabet)
+	residues := residuesOf(o.Alphabet)
 	aliases := map[rune]rune{'U': 'C'}
 	switch {
 	case o.Alphabet == DNA && o.Compat:
@@ -42,7 +43,7 @@ func naiveStretches(o Options, records []string) (stretches []string) {
 		}
 		stretches = append(stretches, strings.Fields(strings.Map(func(r rune) rune {
 			switch {
-			case strings.ContainsRune(letters, r):
+			case strings.ContainsRune(residues, r):
 				return r
 			case aliases[r] != 0:
 				return aliases[r]
@@ -61,8 +62,8 @@ func naiveStretches(o Options, records []string) (stretches []string) {
 	}
 	for group := range strings.FieldsFuncSeq(o.Groups, func(r rune) bool { return r == ',' }) {
 		for i := range stretches {
-			for _, letter := range group {
-				stretches[i] = strings.ReplaceAll(stretches[i], string(letter), group[:1])
+			for _, residue := range group {
+				stretches[i] = strings.ReplaceAll(stretches[i], string(residue), group[:1])
 			}
 		}
 	}
@@ -89,35 +90,44 @@ func naiveCounts(stretches []string, k int) (counts map[string]float64, total fl
 // naiveVector is empty if it would be all zero.
 func naiveVector(o Options, records []string) map[string]float64 {
 	stretches := naiveStretches(o, records)
-	words, n := naiveCounts(stretches, o.K)
+	kmers, n := naiveCounts(stretches, o.K)
 	if o.Metric != Hao || n == 0 {
-		return words
+		return kmers
 	}
-	sides, n1 := naiveCounts(stretches, o.K-1)
-	middles, n2 := naiveCounts(stretches, o.K-2)
+	prefixes, n1 := naiveCounts(stretches, o.K-1)
+	cores, n2 := naiveCounts(stretches, o.K-2)
 	vector := map[string]float64{}
-	for left := range sides {
-		for _, last := range lettersOf(o.Alphabet) {
-			word := left + string(last)
+	for left := range prefixes {
+		for _, last := range residuesOf(o.Alphabet) {
+			kmer := left + string(last)
 			// All are whole numbers, so the one subtraction is exact.
-			observed, expected := int64(words[word]*middles[left[1:]])*int64(n1*n1), int64(sides[left]*sides[word[1:]])*int64(n*n2)
+			observed, expected := int64(kmers[kmer]*cores[left[1:]])*int64(n1*n1), int64(prefixes[left]*prefixes[kmer[1:]])*int64(n*n2)
 			if expected > 0 && observed != expected {
-				vector[word] = float64(observed-expected) / float64(expected)
+				vector[kmer] = float64(observed-expected) / float64(expected)
 			}
 		}
 	}
 	return vector
 }
 
-func naiveDistance(metric Metric, x, y map[string]float64) float64 {
+// A sortedVector fixes the order of the sums, and so their rounding.
+type sortedVector struct {
+	kmers []string
+	at    map[string]float64
+}
+
+func naiveDistance(metric Metric, a, b sortedVector) float64 {
+	x, y := a.at, b.at
 	var xx, yy, xy, sumX, sumY, least, both float64
-	for word, v := range x {
+	for _, kmer := range a.kmers {
+		v := x[kmer]
 		xx, sumX = xx+v*v, sumX+v
-		if w, ok := y[word]; ok {
+		if w, ok := y[kmer]; ok {
 			xy, least, both = xy+v*w, least+min(v, w), both+1
 		}
 	}
-	for _, w := range y {
+	for _, kmer := range b.kmers {
+		w := y[kmer]
 		yy, sumY = yy+w*w, sumY+w
 	}
 	nx, ny := float64(len(x)), float64(len(y))
@@ -134,11 +144,11 @@ func naiveDistance(metric Metric, x, y map[string]float64) float64 {
 		return 1 - least/(sumX+sumY-least)
 	case Euclidean:
 		var sum float64
-		for word, v := range x {
-			sum += math.Pow(v/math.Sqrt(xx)-y[word]/math.Sqrt(yy), 2)
+		for _, kmer := range a.kmers {
+			sum += math.Pow(x[kmer]/math.Sqrt(xx)-y[kmer]/math.Sqrt(yy), 2)
 		}
-		for word, w := range y {
-			if x[word] == 0 {
+		for _, kmer := range b.kmers {
+			if w := y[kmer]; x[kmer] == 0 {
 				sum += w * w / yy
 			}
 		}
@@ -147,21 +157,21 @@ func naiveDistance(metric Metric, x, y map[string]float64) float64 {
 	return (1 - xy/math.Sqrt(xx*yy)) / 2
 }
 
-func randomLetters(rng *rand.Rand, letters string, n int) string {
+func randomResidues(rng *rand.Rand, residues string, n int) string {
 	b := make([]byte, n)
 	for i := range b {
-		b[i] = letters[rng.IntN(len(letters))]
+		b[i] = residues[rng.IntN(len(residues))]
 	}
 	return string(b)
 }
 
-// mutate redraws a share of the letters.
-func mutate(rng *rand.Rand, records []string, letters string, share float64) (changed []string) {
+// mutate redraws a share of the residues.
+func mutate(rng *rand.Rand, records []string, residues string, share float64) (changed []string) {
 	for _, record := range records {
 		b := []byte(record)
 		for i := range b {
 			if rng.Float64() < share {
-				b[i] = letters[rng.IntN(len(letters))]
+				b[i] = residues[rng.IntN(len(residues))]
 			}
 		}
 		changed = append(changed, string(b))
@@ -169,40 +179,40 @@ func mutate(rng *rand.Rand, records []string, letters string, share float64) (ch
 	return changed
 }
 
-// awkwardOrganisms are related, so that long words are shared too.
+// awkwardOrganisms are related, so that long k-mers are shared too.
 func awkwardOrganisms(rng *rand.Rand, o Options) [][]string {
-	letters := lettersOf(o.Alphabet)
+	residues := residuesOf(o.Alphabet)
 	var ancestor, repeats, scraps []string
 	for range 1 + rng.IntN(6) {
-		ancestor = append(ancestor, randomLetters(rng, letters, o.K+rng.IntN(200)))
+		ancestor = append(ancestor, randomResidues(rng, residues, o.K+rng.IntN(200)))
 	}
 	for range 3 {
-		repeats = append(repeats, strings.Repeat(randomLetters(rng, letters, 1+rng.IntN(4)), 30+rng.IntN(2000)))
+		repeats = append(repeats, strings.Repeat(randomResidues(rng, residues, 1+rng.IntN(4)), 30+rng.IntN(2000)))
 	}
 	for range 60 {
-		scraps = append(scraps, ancestor[0][rng.IntN(3):][:o.K-2][rng.IntN(2):]+randomLetters(rng, letters, rng.IntN(4)))
+		scraps = append(scraps, ancestor[0][rng.IntN(3):][:o.K-2][rng.IntN(2):]+randomResidues(rng, residues, rng.IntN(4)))
 	}
 	return [][]string{
 		ancestor,
-		mutate(rng, ancestor, letters, 0.01),
-		slices.Concat(mutate(rng, ancestor, letters, 0.03), mutate(rng, ancestor, letters, 0.03), ancestor[:1]),
+		mutate(rng, ancestor, residues, 0.01),
+		slices.Concat(mutate(rng, ancestor, residues, 0.03), mutate(rng, ancestor, residues, 0.03), ancestor[:1]),
 		mutate(rng, ancestor, "XBZUNYKSOJ*-.?acgtw", 0.03),
 		{ancestor[0][:o.K]},
 		{ancestor[0][:o.K] + "*", "*", ancestor[0] + "-", "-"},
 		repeats,
-		slices.Concat(mutate(rng, repeats, letters, 0.005), ancestor),
+		slices.Concat(mutate(rng, repeats, residues, 0.005), ancestor),
 		scraps,
-		{randomLetters(rng, letters[:2], 1500)},
-		{randomLetters(rng, letters, 3000)},
+		{randomResidues(rng, residues[:2], 1500)},
+		{randomResidues(rng, residues, 3000)},
 	}
 }
 
 func checkAgainstNaive(t *testing.T, o Options, organisms [][]string) {
-	var vectors []map[string]float64
+	var vectors []sortedVector
 	var sound [][]string
 	for _, records := range organisms {
 		if v := naiveVector(o, records); len(v) > 0 {
-			vectors, sound = append(vectors, v), append(sound, records)
+			vectors, sound = append(vectors, sortedVector{slices.Sorted(maps.Keys(v)), v}), append(sound, records)
 		} else if _, err := tryBuild(t, method(t, o), records...); err == nil {
 			t.Errorf("%.40q has no vector, but gave no error", records)
 		}
@@ -252,16 +262,16 @@ func TestLargerAgainstNaive(t *testing.T) {
 		{Alphabet: Protein, K: 4}, {Alphabet: Protein, K: 9}, {Alphabet: DNA, K: 8}, {Alphabet: DNA, K: 21},
 		{Alphabet: Protein, K: 4, Metric: Min2Max}, {Alphabet: DNA, K: 10, Metric: Euclidean},
 	} {
-		letters := lettersOf(o.Alphabet)
-		// The second record crowds a few keys with many words.
-		ancestor := []string{randomLetters(rng, letters, 20000), randomLetters(rng, letters[:3], 9000)}
-		organisms := [][]string{ancestor, mutate(rng, ancestor, letters+"X", 0.02), {ancestor[1][:900]}, {ancestor[0][:500], ancestor[1][:200]}}
+		residues := residuesOf(o.Alphabet)
+		// The second record crowds a few keys with many k-mers.
+		ancestor := []string{randomResidues(rng, residues, 20000), randomResidues(rng, residues[:3], 9000)}
+		organisms := [][]string{ancestor, mutate(rng, ancestor, residues+"X", 0.02), {ancestor[1][:900]}, {ancestor[0][:500], ancestor[1][:200]}}
 		t.Run(fmt.Sprint(o.Alphabet, o.K, o.Metric), func(t *testing.T) { checkAgainstNaive(t, o, organisms) })
 	}
 }
 
-// With unique middles and one long run, every component is under 1e-7.
+// With unique cores and one long run, every component is under 1e-7.
 func TestTinyVectorsAgainstNaive(t *testing.T) {
-	unique := randomLetters(rand.New(rand.NewPCG(5, 5)), aminoAcids, 70000)
+	unique := randomResidues(rand.New(rand.NewPCG(5, 5)), aminoAcids, 70000)
 	checkAgainstNaive(t, Options{Alphabet: Protein, K: 14}, [][]string{{unique, strings.Repeat("A", 5000)}, {unique}})
 }

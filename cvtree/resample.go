@@ -13,7 +13,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"allpairs/cvtree/internal/tally"
+	"allpairs/cvtree/internal/count"
 )
 
 // Resampling draws each organism's records at random. The zero value does not.
@@ -47,40 +47,40 @@ func (r Resampling) check() error {
 }
 
 // draw returns the records that the replicate has.
-func (r Resampling) draw(ctx context.Context, t *text) (*io.SectionReader, error) {
-	all, err := t.reader()
+func (r Resampling) draw(ctx context.Context, s *sequences) (*io.SectionReader, error) {
+	all, err := s.reader()
 	if err != nil || !r.Bootstrap && r.Jackknife == 0 {
 		return all, err
 	}
-	if t.records < FewestRecords {
-		return nil, fmt.Errorf("too few records to resample: it has %d, and needs %d or more; give proteins or genes, not whole chromosomes", t.records, FewestRecords)
+	if s.records < FewestRecords {
+		return nil, fmt.Errorf("too few records to resample: it has %d, and needs %d or more; give proteins or genes, not whole chromosomes", s.records, FewestRecords)
 	}
 	if r.Replicate == 0 {
 		return all, nil
 	}
 	buf := make([]byte, min(all.Size(), 1<<16))
-	starts, hash, err := survey(ctx, all, buf)
+	starts, hash, err := indexRecords(ctx, all, buf)
 	if err != nil {
 		return nil, err
 	}
-	t.sample = newText(t.space)
+	s.sample = newSequences(s.space)
 	for record, copies := range r.copies(len(starts)-1, hash) {
 		for range copies {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			letters := io.NewSectionReader(all, starts[record], starts[record+1]-starts[record])
-			if _, err := io.CopyBuffer(t.sample, letters, buf); err != nil {
+			residues := io.NewSectionReader(all, starts[record], starts[record+1]-starts[record])
+			if _, err := io.CopyBuffer(s.sample, residues, buf); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return t.sample.reader()
+	return s.sample.reader()
 }
 
-// survey finds where each record starts and the last ends, and hashes them
-// without regard to letter case.
-func survey(ctx context.Context, all *io.SectionReader, buf []byte) ([]int64, xxh3.Uint128, error) {
+// indexRecords finds where each record starts and the last ends, and hashes them
+// without regard to case.
+func indexRecords(ctx context.Context, all *io.SectionReader, buf []byte) ([]int64, xxh3.Uint128, error) {
 	starts, hash := []int64{0}, xxh3.New()
 	for at := int64(0); at < all.Size(); at += int64(len(buf)) {
 		if err := ctx.Err(); err != nil {
@@ -92,7 +92,7 @@ func survey(ctx context.Context, all *io.SectionReader, buf []byte) ([]int64, xx
 		}
 		hash.Write(bytes.ToUpper(buf))
 		for i, b := range buf {
-			if b == tally.EndOfRecord {
+			if b == count.EndOfRecord {
 				starts = append(starts, at+int64(i)+1)
 			}
 		}
@@ -100,7 +100,7 @@ func survey(ctx context.Context, all *io.SectionReader, buf []byte) ([]int64, xx
 	return starts, hash.Sum128(), nil
 }
 
-// copies says how often each record is drawn. Saved replicates rest on it, so
+// copies says how often each record is drawn. Checkpoints depend on it, so
 // it uses only the generator's raw output, which its specification fixes.
 func (r Resampling) copies(records int, hash xxh3.Uint128) []int32 {
 	var seed [32]byte

@@ -49,13 +49,16 @@ func TestTenThousandFiles(t *testing.T) {
 		256: 720, 512: 499, 1024: 325,
 	}
 	for _, nodes := range append(between(1, 129), 256, 512, 1024) {
-		got, least := mostFiles(t, 10000, nodes), bound(10000, nodes)
-		if target, ok := targets[nodes]; ok && 100*got > 101*target {
-			t.Errorf("%d nodes: %d files on one, over 1%% above %d", nodes, got, target)
-		}
-		if got < least || 10*got > 12*least {
-			t.Errorf("%d nodes: %d files on one; the bound is %d", nodes, got, least)
-		}
+		t.Run(fmt.Sprint(nodes), func(t *testing.T) {
+			t.Parallel()
+			got, least := mostFiles(t, 10000, nodes), bound(10000, nodes)
+			if target, ok := targets[nodes]; ok && 100*got > 101*target {
+				t.Errorf("%d nodes: %d files on one, over 1%% above %d", nodes, got, target)
+			}
+			if got < least || 10*got > 12*least {
+				t.Errorf("%d nodes: %d files on one; the bound is %d", nodes, got, least)
+			}
+		})
 	}
 }
 
@@ -81,6 +84,7 @@ func TestPlanSizeIgnoresThePairs(t *testing.T) {
 }
 
 func TestAMillionFiles(t *testing.T) {
+	t.Parallel()
 	if got := mostFiles(t, 1_000_000, 1024); got > 32_700 {
 		t.Errorf("%d files on one of 1,024 nodes", got)
 	}
@@ -103,15 +107,15 @@ func TestTwoLevels(t *testing.T) {
 }
 
 func TestUnequalHosts(t *testing.T) {
-	for _, layout := range [][][]int{{{8}, {8}, {16}, {16}, {8}, {8}, {16}, {8, 8}}, slices.Repeat([][]int{{16}, {32}}, 16), {{1}, {2}, {4}, {8}}} {
-		r := placement.Request{Work: placement.Triangle(1000), Hosts: layout}
+	for _, threads := range [][][]int{{{8}, {8}, {16}, {16}, {8}, {8}, {16}, {8, 8}}, slices.Repeat([][]int{{16}, {32}}, 16), {{1}, {2}, {4}, {8}}} {
+		r := placement.Request{Work: placement.Triangle(1000), Hosts: threads}
 		f := checked(t, r, 1000, nil)
 		if !withinQuotas(r, f) {
-			t.Errorf("%v: pairs are %v", layout, f.pairs)
+			t.Errorf("%v: pairs are %v", threads, f.pairs)
 		}
 		for host, files := range f.stored {
 			if least := math.Sqrt(2 * f.hostPairs[host]); float64(files) > 1.3*least {
-				t.Errorf("%v: host %d stores %d files for pairs that take %.0f", layout, host, files, least)
+				t.Errorf("%v: host %d stores %d files for pairs that take %.0f", threads, host, files, least)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -9,28 +10,19 @@ import (
 // A Method is a way to place files. The zero value is "design", the planner
 // proper; the others are baselines to measure it against.
 type Method struct {
-	kind   kind
-	copies int // of each file, for hadoop
+	baseline string // empty for design
+	copies   int    // of each file, for hadoop
 }
 
-type kind int
-
-const (
-	byDesign kind = iota
-	greedy
-	everywhere
-	hadoop
-)
+const greedy, everywhere, hadoop = "greedy", "everywhere", "hadoop"
 
 // ParseMethod reads design, greedy, everywhere or hadoop:R.
 func ParseMethod(text string) (Method, error) {
 	switch text {
 	case "design":
 		return Method{}, nil
-	case "greedy":
-		return Method{kind: greedy}, nil
-	case "everywhere":
-		return Method{kind: everywhere}, nil
+	case greedy, everywhere:
+		return Method{baseline: text}, nil
 	}
 	if number, ok := strings.CutPrefix(text, "hadoop:"); ok {
 		if copies, err := strconv.Atoi(number); err == nil && copies > 0 {
@@ -42,13 +34,8 @@ func ParseMethod(text string) (Method, error) {
 
 // String is the text that ParseMethod reads.
 func (m Method) String() string {
-	switch m.kind {
-	case greedy:
-		return "greedy"
-	case everywhere:
-		return "everywhere"
-	case hadoop:
+	if m.baseline == hadoop {
 		return fmt.Sprintf("hadoop:%d", m.copies)
 	}
-	return "design"
+	return cmp.Or(m.baseline, "design")
 }

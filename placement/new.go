@@ -28,18 +28,18 @@ func New(r Request) (*Plan, error) {
 	}
 	var p parts
 	set := r.Work.set
-	switch r.Method.kind {
+	switch r.Method.baseline {
 	case greedy:
 		p = r.adopt(baseline.Greedy(set, r.quotas()))
 	case hadoop:
 		p = r.adopt(baseline.Random(set, r.quotas(), r.Method.copies))
-	case byDesign:
-		p = r.design()
 	case everywhere:
 		p = r.design()
 		for host := range p.Stored {
 			p.Stored[host] = []region.Span{{Hi: set.Len()}}
 		}
+	default:
+		p = r.design()
 	}
 	if r.Replicas > 1 {
 		set.Order = p.Order
@@ -62,7 +62,7 @@ func (r Request) adopt(b baseline.Result) parts {
 // the costs stay uneven, it plans again by cost.
 func (r Request) design() parts {
 	order, cost := r.Work.set.Order, region.Cost(r.Cost)
-	hosts := r.amongHosts(region.Scale{})
+	hosts := share(r.Work.set, r.hostThreads(), region.Scale{})
 	shares := r.amongRanks(hosts, region.Scale{})
 	var files *sizes.Files
 	if len(shares) > 1 {
@@ -75,7 +75,7 @@ func (r Request) design() parts {
 	if files != nil && cost != region.Constant && !files.AboutEqual() {
 		scale := files.Scale(cost)
 		if busiest := r.busiest(shares, scale); busiest > evenEnough {
-			hostsByCost := r.amongHosts(scale)
+			hostsByCost := share(r.Work.set, r.hostThreads(), scale)
 			if sharesByCost := r.amongRanks(hostsByCost, scale); r.busiest(sharesByCost, scale) < busiest {
 				hosts, shares = hostsByCost, sharesByCost
 			}
@@ -86,10 +86,6 @@ func (r Request) design() parts {
 		p.Stored = append(p.Stored, host.Spans)
 	}
 	return p
-}
-
-func (r Request) amongHosts(scale region.Scale) []region.Share {
-	return share(r.Work.set, r.hostThreads(), scale)
 }
 
 // amongRanks divides each host's share among its ranks. Rounding up twice
@@ -103,11 +99,11 @@ func (r Request) amongRanks(hosts []region.Share, scale region.Scale) (shares []
 			shares = append(shares, host)
 			continue
 		}
-		job := divide.Job{
+		problem := divide.Problem{
 			Files: region.Len(host.Spans), Tiles: host.Tiles, Scale: scale.Over(host.Spans),
 			Speeds: r.Hosts[i], FewTiles: true, Effort: effort / 4 / len(hosts),
 		}
-		for _, part := range job.Shares() {
+		for _, part := range problem.Shares() {
 			shares = append(shares, host.Lift(part))
 		}
 	}
@@ -116,11 +112,11 @@ func (r Request) amongRanks(hosts []region.Share, scale region.Scale) (shares []
 
 // share divides a whole set among nodes with so many threads.
 func share(set region.Set, threads []int, scale region.Scale) []region.Share {
-	job := divide.Job{Files: set.Len(), Tiles: set.Tiles, Scale: scale, Speeds: threads, Effort: effort}
+	problem := divide.Problem{Files: set.Len(), Tiles: set.Tiles, Scale: scale, Speeds: threads, Effort: effort}
 	if len(threads) > 1 && scale.Counts() {
-		job.Enough = set.LowerBound(len(threads))
+		problem.Enough = set.LowerBound(len(threads))
 	}
-	return job.Shares()
+	return problem.Shares()
 }
 
 // busiest is the greatest ratio of a share's cost to its part by threads.

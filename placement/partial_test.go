@@ -49,7 +49,7 @@ func scattered(files int, failed float64) (done []placement.Done) {
 	return done
 }
 
-func (j job) plan(t fataler, nodes int) (mostFiles, lowerBound int) {
+func (j workModel) plan(t fataler, nodes int) (mostFiles, lowerBound int) {
 	t.Helper()
 	r := placement.Request{Work: j.work, Hosts: hosts(nodes, 1)}
 	return slices.Max(balanced(t, r, j.files, j.wants).stored), mustPlan(t, r).Summary(r).LowerBound
@@ -58,15 +58,16 @@ func (j job) plan(t fataler, nodes int) (mostFiles, lowerBound int) {
 // Run with -v for the table in docs/placement.md.
 func TestPartialWork(t *testing.T) {
 	const files = 1000
-	all := newJob(files, 0)
-	adding := func(n int) job { return all.without(placement.Done{Rows: upTo(files - n), Triangle: true}) }
+	all := newWorkModel(files, 0)
+	whole := map[int]int{8: mostFiles(t, files, 8), 13: mostFiles(t, files, 13), 64: mostFiles(t, files, 64)}
+	adding := func(n int) workModel { return all.without(placement.Done{Rows: upTo(files - n), Triangle: true}) }
 	for _, c := range []struct {
 		name      string
-		job       job
+		model     workModel
 		overBound float64 // 0 where the bound says little
 	}{
-		{"10 against 990", newJob(10, 990), 1.1},
-		{"500 against 500", newJob(500, 500), 1.1},
+		{"10 against 990", newWorkModel(10, 990), 1.1},
+		{"500 against 500", newWorkModel(500, 500), 1.1},
 		{"2 new", adding(2), 1.1},
 		{"50 new", adding(50), 1.1},
 		{"300 new", adding(300), 1.25},
@@ -78,12 +79,12 @@ func TestPartialWork(t *testing.T) {
 		{"0.02% failed", all.without(scattered(files, 0.0002)...), 1.4},
 		{"1% failed", all.without(scattered(files, 0.01)...), 0},
 	} {
-		line := fmt.Sprintf("%s: %d pairs", c.name, c.job.work.Pairs())
+		line := fmt.Sprintf("%s: %d pairs", c.name, c.model.work.Pairs())
 		for _, nodes := range []int{8, 13, 64} {
-			got, least := c.job.plan(t, nodes)
+			got, least := c.model.plan(t, nodes)
 			line += fmt.Sprintf("; %d nodes: %d (%d)", nodes, got, least)
-			if whole := mostFiles(t, files, nodes); 100*got > 101*whole || got < least || c.overBound > 0 && float64(got) > c.overBound*float64(least) {
-				t.Errorf("%s, %d nodes: %d files on one; the bound is %d, and all pairs take %d", c.name, nodes, got, least, whole)
+			if 100*got > 101*whole[nodes] || got < least || c.overBound > 0 && float64(got) > c.overBound*float64(least) {
+				t.Errorf("%s, %d nodes: %d files on one; the bound is %d, and all pairs take %d", c.name, nodes, got, least, whole[nodes])
 			}
 		}
 		t.Log(line)
@@ -97,7 +98,7 @@ func TestNewFilesMakeTwoTiles(t *testing.T) {
 	for i, d := range done {
 		done[i].Rows, done[i].Cols = everyOther(d.Rows), everyOther(d.Cols)
 	}
-	j := newJob(600, 0).without(done...)
+	j := newWorkModel(600, 0).without(done...)
 	if tiles := balanced(t, placement.Request{Work: j.work, Hosts: hosts(1, 1)}, j.files, j.wants).tiles[0]; tiles != 2 {
 		t.Errorf("there are %d tiles", tiles)
 	}
@@ -111,7 +112,7 @@ func everyOther(files []int) (doubled []int) {
 }
 
 func TestNothingLeft(t *testing.T) {
-	j := newJob(20, 0).without(placement.Done{Rows: upTo(20), Cols: upTo(20)})
+	j := newWorkModel(20, 0).without(placement.Done{Rows: upTo(20), Cols: upTo(20)})
 	for _, name := range []string{"design", "greedy", "everywhere", "hadoop:2"} {
 		r := placement.Request{Work: j.work, Hosts: hosts(3, 2), Sizes: logNormal(20, 1, 1), Replicas: 2, Method: method(t, name)}
 		if f := checked(t, r, 20, j.wants); j.work.Pairs() != 0 || slices.Max(f.stored) != 0 {

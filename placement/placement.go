@@ -3,6 +3,9 @@
 // A plan gives each wanted pair to exactly one rank, gives the ranks work in
 // proportion to their threads, and puts few files on each host. Planning reads
 // no files, and the same request gives the same plan on every platform.
+//
+// This package is exported for allpairs's own use, and keeps working; package
+// spmd is the supported API.
 package placement
 
 import "allpairs/placement/internal/region"

@@ -124,3 +124,22 @@ func TestParseMethod(t *testing.T) {
 		}
 	}
 }
+
+// FuzzParseMethod requires that an accepted method reads back from its String, and can plan.
+func FuzzParseMethod(f *testing.F) {
+	for _, seed := range []string{"design", "greedy", "everywhere", "hadoop:3", "hadoop:+03", "hadoop:9223372036854775807", "hadoop:0", "hadoop", "Design", ""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		m, err := placement.ParseMethod(text)
+		if err != nil {
+			return
+		}
+		if again := method(t, m.String()); again != m {
+			t.Errorf("%q reads as %v, and that as %v", text, m, again)
+		}
+		r := triangle(5, 3)
+		r.Method = m
+		checked(t, r, 5, nil)
+	})
+}

@@ -10,16 +10,16 @@ import (
 	"allpairs/placement"
 )
 
-// A job is some work, and a model of it that is kept pair by pair.
-type job struct {
+// A workModel is some work, and a model of it that is kept pair by pair.
+type workModel struct {
 	work  placement.Work
 	files int
 	gone  []bool
 }
 
-func newJob(queries, references int) job {
+func newWorkModel(queries, references int) workModel {
 	n := queries + references
-	j := job{placement.Triangle(n), n, make([]bool, n*n)}
+	j := workModel{placement.Triangle(n), n, make([]bool, n*n)}
 	if references > 0 {
 		j.work = placement.Rectangle(queries, references)
 		j.forget(placement.Done{Rows: upTo(queries), Triangle: true})
@@ -28,9 +28,9 @@ func newJob(queries, references int) job {
 	return j
 }
 
-func (j job) wants(a, b int) bool { return !j.gone[a*j.files+b] }
+func (j workModel) wants(a, b int) bool { return !j.gone[a*j.files+b] }
 
-func (j job) forget(d placement.Done) {
+func (j workModel) forget(d placement.Done) {
 	if d.Triangle {
 		d.Cols = d.Rows
 	}
@@ -43,7 +43,7 @@ func (j job) forget(d placement.Done) {
 	}
 }
 
-func (j job) without(done ...placement.Done) job {
+func (j workModel) without(done ...placement.Done) workModel {
 	j.work, j.gone = j.work.Without(slices.Values(done)), slices.Clone(j.gone)
 	for _, d := range done {
 		j.forget(d)
@@ -62,8 +62,8 @@ func randomFiles(random *rand.Rand, n int) (files []int) {
 	return files
 }
 
-func randomJob(random *rand.Rand) job {
-	j := newJob(random.IntN(1<<random.IntN(8)+2), random.IntN(2)*random.IntN(40))
+func randomWork(random *rand.Rand) workModel {
+	j := newWorkModel(random.IntN(1<<random.IntN(8)+2), random.IntN(2)*random.IntN(40))
 	for range random.IntN(3) {
 		var done []placement.Done
 		for range random.IntN(1 << random.IntN(5)) {
@@ -74,7 +74,7 @@ func randomJob(random *rand.Rand) job {
 	return j
 }
 
-func randomRequest(random *rand.Rand, j job) (r placement.Request, equalSizes bool) {
+func randomRequest(random *rand.Rand, j workModel) (r placement.Request, equalSizes bool) {
 	r = placement.Request{Work: j.work, Cost: placement.Cost(random.IntN(3))}
 	ranks, threads := 1<<random.IntN(3), 1<<(2*random.IntN(3))
 	for range 1 + random.IntN(1<<random.IntN(6)) {
@@ -95,7 +95,7 @@ func randomRequest(random *rand.Rand, j job) (r placement.Request, equalSizes bo
 func TestRandomRequests(t *testing.T) {
 	for seed := range uint64(1000) {
 		random := rand.New(rand.NewPCG(seed, 1))
-		j := randomJob(random)
+		j := randomWork(random)
 		r, equalSizes := randomRequest(random, j)
 		name := []string{"design", "design", "design", "greedy", "everywhere", "hadoop:2"}[random.IntN(6)]
 		r.Method = method(t, name)

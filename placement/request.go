@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"allpairs/placement/internal/baseline"
+	"allpairs/placement/internal/divide"
 )
 
 // The largest request that New takes.
@@ -34,7 +35,7 @@ func (r Request) Check() error {
 	if err := r.checkHosts(); err != nil {
 		return err
 	}
-	pairByPair := r.Method.kind == greedy || r.Method.kind == hadoop
+	pairByPair := r.Method.baseline == greedy || r.Method.baseline == hadoop
 	switch {
 	case r.Work.files > MaxFiles:
 		return fmt.Errorf("%d files are more than the %d that can be planned; split the job", r.Work.files, MaxFiles)
@@ -77,9 +78,7 @@ func (r Request) checkHosts() error {
 func (r Request) hostThreads() []int {
 	sums := make([]int, len(r.Hosts))
 	for host, ranks := range r.Hosts {
-		for _, threads := range ranks {
-			sums[host] += threads
-		}
+		sums[host] = divide.Sum(ranks)
 	}
 	return sums
 }

@@ -9,6 +9,7 @@ import (
 
 // Run with -v for the table in docs/placement.md.
 func TestLogNormalSizes(t *testing.T) {
+	t.Parallel()
 	const files = 10000
 	for _, nodes := range []int{8, 64, 256} {
 		part := float64(mostFiles(t, files, nodes)) / files

@@ -16,7 +16,7 @@ func Join(ctx context.Context, labels []string, condensed []float64) (*Tree, err
 	}
 	j := newJoiner(unjoined(labels), d, largest)
 	for len(j.live) > 3 {
-		if err := ctx.Err(); err != nil {
+		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
 		j.join(j.closest())
@@ -33,30 +33,30 @@ func Join(ctx context.Context, labels []string, condensed []float64) (*Tree, err
 //	d(a,b) - mean[a] - mean[b]
 //
 // Looking at all pairs would take cubic time. But a join moves each mean very
-// little, so a floor under each row's least d(a,b) - mean[b], lowered after a
+// little, so a lower bound on each row's least d(a,b) - mean[b], lowered after a
 // join by the most that a mean has risen, rules out nearly every row. The
-// floors do not depend on how the distances are spread, only on how they move.
+// bounds do not depend on how the distances are spread, only on how they move.
 type joiner struct {
 	tree *Tree
 	d    triangle
 	live []int // the slots in use, ascending
 
 	// By slot:
-	node  []int     // its subtree
-	sum   []float64 // of its distances to the live slots
-	mean  []float64 // sum / (live - 2); -Inf once the slot is free, so that it never wins
-	floor []float64
-	fresh []float64 // its distance to the newest node
+	node     []int     // its subtree
+	sum      []float64 // of its distances to the live slots
+	mean     []float64 // sum / (live - 2); -Inf once the slot is free, so that it never wins
+	bound    []float64
+	toNewest []float64 // its distance to the newest node
 
-	// Pairs that differ by less than slack, which is rounding, count as tied.
+	// Pairs that differ by less than tolerance, which is rounding, count as tied.
 	// Otherwise each of many identical taxa would be looked at in every step.
-	slack float64
+	tolerance float64
 }
 
 func newJoiner(t *Tree, d triangle, largest float64) *joiner {
-	j := &joiner{tree: t, d: d, slack: largest * 1e-13}
+	j := &joiner{tree: t, d: d, tolerance: largest * 1e-13}
 	j.sum, j.mean = make([]float64, d.n), make([]float64, d.n)
-	j.floor, j.fresh = make([]float64, d.n), make([]float64, d.n)
+	j.bound, j.toNewest = make([]float64, d.n), make([]float64, d.n)
 	for a := range d.n {
 		j.live, j.node = append(j.live, a), append(j.node, a)
 		sum, later := j.sum[a], j.sum[a+1:]
@@ -72,7 +72,7 @@ func newJoiner(t *Tree, d triangle, largest float64) *joiner {
 	return j
 }
 
-// scan makes a row's floor exact.
+// scan makes a row's bound exact.
 func (j *joiner) scan(a int) {
 	row := j.d.row(a)
 	means := j.mean[a+1:][:len(row)]
@@ -82,7 +82,7 @@ func (j *joiner) scan(a int) {
 			least = q
 		}
 	}
-	j.floor[a] = least
+	j.bound[a] = least
 }
 
 // closest returns the pair to join.
@@ -90,22 +90,22 @@ func (j *joiner) closest() (a, b int) {
 	// The most promising row goes first, to rule out the most.
 	best := math.Inf(1)
 	for _, i := range j.live {
-		if q := j.floor[i] - j.mean[i]; q < best {
+		if q := j.bound[i] - j.mean[i]; q < best {
 			a, best = i, q
 		}
 	}
 	j.scan(a)
-	best = j.floor[a] - j.mean[a]
+	best = j.bound[a] - j.mean[a]
 	for _, i := range j.live {
-		if j.floor[i]-j.mean[i] < best-j.slack {
+		if j.bound[i]-j.mean[i] < best-j.tolerance {
 			j.scan(i)
-			if q := j.floor[i] - j.mean[i]; q < best {
+			if q := j.bound[i] - j.mean[i]; q < best {
 				a, best = i, q
 			}
 		}
 	}
 	b = a + 1
-	for row := j.d.row(a); row[b-a-1]-j.mean[b] != j.floor[a]; {
+	for row := j.d.row(a); row[b-a-1]-j.mean[b] != j.bound[a]; {
 		b++
 	}
 	return a, b
@@ -130,15 +130,15 @@ func (j *joiner) join(a, b int) {
 		ia, ib := j.d.at(i, a), *j.d.at(i, b)
 		v := (*ia + ib - ab) / 2
 		j.sum[i] -= v + ab
-		*ia, j.fresh[i] = v, v
+		*ia, j.toNewest[i] = v, v
 		sum += v
 	}
 	j.sum[a] = sum
-	j.lowerFloors(a)
+	j.lowerBounds(a)
 }
 
-// lowerFloors brings the means and floors up to date, once slot a has a new node.
-func (j *joiner) lowerFloors(a int) {
+// lowerBounds brings the means and bounds up to date, once slot a has a new node.
+func (j *joiner) lowerBounds(a int) {
 	share := 1 / float64(len(j.live)-2)
 	j.mean[a] = j.sum[a] * share
 	rise := -math.MaxFloat64 // the most of any later slot
@@ -146,25 +146,25 @@ func (j *joiner) lowerFloors(a int) {
 		if i == a {
 			continue
 		}
-		floor := j.floor[i] - rise
-		if q := j.fresh[i] - j.mean[a]; i < a && q < floor {
-			floor = q
+		bound := j.bound[i] - rise
+		if q := j.toNewest[i] - j.mean[a]; i < a && q < bound {
+			bound = q
 		}
 		mean := float64(j.sum[i] * share)
 		if mean-j.mean[i] > rise {
 			rise = mean - j.mean[i]
 		}
-		j.floor[i], j.mean[i] = floor, mean
+		j.bound[i], j.mean[i] = bound, mean
 	}
 	j.scan(a)
 }
 
-// compact drops the free slots, which scans would otherwise wade through.
+// compact drops the free slots, which scans would otherwise read.
 func (j *joiner) compact() {
 	j.d.keep(j.live)
 	for to, from := range j.live {
 		j.live[to], j.node[to] = to, j.node[from]
-		j.sum[to], j.mean[to], j.floor[to] = j.sum[from], j.mean[from], j.floor[from]
+		j.sum[to], j.mean[to], j.bound[to] = j.sum[from], j.mean[from], j.bound[from]
 	}
 }
 

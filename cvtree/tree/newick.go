@@ -101,7 +101,7 @@ func (p *parser) node(children []int) (node Node, err error) {
 	if node.Label, err = p.label(); err != nil || !p.take(":") {
 		return node, err
 	}
-	length := p.word()
+	length := p.token()
 	if node.Length, err = strconv.ParseFloat(length, 64); err != nil || math.IsNaN(node.Length) || math.IsInf(node.Length, 0) {
 		return node, fmt.Errorf("%.20q is not a length", length)
 	}
@@ -115,7 +115,7 @@ func (p *parser) label() (string, error) {
 			return p.upTo(quote)
 		}
 	}
-	return p.word(), nil
+	return p.token(), nil
 }
 
 // upTo reads past the closing quote. A doubled one stands for itself.
@@ -132,15 +132,15 @@ func (p *parser) upTo(quote string) (string, error) {
 	return strings.Join(parts, quote), nil
 }
 
-func (p *parser) word() string {
+func (p *parser) token() string {
 	p.skip()
 	end := strings.IndexAny(p.rest, "()[]:;, \t\r\n")
 	if end < 0 {
 		end = len(p.rest)
 	}
-	word := p.rest[:end]
+	token := p.rest[:end]
 	p.rest = p.rest[end:]
-	return word
+	return token
 }
 
 func (p *parser) take(token string) (found bool) {

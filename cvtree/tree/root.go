@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// Outgroup returns the tree rooted in the middle of the branch that parts some
+// Outgroup returns the tree rooted in the middle of the branch that separates some
 // taxa from the rest. Support stays with its branches.
 func (t *Tree) Outgroup(labels ...string) (*Tree, error) {
 	t = t.unrooted()
@@ -26,8 +26,8 @@ func (t *Tree) Outgroup(labels ...string) (*Tree, error) {
 		return nil, errors.New("an outgroup must be some of the taxa, but not all")
 	}
 
-	type tally struct{ wanted, others int }
-	below := make([]tally, len(t.Nodes))
+	type leafCount struct{ wanted, others int }
+	below := make([]leafCount, len(t.Nodes))
 	for i, node := range t.Nodes {
 		switch {
 		case len(node.Children) > 0:
@@ -37,13 +37,15 @@ func (t *Tree) Outgroup(labels ...string) (*Tree, error) {
 			below[i].others = 1
 		}
 		for _, child := range node.Children {
-			below[i] = tally{below[i].wanted + below[child].wanted, below[i].others + below[child].others}
+			below[i] = leafCount{below[i].wanted + below[child].wanted, below[i].others + below[child].others}
 		}
 	}
 	all := below[t.Root()]
-	i := slices.IndexFunc(below, func(b tally) bool { return b == tally{wanted: all.wanted} || b == tally{others: all.others} })
+	i := slices.IndexFunc(below, func(b leafCount) bool {
+		return b == leafCount{wanted: all.wanted} || b == leafCount{others: all.others}
+	})
 	if i < 0 {
-		return nil, errors.New("no branch of the tree parts the outgroup from the other taxa; name fewer, or just one")
+		return nil, errors.New("no branch of the tree separates the outgroup from the other taxa; name fewer, or just one")
 	}
 	return t.rootedAbove(i, t.Nodes[i].Length/2), nil
 }
@@ -52,8 +54,8 @@ func (t *Tree) Outgroup(labels ...string) (*Tree, error) {
 // leaves. Support stays with its branches.
 func (t *Tree) Midpoint() *Tree {
 	t = t.unrooted()
-	// The way from each node down to its farthest leaf: how long, and through which child.
-	depth, way := make([]float64, len(t.Nodes)), make([]int, len(t.Nodes))
+	// The path from each node down to its farthest leaf: how long, and through which child.
+	depth, via := make([]float64, len(t.Nodes)), make([]int, len(t.Nodes))
 	longest, top := math.Inf(-1), -1
 	for i, node := range t.Nodes {
 		for k, child := range node.Children {
@@ -62,16 +64,16 @@ func (t *Tree) Midpoint() *Tree {
 				longest, top = depth[i]+down, i
 			}
 			if k == 0 || down > depth[i] {
-				depth[i], way[i] = down, child
+				depth[i], via[i] = down, child
 			}
 		}
 	}
 	if top < 0 {
 		return t
 	}
-	at := way[top]
+	at := via[top]
 	for depth[at] > longest/2 && len(t.Nodes[at].Children) > 0 {
-		at = way[at]
+		at = via[at]
 	}
 	return t.rootedAbove(at, longest/2-depth[at])
 }
@@ -91,8 +93,10 @@ func (t *Tree) unrooted() *Tree {
 		gone := t.Nodes[inner]
 		t.Nodes[other].Length += gone.Length
 		t.Nodes[inner].Length = 0
-		if len(gone.Children) > 0 {
+		if len(t.Nodes[other].Children) > 0 { // a leaf takes no support
 			t.Nodes[other].Label = cmp.Or(t.Nodes[other].Label, gone.Label)
+		}
+		if len(gone.Children) > 0 {
 			root = t.add(slices.Concat(gone.Children, []int{other})...)
 		}
 	}
@@ -100,7 +104,7 @@ func (t *Tree) unrooted() *Tree {
 }
 
 // rootedAbove puts a root on the branch above a node, at some distance from
-// the node. It turns the way to the old root round, and spoils t.
+// the node. It reverses the path to the old root, and overwrites t.
 func (t *Tree) rootedAbove(at int, distance float64) *Tree {
 	parents := make([]int, len(t.Nodes))
 	for i, node := range t.Nodes {

@@ -15,7 +15,7 @@ type Support struct {
 	replicates int
 }
 
-// A split stands for the two sets of taxa that a branch parts: it is the XOR of
+// A split stands for the two sets of taxa that a branch separates: it is the XOR of
 // their labels' 128-bit hashes, on the side for which that is less.
 type split xxh3.Uint128
 

@@ -3,6 +3,9 @@
 //
 // The same distances give the same tree. Nothing recurses, so a tree may be
 // as deep as it is wide.
+//
+// This package is exported for allpairs's own use, and keeps working; package
+// spmd is the supported API.
 package tree
 
 // A Tree lists its nodes with children before their parents, and so the root

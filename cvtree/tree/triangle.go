@@ -12,7 +12,8 @@ func Memory(taxa int) int64 {
 	return 8*(n*(n-1)/2) + 512*n
 }
 
-// A triangle holds the distances among n slots: those of each to the later ones, in turn.
+// A triangle holds the distances among n slots, row by row. A slot is a
+// row and column of the matrix, and holds a taxon or a subtree.
 type triangle struct {
 	n      int
 	values []float64

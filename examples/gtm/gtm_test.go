@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -42,13 +43,13 @@ func TestClustersSeparate(t *testing.T) {
 	}
 
 	// Among points that training never saw, each one's nearest is of its own cluster.
-	var places [][]float64
+	var positions [][]float64
 	for _, x := range points[600:] {
-		places = append(places, m.placer()(x))
+		positions = append(positions, m.projector()(x))
 	}
-	for i, a := range places {
+	for i, a := range positions {
 		own, other := math.Inf(1), math.Inf(1)
-		for j, b := range places {
+		for j, b := range positions {
 			if d := floats.Distance(a, b, 2); i%clusters != j%clusters {
 				other = min(other, d)
 			} else if i != j {
@@ -74,7 +75,7 @@ func TestPlaceFollowsTheFormula(t *testing.T) {
 		total += r
 	}
 	floats.Scale(1/total, want)
-	if got := m.placer()([]float64{1.5, 2.25, 2.75}); !floats.EqualApprox(got, want, 1e-12) {
+	if got := m.projector()([]float64{1.5, 2.25, 2.75}); !floats.EqualApprox(got, want, 1e-12) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -97,5 +98,38 @@ func TestReading(t *testing.T) {
 		if _, err := read(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
+	}
+}
+
+// FuzzReadPoints requires that accepted points are finite and of one width, and
+// read the same when they are written out plainly or with other line ends.
+func FuzzReadPoints(f *testing.F) {
+	for _, seed := range []string{"1 2.5\n3 -4\n", "1;2\r3;4\r", "\"1\",\"2\",\r\n,,\r\n3, 4e-300", "# two\n\n 1\t0x1p-2\n", "1 2\n3\n", "1,5;2", "1 inf", ""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		points, err := read(t, text)
+		if err != nil {
+			return
+		}
+		var plain []string
+		for _, x := range points {
+			if len(x) == 0 || len(x) != len(points[0]) || floats.HasNaN(x) || math.IsInf(floats.Norm(x, math.Inf(1)), 0) {
+				t.Fatalf("%q gives %v", text, points)
+			}
+			plain = append(plain, strings.Trim(fmt.Sprint(x), "[]"))
+		}
+		for _, end := range []string{"\n", "\r", "\r\n"} {
+			if again, err := read(t, strings.Join(plain, end)); err != nil || !reflect.DeepEqual(again, points) {
+				t.Errorf("%v came back as %v, %v, with lines that end in %q", points, again, err, end)
+			}
+		}
+	})
+}
+
+func TestModelWithNoDimensionsIsRefused(t *testing.T) {
+	empty := `{"gtm_version":1,"beta":1,"centres":[` + strings.Repeat("[],", gridSide*gridSide-1) + "[]]}"
+	if err := interpolateCommand(write(t, empty), write(t, "1 2\n"), new(bytes.Buffer)); err == nil || !strings.Contains(err.Error(), "not a model") {
+		t.Errorf("got %v", err)
 	}
 }

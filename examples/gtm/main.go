@@ -65,9 +65,9 @@ func interpolateCommand(modelPath, pointsPath string, out io.Writer) error {
 	if json.Unmarshal(text, &m) != nil || !m.valid() {
 		return fmt.Errorf("%s is not a model from gtm train", modelPath)
 	}
-	place := m.placer()
+	project := m.projector()
 	return readPoints(pointsPath, len(m.Mean), func(x []float64) {
-		at := place(x)
+		at := project(x)
 		fmt.Fprintf(out, "%.6f\t%.6f\n", at[0], at[1])
 	})
 }

@@ -21,7 +21,7 @@ type model struct {
 }
 
 func (m *model) valid() bool {
-	return m.Version == modelVersion && len(m.Centres) == gridSide*gridSide && m.Beta > 0 &&
+	return m.Version == modelVersion && len(m.Centres) == gridSide*gridSide && m.Beta > 0 && len(m.Mean) > 0 &&
 		!slices.ContainsFunc(m.Centres, func(y []float64) bool { return len(y) != len(m.Mean) })
 }
 
@@ -37,9 +37,9 @@ func grid(side int) [][]float64 {
 	return points
 }
 
-// weigher returns a function that gives each node's responsibility for a point
+// responsibilities returns a function that gives each node's responsibility for a point
 // relative to Mean. Its result is valid until the next call.
-func (m *model) weigher() func(x []float64) []float64 {
+func (m *model) responsibilities() func(x []float64) []float64 {
 	halfNorms, r := make([]float64, len(m.Centres)), make([]float64, len(m.Centres))
 	for k, y := range m.Centres {
 		halfNorms[k] = floats.Dot(y, y) / 2
@@ -57,10 +57,10 @@ func (m *model) weigher() func(x []float64) []float64 {
 	}
 }
 
-// placer returns a function that gives a point's place: the mean of the nodes,
+// projector returns a function that gives a point's position: the mean of the nodes,
 // weighted by their responsibilities. It depends on no other point.
-func (m *model) placer() func(x []float64) []float64 {
-	nodes, weigh, centred := grid(gridSide), m.weigher(), make([]float64, len(m.Mean))
+func (m *model) projector() func(x []float64) []float64 {
+	nodes, weigh, centred := grid(gridSide), m.responsibilities(), make([]float64, len(m.Mean))
 	return func(x []float64) []float64 {
 		at := make([]float64, 2)
 		for k, r := range weigh(floats.SubTo(centred, x, m.Mean)) {

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -28,16 +29,14 @@ func readPoints(path string, width int, use func(x []float64)) error {
 		if err != nil {
 			return fmt.Errorf("%s, line %d: %w", path, number, err)
 		}
-		if width == 0 {
-			width = len(x)
+		if len(x) == 0 {
+			continue
 		}
-		if len(x) > 0 && len(x) != width {
+		if width = cmp.Or(width, len(x)); len(x) != width {
 			return fmt.Errorf("%s, line %d: it has %d numbers, and should have %d", path, number, len(x), width)
 		}
-		if len(x) > 0 {
-			empty = false
-			use(x)
-		}
+		empty = false
+		use(x)
 	}
 	if err := lines.Err(); err != nil {
 		return fmt.Errorf("%s: %w", path, err)

@@ -10,12 +10,12 @@ import (
 )
 
 const (
-	basisSide = 4    // the map bends by this many radial functions squared
-	stiffness = 1e-3 // lambda, the penalty on their weights, for data of unit variance
-	rounds    = 20
+	basisSide      = 4    // the map bends by this many radial functions squared
+	regularisation = 1e-3 // lambda, the penalty on their weights, for data of unit variance
+	iterations     = 20
 )
 
-// train fits a model by expectation maximisation. It centres the points in place.
+// train fits a model by expectation maximisation. It centres the points in position.
 func train(points [][]float64) (*model, error) {
 	if len(points) < 3 || len(points[0]) < 3 {
 		return nil, errors.New("training needs at least 3 points of at least 3 numbers")
@@ -33,7 +33,7 @@ func train(points [][]float64) (*model, error) {
 	if err := m.start(points); err != nil {
 		return nil, err
 	}
-	for range rounds {
+	for range iterations {
 		if err := m.improve(points, squares); err != nil {
 			return nil, err
 		}
@@ -67,12 +67,12 @@ func (m *model) start(points [][]float64) error {
 	return nil
 }
 
-// improve is one round. squares is the sum of the points' squared lengths.
+// improve is one iteration. squares is the sum of the points' squared lengths.
 func (m *model) improve(points [][]float64, squares float64) error {
 	nodes, width := len(m.Centres), len(m.Mean)
 	cells := float64(len(points) * width)
 	g, rx := make([]float64, nodes), mat.NewDense(nodes, width, nil)
-	weigh := m.weigher()
+	weigh := m.responsibilities()
 	for _, x := range points {
 		for k, r := range weigh(x) {
 			if r > 1e-12 {
@@ -88,7 +88,7 @@ func (m *model) improve(points [][]float64, squares float64) error {
 	left.Product(p.T(), mat.NewDiagDense(nodes, g), p)
 	variance := squares / cells
 	for i := range left.RawMatrix().Rows {
-		left.Set(i, i, left.At(i, i)+stiffness/variance/m.Beta)
+		left.Set(i, i, left.At(i, i)+regularisation/variance/m.Beta)
 	}
 	right.Mul(p.T(), rx)
 	if err := w.Solve(&left, &right); err != nil {
@@ -96,14 +96,14 @@ func (m *model) improve(points [][]float64, squares float64) error {
 	}
 	centres.Mul(p, &w)
 
-	residue := squares
+	residual := squares
 	for k := range m.Centres {
 		y := centres.RawRowView(k)
 		m.Centres[k] = y
-		residue += g[k]*floats.Dot(y, y) - 2*floats.Dot(y, rx.RawRowView(k))
+		residual += g[k]*floats.Dot(y, y) - 2*floats.Dot(y, rx.RawRowView(k))
 	}
 	// A map that passes through every point would have no noise at all.
-	m.Beta = 1 / max(residue/cells, variance*1e-6)
+	m.Beta = 1 / max(residual/cells, variance*1e-6)
 	return nil
 }
 

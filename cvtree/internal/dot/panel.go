@@ -2,121 +2,121 @@ package dot
 
 import "allpairs/cvtree/internal/simd"
 
-// A panel is what up to 64 members have and expect in one run.
+// A panel is what up to 64 vectors have and expect in one batch.
 //
-// In a dense run it has the run's own slots and rows. In a sparse one it numbers
-// just those of its members, from 1, and each visitor's words are renumbered to
-// match, less the many that no lane expects.
+// In a dense batch it has the batch's own core IDs and rows. In a sparse one it gives
+// local ones, from 1, to just those of its vectors. Each other vector's k-mers are
+// renumbered to match, without the many that no lane expects.
 type panel struct {
 	*simd.Panel
-	first, count int    // its members
-	valued       uint64 // lanes
-	planes       []simd.Planes
-	sets         []simd.Sets
+	first, count int    // its vectors
+	withValues   uint64 // lanes
+	laneMasks    []simd.LaneMasks
+	sets         []simd.LaneSets
 
-	places, locals []uint16 // by the run's slot and row; zero if the panel has none
-	ownRows        int
-	own            []uint32 // the rows of its members' words
+	localIDs, localRows []uint16 // by the batch's core ID and row; zero if the panel has none
+	ownRows             int
+	own                 []uint32 // the rows of its vectors' k-mers
 
-	// Room for one member's renumbered words and middles.
-	words, rows []uint32
+	// Room for one vector's renumbered k-mers and cores.
+	kmers, rows []uint32
 	values      []float64
-	middles     []uint64
+	cores       []uint64
 }
 
-// fill takes in the members from first on: the values of those in the given
+// fill takes in the vectors from first on: the values of those in the given
 // lanes, and their masks if asked to.
-func (p *panel) fill(u simd.Unit, r *run, first int, valued uint64, masks bool) {
-	p.first, p.count, p.valued = first, min(lanes, len(r.members)-first), valued
-	if !r.dense {
-		p.fillSparse(u, r)
+func (p *panel) fill(u simd.Unit, b *batch, first int, withValues uint64, masks bool) {
+	p.first, p.count, p.withValues = first, min(lanes, len(b.vectors)-first), withValues
+	if !b.dense {
+		p.fillSparse(u, b)
 		return
 	}
-	p.Reset(r.rowCount)
+	p.Reset(b.rowCount)
 	if masks {
-		p.expectDense(u, r)
+		p.initDenseRows(u, b)
 	} else {
 		clear(p.Rows)
 	}
 	for lane := range p.count {
-		rows, values := r.wordsOf(first + lane)
-		p.deposit(u, lane, rows, values)
+		rows, values := b.kmersOf(first + lane)
+		p.scatter(u, lane, rows, values)
 	}
 }
 
-// expectDense starts all the rows, or if few are in use, just those.
-func (p *panel) expectDense(u simd.Unit, r *run) {
-	p.planes, p.sets = zeroed(p.planes, r.slots), sized(p.sets, r.slots)
+// initDenseRows initialises all the rows, or if few are in use, just those.
+func (p *panel) initDenseRows(u simd.Unit, b *batch) {
+	p.laneMasks, p.sets = zeroed(p.laneMasks, b.idCount), sized(p.sets, b.idCount)
 	for lane := range p.count {
-		spread(p.planes, lane, r.middlesOf(p.first+lane))
+		storeMasks(p.laneMasks, lane, b.coresOf(p.first+lane))
 	}
-	for slot := range p.planes {
-		u.Transpose(&p.sets[slot], &p.planes[slot], r.depth)
+	for id := range p.laneMasks {
+		u.Transpose(&p.sets[id], &p.laneMasks[id], b.usedBytes)
 	}
-	cells := uint32(len(r.sides))
-	if fewRows*len(r.rows) > r.rowCount {
-		for slot := range p.sets {
-			u.Expect(p.Rows[slot*int(cells):], &p.sets[slot], r.letters)
+	codes := uint32(len(b.flanks))
+	if fewRows*len(b.rows) > b.rowCount {
+		for id := range p.sets {
+			u.InitRows(p.Rows[id*int(codes):], &p.sets[id], b.alphabet)
 		}
 		return
 	}
-	table, sets, sides, inverse := p.Rows, p.sets, r.sides, 1<<32/uint64(cells)+1
-	for _, row := range r.rows {
-		slot := uint32(uint64(row) * inverse >> 32) // row / cells, for so few rows
-		table[row] = simd.Row{Lacks: sets[slot].Expecting(&sides[row-slot*cells])}
+	table, sets, flanks, inverse := p.Rows, p.sets, b.flanks, 1<<32/uint64(codes)+1
+	for _, row := range b.rows {
+		id := uint32(uint64(row) * inverse >> 32) // row / codes, for so few rows
+		table[row] = simd.Row{Lacks: sets[id].Expecting(&flanks[row-id*codes])}
 	}
 }
 
-func (p *panel) deposit(u simd.Unit, lane int, rows []uint32, values []float64) {
-	if p.valued>>lane&1 != 0 {
-		u.Deposit(p.Panel, lane, rows, values)
+func (p *panel) scatter(u simd.Unit, lane int, rows []uint32, values []float64) {
+	if p.withValues>>lane&1 != 0 {
+		u.Scatter(p.Panel, lane, rows, values)
 	} else {
 		u.Mark(p.Panel, lane, rows)
 	}
 }
 
-func spread(planes []simd.Planes, lane int, middles []uint64) {
+func storeMasks(laneMasks []simd.LaneMasks, lane int, cores []uint64) {
 	lane &= lanes - 1
-	for _, m := range middles {
-		p := &planes[m>>simd.MaskBits]
-		p[0][lane], p[1][lane], p[2][lane], p[3][lane], p[4][lane] = uint8(m), uint8(m>>8), uint8(m>>16), uint8(m>>24), uint8(m>>32)
+	for _, core := range cores {
+		p := &laneMasks[core>>simd.MaskBits]
+		p[0][lane], p[1][lane], p[2][lane], p[3][lane], p[4][lane] = uint8(core), uint8(core>>8), uint8(core>>16), uint8(core>>24), uint8(core>>32)
 	}
 }
 
-func (p *panel) fillSparse(u simd.Unit, r *run) {
+func (p *panel) fillSparse(u simd.Unit, b *batch) {
 	first, count := p.first, p.count
-	from, to := r.ends[first], r.ends[first+count]
-	p.places, p.locals = zeroed(p.places, r.slots), zeroed(p.locals, r.rowCount)
-	var places uint16
-	for _, m := range r.middles[from.middles:to.middles] {
-		places = number(&p.places[m>>simd.MaskBits], places)
+	from, to := b.ends[first], b.ends[first+count]
+	p.localIDs, p.localRows = zeroed(p.localIDs, b.idCount), zeroed(p.localRows, b.rowCount)
+	var localIDs uint16
+	for _, core := range b.cores[from.cores:to.cores] {
+		localIDs = assignID(&p.localIDs[core>>simd.MaskBits], localIDs)
 	}
-	p.planes = zeroed(p.planes, int(places)+1)
+	p.laneMasks = zeroed(p.laneMasks, int(localIDs)+1)
 	for lane := range count {
-		spread(p.planes, lane, p.middlesOf(r, first+lane))
+		storeMasks(p.laneMasks, lane, p.coresOf(b, first+lane))
 	}
 
-	words, rows := r.words[from.words:to.words], r.rows[from.words:to.words]
-	room := max(len(words)+1, simd.MaxWords) + simd.Slack
-	p.words, p.rows, p.values = sized(p.words, room), sized(p.rows, room), sized(p.values, room)
-	p.own = sized(p.own, len(words)+simd.Slack)
-	var locals uint16
-	for i, word := range words {
-		local := &p.locals[rows[i]]
-		locals = number(local, locals)
-		p.own[i], p.words[*local] = uint32(*local), p.renumbered(word)
+	kmers, rows := b.kmers[from.kmers:to.kmers], b.rows[from.kmers:to.kmers]
+	room := max(len(kmers)+1, simd.LaneKmers) + simd.Slack
+	p.kmers, p.rows, p.values = sized(p.kmers, room), sized(p.rows, room), sized(p.values, room)
+	p.own = sized(p.own, len(kmers)+simd.Slack)
+	var localRows uint16
+	for i, kmer := range kmers {
+		local := &p.localRows[rows[i]]
+		localRows = assignID(local, localRows)
+		p.own[i], p.kmers[*local] = uint32(*local), p.renumbered(kmer)
 	}
-	p.ownRows, p.words[0] = int(locals)+1, 0
-	p.Reset(p.ownRows + simd.MaxWords)
-	u.ExpectEach(p.Rows, p.planes, p.words[:p.ownRows], r.sides)
+	p.ownRows, p.kmers[0] = int(localRows)+1, 0
+	p.Reset(p.ownRows + simd.LaneKmers)
+	u.InitEachRow(p.Rows, p.laneMasks, p.kmers[:p.ownRows], b.flanks)
 	for lane := range count {
-		rows, values := p.wordsOf(u, r, first+lane, true)
-		p.deposit(u, lane, rows, values)
+		rows, values := p.kmersOf(u, b, first+lane, true)
+		p.scatter(u, lane, rows, values)
 	}
 }
 
-// number gives *n the number after last, unless it has one, and returns the last now.
-func number(n *uint16, last uint16) uint16 {
+// assignID assigns the next ID if *n has none, and returns the highest ID.
+func assignID(n *uint16, last uint16) uint16 {
 	given, next := *n, last+1
 	if given == 0 {
 		given = next
@@ -125,71 +125,71 @@ func number(n *uint16, last uint16) uint16 {
 	return max(last, given)
 }
 
-// renumbered returns a word with its middle's place for its slot.
-func (p *panel) renumbered(word uint32) uint32 {
-	return uint32(p.places[word>>simd.CodeBits])<<simd.CodeBits | word%simd.MostWords
+// renumbered returns a k-mer with its core's ID replaced by the local one.
+func (p *panel) renumbered(kmer uint32) uint32 {
+	return uint32(p.localIDs[kmer>>simd.CodeBits])<<simd.CodeBits | kmer%simd.Codes
 }
 
-// wordsOf returns a member's words that matter to the panel, by its rows.
-func (p *panel) wordsOf(u simd.Unit, r *run, member int, masks bool) ([]uint32, []float64) {
-	rows, values := r.wordsOf(member)
-	if r.dense {
+// kmersOf returns a vector's k-mers that add a term for some lane, as the panel's rows.
+func (p *panel) kmersOf(u simd.Unit, b *batch, vector int, masks bool) ([]uint32, []float64) {
+	rows, values := b.kmersOf(vector)
+	if b.dense {
 		return rows, values
 	}
-	if member >= p.first && member < p.first+p.count {
-		return p.own[r.ends[member].words-r.ends[p.first].words:][:len(rows)], values
+	if vector >= p.first && vector < p.first+p.count {
+		return p.own[b.ends[vector].kmers-b.ends[p.first].kmers:][:len(rows)], values
 	}
-	words := r.words[r.ends[member].words:][:len(rows)]
-	kept := p.rows[:keepPlaced(p.rows, words, p.places)]
-	// A word that no lane has borrows a row for the visit.
-	borrowed := p.Rows[p.ownRows:]
+	kmers := b.kmers[b.ends[vector].kmers:][:len(rows)]
+	kept := p.rows[:keepLocal(p.rows, kmers, p.localIDs)]
+	// A k-mer that no lane has gets a spare row until the next call.
+	spareRows := p.Rows[p.ownRows:]
 	if masks {
 		for i, at := range kept {
-			p.words[i] = p.renumbered(words[at])
+			p.kmers[i] = p.renumbered(kmers[at])
 		}
-		u.ExpectEach(borrowed, p.planes, p.words[:len(kept)], r.sides)
+		u.InitEachRow(spareRows, p.laneMasks, p.kmers[:len(kept)], b.flanks)
 	}
 	n := 0
 	for i, at := range kept {
-		row, spare := uint32(p.locals[rows[at]]), uint32(p.ownRows+i)
-		matters := uint64(row)
+		row, spare := uint32(p.localRows[rows[at]]), uint32(p.ownRows+i)
+		needed := uint64(row)
 		if masks {
-			matters = borrowed[i].Lacks
+			needed = spareRows[i].Lacks
 		}
 		if row == 0 {
 			row = spare
 		}
 		p.rows[n], p.values[n] = row, values[at]
-		if matters != 0 {
+		if needed != 0 {
 			n++
 		}
 	}
 	return p.rows[:n], p.values[:n]
 }
 
-// keepPlaced lists the positions of the words whose middles have a place.
-func keepPlaced(kept, words []uint32, places []uint16) (n int) {
-	for i, word := range words {
+// keepLocal lists the positions of the k-mers whose cores have a local ID.
+func keepLocal(kept, kmers []uint32, localIDs []uint16) (n int) {
+	for i, kmer := range kmers {
 		kept[n] = uint32(i)
-		if places[word>>simd.CodeBits] != 0 {
+		if localIDs[kmer>>simd.CodeBits] != 0 {
 			n++
 		}
 	}
 	return n
 }
 
-// middlesOf returns a member's middles that have a place, numbered by it.
-func (p *panel) middlesOf(r *run, member int) []uint64 {
-	middles := r.middlesOf(member)
-	if r.dense {
-		return middles
+// coresOf returns a vector's cores that have a local ID, numbered by it.
+func (p *panel) coresOf(b *batch, vector int) []uint64 {
+	cores := b.coresOf(vector)
+	if b.dense {
+		return cores
 	}
-	p.middles = sized(p.middles, len(middles))
-	kept, places, n := p.middles, p.places, 0
-	for _, m := range middles {
-		place := places[m>>simd.MaskBits]
-		kept[n] = uint64(place)<<simd.MaskBits | m&simd.Masks
-		if place != 0 {
+	p.cores = sized(p.cores, len(cores))
+	kept, localIDs, n := p.cores, p.localIDs, 0
+	for _, core := range cores {
+		localID := localIDs[core>>simd.MaskBits]
+		kept[n] = uint64(localID)<<simd.MaskBits | core&simd.Masks
+		if localID != 0 {
 			n++
 		}
 	}

@@ -1,50 +1,84 @@
 package dot
 
-import "allpairs/cvtree/internal/simd"
+import (
+	"math/bits"
 
-// compact finishes a sparse run, whose rows so far name each word's middle by
-// its position. It drops the middles that only one member has, which add nothing
+	"allpairs/cvtree/internal/simd"
+)
+
+// compact finishes a sparse batch, whose rows so far name each k-mer's core by
+// its position. It drops the cores that only one vector has, which add nothing
 // to any pair, and numbers what is left.
-func (r *run) compact(width uint64) {
-	r.assignSlots(width)
-	r.holders = zeroed(r.holders, r.slots)
-	for _, slot := range r.slotOf {
-		r.holders[slot]++
+func (b *batch) compact(width uint64) {
+	b.assignCoreIDs(width)
+	b.holders = zeroed(b.holders, b.idCount)
+	for _, id := range b.ids {
+		b.holders[id]++
 	}
-	r.words = sized(r.words, len(r.rows))
-	middles, words, values, slotOf, holders := r.middles, r.words, r.values, r.slotOf, r.holders
+	b.kmers = sized(b.kmers, len(b.rows))
+	cores, kmers, values, ids, holders := b.cores, b.kmers, b.values, b.ids, b.holders
 	var from, kept extent
-	for i, to := range r.ends[1:] {
-		for at := from.middles; at < to.middles; at++ {
-			slot := slotOf[at]
-			middles[kept.middles] = uint64(slot)<<simd.MaskBits | middles[at]&simd.Masks
-			if holders[slot] > 1 {
-				kept.middles++
+	for i, to := range b.ends[1:] {
+		for at := from.cores; at < to.cores; at++ {
+			id := ids[at]
+			cores[kept.cores] = uint64(id)<<simd.MaskBits | cores[at]&simd.Masks
+			if holders[id] > 1 {
+				kept.cores++
 			}
 		}
-		for at := from.words; at < to.words; at++ {
-			row := r.rows[at]
-			slot := slotOf[row>>simd.CodeBits]
-			words[kept.words], values[kept.words] = slot<<simd.CodeBits|row%simd.MostWords, values[at]
-			if holders[slot] > 1 {
-				kept.words++
+		for at := from.kmers; at < to.kmers; at++ {
+			row := b.rows[at]
+			id := ids[row>>simd.CodeBits]
+			kmers[kept.kmers], values[kept.kmers] = id<<simd.CodeBits|row%simd.Codes, values[at]
+			if holders[id] > 1 {
+				kept.kmers++
 			}
 		}
-		from, r.ends[i+1] = to, kept
+		from, b.ends[i+1] = to, kept
 	}
-	r.rows = r.rows[:kept.words]
-	r.rowCount = r.rowNumbers.assign(r.rows, words[:kept.words])
+	b.rows = b.rows[:kept.kmers]
+	b.rowCount = b.rowNumbers.assign(b.rows, kmers[:kept.kmers])
 }
 
-// assignSlots gives a slot to each key, or if most would go unused, to each middle.
-func (r *run) assignSlots(width uint64) {
-	r.slotOf = sized(r.slotOf, len(r.keys))
-	if width <= 4*uint64(len(r.keys)) {
-		for i, key := range r.keys {
-			r.slotOf[i] = uint32(key)
+// assignCoreIDs gives an ID to each key, or if most would go unused, to each core.
+func (b *batch) assignCoreIDs(width uint64) {
+	b.ids = sized(b.ids, len(b.keys))
+	if width <= 4*uint64(len(b.keys)) {
+		for i, key := range b.keys {
+			b.ids[i] = uint32(key)
 		}
-		r.slots = int(width)
+		b.idCount = int(width)
 		return
 	}
-	r.slots = r.slotNumbers.assign(r.slotOf, r.keys)
+	b.idCount = b.coreNumbers.assign(b.ids, b.keys)
+}
+
+// A numbering gives 0, 1, 2... to keys in the order that it first sees them.
+// It is several times faster than a map, and as quick to empty as to fill.
+type numbering[K uint32 | uint64] struct {
+	table []numbered[K] // open addressed, and at most a quarter full
+}
+
+type numbered[K uint32 | uint64] struct {
+	key   K
+	count uint32 // the key's number plus one; zero in a free entry
+}
+
+// assign sets numbers[i] to the number of keys[i], and returns how many are distinct.
+func (n *numbering[K]) assign(numbers []uint32, keys []K) int {
+	size := bits.Len(uint(4 * len(keys)))
+	n.table = zeroed(n.table, 1<<size)
+	table, count := n.table, uint32(0)
+	for i, key := range keys {
+		at := uint64(key) * 0x9e3779b97f4a7c15 >> ((64 - size) & 63)
+		for table[at].count != 0 && table[at].key != key {
+			at = (at + 1) & uint64(len(table)-1)
+		}
+		given, next := table[at].count, count+1
+		if given == 0 {
+			given = next
+		}
+		table[at], count, numbers[i] = numbered[K]{key, given}, max(count, given), given-1
+	}
+	return int(count)
 }

@@ -9,33 +9,33 @@ import (
 	"allpairs/cvtree/internal/simd"
 )
 
-// A worker sums a grid's pairs over one segment after another.
+// A worker sums a subblock's pairs over one segment after another.
 type worker struct {
-	op   Op
-	unit simd.Unit
-	grid *grid
+	op    Op
+	unit  simd.Unit
+	pairs *pairTable
 
-	run   run
+	batch batch
 	panel panel
 
-	// The sums for the present segment, by visit. They are zero between segments.
+	// The sums for the present segment, by pairing. They are zero between segments.
 	shared [][lanes]float64
-	missed [][lanes]float64
-	counts [][lanes]uint32 // words that both expect, less those that both have
+	absent [][lanes]float64
+	counts [][lanes]uint32 // expected - both
 	dirty  bool
 }
 
 var workers = sync.Pool{New: func() any { return &worker{panel: panel{Panel: simd.NewPanel()}} }}
 
-func (w *worker) start(r *Request, g *grid, key uint64) error {
-	w.op, w.unit, w.grid = r.Op, r.Unit, g
-	w.shared, w.counts, w.missed = sized(w.shared, g.shares), sized(w.counts, g.shares), sized(w.missed, g.misses)
-	return w.run.start(r.Unit, g.members, key)
+func (w *worker) start(r *Request, t *pairTable, key uint64) error {
+	w.op, w.unit, w.pairs = r.Op, r.Unit, t
+	w.shared, w.counts, w.absent = sized(w.shared, t.sharedCount), sized(w.counts, t.sharedCount), sized(w.absent, t.absentCount)
+	return w.batch.start(r.Unit, t.vectors, key)
 }
 
 func (w *worker) release() {
-	w.grid = nil
-	w.run.release()
+	w.pairs = nil
+	w.batch.release()
 	if !w.dirty {
 		workers.Put(w)
 	}
@@ -52,79 +52,79 @@ func zeroed[T any](s []T, n int) []T {
 	return s
 }
 
-// sum adds the words from where the last segment ended up to a key to the totals.
+// sum adds one segment to the totals: the keys from the last call's end up to this one's.
 func (w *worker) sum(ctx context.Context, end uint64) error {
-	for w.run.next() < end {
+	for w.batch.next() < end {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := w.run.read(end); err != nil {
+		if err := w.batch.read(end); err != nil {
 			return err
 		}
-		if len(w.run.rows) == 0 {
+		if len(w.batch.rows) == 0 {
 			continue
 		}
 		w.dirty = true
-		for panel := range w.grid.panels {
-			w.panel.fill(w.unit, &w.run, panel*lanes, w.grid.lower[panel], w.op == Composition)
-			w.visit(w.grid.visitors(panel))
+		for panel := range w.pairs.panels {
+			w.panel.fill(w.unit, &w.batch, panel*lanes, w.pairs.lower[panel], w.op == Composition)
+			w.accumulate(w.pairs.withPanel(panel))
 		}
 	}
 	if w.dirty {
-		w.settle()
+		w.addToTotals()
 	}
 	return nil
 }
 
-// visit runs the members' words past the panel.
-func (w *worker) visit(visits []visit) {
-	u, p, r, masks := w.unit, &w.panel, &w.run, w.op == Composition
-	for member := range visits {
-		v := &visits[member]
+// accumulate adds each vector's terms with the panel to the segment's sums.
+func (w *worker) accumulate(pairings []pairing) {
+	u, p, b, masks := w.unit, &w.panel, &w.batch, w.op == Composition
+	for vector := range pairings {
+		v := &pairings[vector]
 		if v.lower == 0 && (v.partners == 0 || !masks) {
 			continue
 		}
-		rows, values := p.wordsOf(u, r, member, masks)
+		rows, values := p.kmersOf(u, b, vector, masks)
 		switch w.op {
 		case Products:
-			u.Products(&w.shared[v.share], p.Panel, v.lower, rows, values)
+			u.Products(&w.shared[v.sharedAt], p.Panel, v.lower, rows, values)
 		case Minima:
-			u.Minima(&w.shared[v.share], p.Panel, v.lower, rows, values)
+			u.Minima(&w.shared[v.sharedAt], p.Panel, v.lower, rows, values)
 		case Composition:
 			rest := v.partners
 			if v.lower != 0 {
-				u.Meet(&w.shared[v.share], &w.missed[v.miss], &w.counts[v.share], p.Panel, v.lower, rows, values)
-				u.Expected(&w.counts[v.share], p.planes, r.depth, p.middlesOf(r, member))
-				rest &^= simd.Cover(v.lower)
+				u.Composition(&w.shared[v.sharedAt], &w.absent[v.absentAt], &w.counts[v.sharedAt], p.Panel, v.lower, rows, values)
+				u.CountExpected(&w.counts[v.sharedAt], p.laneMasks, b.usedBytes, p.coresOf(b, vector))
+				rest &^= simd.WholeGroups(v.lower)
 			}
 			if rest != 0 {
-				u.Missed(&w.missed[v.miss], p.Panel, rest, rows, values)
+				u.Absent(&w.absent[v.absentAt], p.Panel, rest, rows, values)
 			}
 		}
 	}
 }
 
-// settle moves the segment's sums into the grid's totals.
-func (w *worker) settle() {
-	g := w.grid
-	for panel := range g.panels {
-		for a, v := range g.visitors(panel) {
+// addToTotals moves the segment's sums into the pair table's totals.
+func (w *worker) addToTotals() {
+	t := w.pairs
+	for panel := range t.panels {
+		for a, v := range t.withPanel(panel) {
 			if v.lower == 0 {
 				continue
 			}
-			shared, counts, missed, totals := &w.shared[v.share], &w.counts[v.share], &w.missed[v.miss], &g.totals[v.share]
-			returns, scales, scale := g.visitors(a / lanes)[panel*lanes:], g.scales[panel*lanes:], g.scales[a]
-			g.locks[a].Lock()
+			shared, counts, absent, totals := &w.shared[v.sharedAt], &w.counts[v.sharedAt], &w.absent[v.absentAt], &t.totals[v.sharedAt]
+			reverse, scales, scale := t.withPanel(a / lanes)[panel*lanes:], t.scales[panel*lanes:], t.scales[a]
+			t.locks[a].Lock()
 			for rest := v.lower; rest != 0; rest &= rest - 1 {
 				lane := bits.TrailingZeros64(rest) % lanes
-				sum := shared[lane] + (float64(counts[lane]) - (missed[lane] + w.missed[returns[lane].miss][uint(a)%lanes]))
+				sum := shared[lane] + (float64(counts[lane]) - (absent[lane] + w.absent[reverse[lane].absentAt][uint(a)%lanes]))
 				totals[lane] += int64(sum * (scale * scales[lane]))
 			}
-			g.locks[a].Unlock()
+			t.locks[a].Unlock()
 		}
 	}
 	clear(w.shared)
 	clear(w.counts)
-	clear(w.missed)
+	clear(w.absent)
 	w.dirty = false
 }

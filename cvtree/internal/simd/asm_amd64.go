@@ -5,10 +5,10 @@
 package simd
 
 //go:noescape
-func rollAVX512(found *uint32, letters *uint8, n int, k int, size int)
+func rollAVX512(found *uint32, residues *uint8, n int, k int, size int)
 
 //go:noescape
-func unpackAVX512(rows *uint32, values *float64, words *uint32, bases *uint32, middles int, scale float64, shift float64) (n int, patched bool)
+func unpackAVX512(rows *uint32, values *float64, kmers *uint32, firstRows *uint32, cores int, scale float64, shift float64) (n int, patched bool)
 
 //go:noescape
 func productsAVX512(sums *float64, table *uint16, cells *float64, groups int, rows *uint32, values *float64, n int)
@@ -17,22 +17,22 @@ func productsAVX512(sums *float64, table *uint16, cells *float64, groups int, ro
 func minimaAVX512(sums *float64, table *uint16, cells *float64, groups int, rows *uint32, values *float64, n int)
 
 //go:noescape
-func missedAVX512(sums *float64, table *uint16, first int, ones *float64, groups int, rows *uint32, values *float64, n int)
+func absentAVX512(sums *float64, table *uint16, first int, ones *float64, groups int, rows *uint32, values *float64, n int)
 
 //go:noescape
-func expectedAVX512(counts *uint32, planes *uint8, common *uint8, depth int, middles *uint64, n int)
+func countExpectedAVX512(counts *uint32, laneMasks *uint8, common *uint8, usedBytes int, cores *uint64, n int)
 
 //go:noescape
-func transposeAVX512(sets *uint64, planes *uint8, depth int)
+func transposeAVX512(sets *uint64, laneMasks *uint8, usedBytes int)
 
 //go:noescape
-func meetAVX512(shared *float64, missed *float64, counts *uint32, table *uint16, first int, cells *float64, groups int, rows *uint32, values *float64, n int)
+func compositionAVX512(shared *float64, absent *float64, counts *uint32, table *uint16, first int, cells *float64, groups int, rows *uint32, values *float64, n int)
 
 //go:noescape
-func rollAVX2(found *uint32, letters *uint8, n int, k int, size int)
+func rollAVX2(found *uint32, residues *uint8, n int, k int, size int)
 
 //go:noescape
-func unpackAVX2(rows *uint32, values *float64, words *uint32, bases *uint32, middles int, scale float64, shift float64) (n int, patched bool)
+func unpackAVX2(rows *uint32, values *float64, kmers *uint32, firstRows *uint32, cores int, scale float64, shift float64) (n int, patched bool)
 
 //go:noescape
 func productsAVX2(sums *float64, table *uint16, cells *float64, groups int, rows *uint32, values *float64, n int)
@@ -41,37 +41,37 @@ func productsAVX2(sums *float64, table *uint16, cells *float64, groups int, rows
 func minimaAVX2(sums *float64, table *uint16, cells *float64, groups int, rows *uint32, values *float64, n int)
 
 //go:noescape
-func missedAVX2(sums *float64, table *uint16, first int, ones *float64, groups int, rows *uint32, values *float64, n int)
+func absentAVX2(sums *float64, table *uint16, first int, ones *float64, groups int, rows *uint32, values *float64, n int)
 
 //go:noescape
-func expectedAVX2(counts *uint32, planes *uint8, common *uint8, depth int, middles *uint64, n int)
+func countExpectedAVX2(counts *uint32, laneMasks *uint8, common *uint8, usedBytes int, cores *uint64, n int)
 
 //go:noescape
-func transposeAVX2(sets *uint64, planes *uint8, depth int)
+func transposeAVX2(sets *uint64, laneMasks *uint8, usedBytes int)
 
 //go:noescape
-func discountAVX2(counts *uint32, table *uint16, rows *uint32, n int)
+func subtractPresentAVX2(counts *uint32, table *uint16, rows *uint32, n int)
 
 //go:noescape
-func depositAVX2(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)
+func scatterAVX2(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)
 
 //go:noescape
 func markAVX2(table *uint16, bit uint64, rows *uint32, n int)
 
 //go:noescape
-func translateAVX2(letters *uint8, text *uint8, n int, table *uint8)
+func translateAVX2(residues *uint8, text *uint8, n int, table *uint8)
 
 //go:noescape
-func expectAVX2(table *uint16, sets *uint64, depth int, letters int)
+func initRowsAVX2(table *uint16, sets *uint64, usedBytes int, alphabet int)
 
 //go:noescape
-func expectEachAVX2(table *uint16, planes *uint8, words *uint32, n int, sides *uint32)
+func initEachRowAVX2(table *uint16, laneMasks *uint8, kmers *uint32, n int, flanks *uint32)
 
 //go:noescape
-func prefetchAMD64(middles *uint64, words *uint32)
+func prefetchAMD64(cores *uint64, kmers *uint32)
 
 //go:noescape
-func dealAMD64(waiting *uint32, next *int64, found *uint32, n int, lo uint64, shift int)
+func distributeAMD64(buckets *uint32, next *int64, found *uint32, n int, lo uint64, shift int)
 
 //go:noescape
 func sortByDigitAMD64(to *uint32, from *uint32, n int, next *uint32, digits int, field int)
@@ -80,7 +80,7 @@ func sortByDigitAMD64(to *uint32, from *uint32, n int, next *uint32, digits int,
 func collapseAVX512(sorted *uint32, repeats *uint32, n int) (distinct int)
 
 //go:noescape
-func packAVX512(middles *uint64, words *uint32, room int, distinct *uint32, repeats *uint32, n int, sideMasks *uint64, size int) (taken int, middleCount int, wordCount int)
+func packAVX512(cores *uint64, kmers *uint32, room int, distinct *uint32, repeats *uint32, n int, flankMasks *uint64, size int) (taken int, coreCount int, kmerCount int)
 
 //go:noescape
 func momentsAVX2(sums *float64, values *float64, n int)

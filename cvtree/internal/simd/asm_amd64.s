@@ -4,11 +4,11 @@
 
 #include "textflag.h"
 
-// func rollAVX512(found *uint32, letters *uint8, n int, k int, size int)
+// func rollAVX512(found *uint32, residues *uint8, n int, k int, size int)
 // Requires: AVX, AVX512F
 TEXT ·rollAVX512(SB), NOSPLIT, $0-40
 	MOVQ         found+0(FP), AX
-	MOVQ         letters+8(FP), CX
+	MOVQ         residues+8(FP), CX
 	MOVQ         k+24(FP), DX
 	MOVQ         size+32(FP), BX
 	VMOVQ        BX, X0
@@ -24,7 +24,7 @@ loop:
 	VPMOVZXBD 17(DI), Z2
 	JMP       more
 
-letter:
+residue:
 	VPMULLD   Z0, Z1, Z1
 	VPMOVZXBD (R8), Z3
 	VPADDD    Z3, Z1, Z1
@@ -35,7 +35,7 @@ letter:
 
 more:
 	CMPQ      R8, R9
-	JCS       letter
+	JCS       residue
 	VPSLLD    $0x05, Z1, Z1
 	VPMOVZXBD (DI), Z3
 	VPADDD    Z3, Z1, Z1
@@ -56,14 +56,14 @@ more:
 	VZEROUPPER
 	RET
 
-// func unpackAVX512(rows *uint32, values *float64, words *uint32, bases *uint32, middles int, scale float64, shift float64) (n int, patched bool)
+// func unpackAVX512(rows *uint32, values *float64, kmers *uint32, firstRows *uint32, cores int, scale float64, shift float64) (n int, patched bool)
 // Requires: AVX, AVX2, AVX512F, POPCNT, SSE2
 TEXT ·unpackAVX512(SB), NOSPLIT, $0-65
 	MOVQ         rows+0(FP), AX
 	MOVQ         values+8(FP), CX
-	MOVQ         words+16(FP), DX
-	MOVQ         bases+24(FP), BX
-	MOVQ         middles+32(FP), SI
+	MOVQ         kmers+16(FP), DX
+	MOVQ         firstRows+24(FP), BX
+	MOVQ         cores+32(FP), SI
 	MOVSD        scale+40(FP), X0
 	MOVSD        shift+48(FP), X1
 	VBROADCASTSD X0, Z0
@@ -88,7 +88,7 @@ loop:
 	VMOVDQU   (DX)(DI*4), Y7
 	VMOVMSKPS Y7, R12
 
-	// The first word's middle, and how many later each of the others is.
+	// The first kmer's core, and how many later each of the others is.
 	MOVQ         R12, R9
 	ANDQ         $0x01, R9
 	ADDQ         R8, R9
@@ -799,9 +799,9 @@ end:
 	VZEROUPPER
 	RET
 
-// func missedAVX512(sums *float64, table *uint16, first int, ones *float64, groups int, rows *uint32, values *float64, n int)
+// func absentAVX512(sums *float64, table *uint16, first int, ones *float64, groups int, rows *uint32, values *float64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·missedAVX512(SB), NOSPLIT, $0-64
+TEXT ·absentAVX512(SB), NOSPLIT, $0-64
 	MOVQ         sums+0(FP), AX
 	MOVQ         table+8(FP), CX
 	MOVQ         first+16(FP), DX
@@ -1078,13 +1078,13 @@ end:
 	VZEROUPPER
 	RET
 
-// func expectedAVX512(counts *uint32, planes *uint8, common *uint8, depth int, middles *uint64, n int)
+// func countExpectedAVX512(counts *uint32, laneMasks *uint8, common *uint8, usedBytes int, cores *uint64, n int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·expectedAVX512(SB), NOSPLIT, $128-48
+TEXT ·countExpectedAVX512(SB), NOSPLIT, $128-48
 	MOVQ         counts+0(FP), AX
-	MOVQ         planes+8(FP), CX
+	MOVQ         laneMasks+8(FP), CX
 	MOVQ         common+16(FP), DX
-	MOVQ         middles+32(FP), BX
+	MOVQ         cores+32(FP), BX
 	MOVQ         n+40(FP), SI
 	MOVL         $0x0f0f0f0f, DI
 	VMOVD        DI, X0
@@ -1097,7 +1097,7 @@ TEXT ·expectedAVX512(SB), NOSPLIT, $128-48
 	VPBROADCASTD X2, Z2
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
-	MOVQ         depth+24(FP), DI
+	MOVQ         usedBytes+24(FP), DI
 	CMPQ         DI, $0x01
 	JNE          not1
 	XORL         DI, DI
@@ -1232,12 +1232,12 @@ widen:
 	VZEROUPPER
 	RET
 
-// func transposeAVX512(sets *uint64, planes *uint8, depth int)
+// func transposeAVX512(sets *uint64, laneMasks *uint8, usedBytes int)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·transposeAVX512(SB), NOSPLIT, $0-24
 	MOVQ sets+0(FP), AX
-	MOVQ planes+8(FP), CX
-	MOVQ depth+16(FP), DX
+	MOVQ laneMasks+8(FP), CX
+	MOVQ usedBytes+16(FP), DX
 	XORL BX, BX
 
 loop:
@@ -1274,16 +1274,16 @@ loop:
 	VZEROUPPER
 	RET
 
-// func meetAVX512(shared *float64, missed *float64, counts *uint32, table *uint16, first int, cells *float64, groups int, rows *uint32, values *float64, n int)
+// func compositionAVX512(shared *float64, absent *float64, counts *uint32, table *uint16, first int, cells *float64, groups int, rows *uint32, values *float64, n int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
-TEXT ·meetAVX512(SB), NOSPLIT, $64-80
+TEXT ·compositionAVX512(SB), NOSPLIT, $64-80
 	MOVQ         table+24(FP), AX
 	MOVQ         first+32(FP), CX
 	MOVQ         cells+40(FP), DX
 	LEAQ         (AX)(CX*2), BX
 	LEAQ         16(AX)(CX*1), CX
 	MOVQ         shared+0(FP), SI
-	MOVQ         missed+8(FP), DI
+	MOVQ         absent+8(FP), DI
 	MOVQ         $0x3ff0000000000000, R8
 	VMOVQ        R8, X0
 	VBROADCASTSD X0, Z0
@@ -1827,11 +1827,11 @@ end:
 	VZEROUPPER
 	RET
 
-// func rollAVX2(found *uint32, letters *uint8, n int, k int, size int)
+// func rollAVX2(found *uint32, residues *uint8, n int, k int, size int)
 // Requires: AVX, AVX2
 TEXT ·rollAVX2(SB), NOSPLIT, $0-40
 	MOVQ         found+0(FP), AX
-	MOVQ         letters+8(FP), CX
+	MOVQ         residues+8(FP), CX
 	MOVQ         k+24(FP), DX
 	MOVQ         size+32(FP), BX
 	VMOVQ        BX, X0
@@ -1849,7 +1849,7 @@ loop:
 	VPMOVZXBD 25(DI), Y4
 	JMP       more
 
-letter:
+residue:
 	VPMULLD   Y0, Y1, Y1
 	VPMOVZXBD (R8), Y5
 	VPADDD    Y5, Y1, Y1
@@ -1866,7 +1866,7 @@ letter:
 
 more:
 	CMPQ      R8, R9
-	JCS       letter
+	JCS       residue
 	VPSLLD    $0x05, Y1, Y1
 	VPMOVZXBD (DI), Y5
 	VPADDD    Y5, Y1, Y1
@@ -1901,14 +1901,14 @@ more:
 	VZEROUPPER
 	RET
 
-// func unpackAVX2(rows *uint32, values *float64, words *uint32, bases *uint32, middles int, scale float64, shift float64) (n int, patched bool)
+// func unpackAVX2(rows *uint32, values *float64, kmers *uint32, firstRows *uint32, cores int, scale float64, shift float64) (n int, patched bool)
 // Requires: AVX, AVX2, POPCNT, SSE2
 TEXT ·unpackAVX2(SB), NOSPLIT, $0-65
 	MOVQ         rows+0(FP), AX
 	MOVQ         values+8(FP), CX
-	MOVQ         words+16(FP), DX
-	MOVQ         bases+24(FP), BX
-	MOVQ         middles+32(FP), SI
+	MOVQ         kmers+16(FP), DX
+	MOVQ         firstRows+24(FP), BX
+	MOVQ         cores+32(FP), SI
 	MOVSD        scale+40(FP), X0
 	MOVSD        shift+48(FP), X1
 	VBROADCASTSD X0, Y0
@@ -1933,7 +1933,7 @@ loop:
 	VMOVDQU   (DX)(DI*4), Y7
 	VMOVMSKPS Y7, R12
 
-	// The first word's middle, and how many later each of the others is.
+	// The first kmer's core, and how many later each of the others is.
 	MOVQ         R12, R9
 	ANDQ         $0x01, R9
 	ADDQ         R8, R9
@@ -2318,9 +2318,9 @@ end:
 	VZEROUPPER
 	RET
 
-// func missedAVX2(sums *float64, table *uint16, first int, ones *float64, groups int, rows *uint32, values *float64, n int)
+// func absentAVX2(sums *float64, table *uint16, first int, ones *float64, groups int, rows *uint32, values *float64, n int)
 // Requires: AVX, AVX2, BMI2, FMA3
-TEXT ·missedAVX2(SB), NOSPLIT, $0-64
+TEXT ·absentAVX2(SB), NOSPLIT, $0-64
 	MOVQ         sums+0(FP), AX
 	MOVQ         table+8(FP), CX
 	MOVQ         first+16(FP), DX
@@ -2477,13 +2477,13 @@ end:
 	VZEROUPPER
 	RET
 
-// func expectedAVX2(counts *uint32, planes *uint8, common *uint8, depth int, middles *uint64, n int)
+// func countExpectedAVX2(counts *uint32, laneMasks *uint8, common *uint8, usedBytes int, cores *uint64, n int)
 // Requires: AVX, AVX2
-TEXT ·expectedAVX2(SB), NOSPLIT, $64-48
+TEXT ·countExpectedAVX2(SB), NOSPLIT, $64-48
 	MOVQ         counts+0(FP), AX
-	MOVQ         planes+8(FP), CX
+	MOVQ         laneMasks+8(FP), CX
 	MOVQ         common+16(FP), DX
-	MOVQ         middles+32(FP), BX
+	MOVQ         cores+32(FP), BX
 	MOVQ         n+40(FP), SI
 	MOVL         $0x0f0f0f0f, DI
 	VMOVD        DI, X0
@@ -2496,7 +2496,7 @@ TEXT ·expectedAVX2(SB), NOSPLIT, $64-48
 	VPBROADCASTD X2, Y2
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
-	MOVQ         depth+24(FP), DI
+	MOVQ         usedBytes+24(FP), DI
 	CMPQ         DI, $0x01
 	JNE          not1
 	XORL         DI, DI
@@ -2631,12 +2631,12 @@ widen:
 	VZEROUPPER
 	RET
 
-// func transposeAVX2(sets *uint64, planes *uint8, depth int)
+// func transposeAVX2(sets *uint64, laneMasks *uint8, usedBytes int)
 // Requires: AVX, AVX2
 TEXT ·transposeAVX2(SB), NOSPLIT, $0-24
 	MOVQ sets+0(FP), AX
-	MOVQ planes+8(FP), CX
-	MOVQ depth+16(FP), DX
+	MOVQ laneMasks+8(FP), CX
+	MOVQ usedBytes+16(FP), DX
 	XORL BX, BX
 
 loop:
@@ -2698,9 +2698,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func discountAVX2(counts *uint32, table *uint16, rows *uint32, n int)
+// func subtractPresentAVX2(counts *uint32, table *uint16, rows *uint32, n int)
 // Requires: AVX, AVX2
-TEXT ·discountAVX2(SB), NOSPLIT, $64-32
+TEXT ·subtractPresentAVX2(SB), NOSPLIT, $64-32
 	MOVQ         counts+0(FP), AX
 	MOVQ         table+8(FP), CX
 	MOVQ         rows+16(FP), DX
@@ -2771,9 +2771,9 @@ DATA spread<>+24(SB)/8, $0x0303030303030303
 DATA spread<>+32(SB)/8, $0x8040201008040201
 GLOBL spread<>(SB), RODATA|NOPTR, $40
 
-// func depositAVX2(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)
+// func scatterAVX2(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)
 // Requires: AVX, AVX2, CMOV
-TEXT ·depositAVX2(SB), NOSPLIT, $0-72
+TEXT ·scatterAVX2(SB), NOSPLIT, $0-72
 	MOVQ         table+0(FP), AX
 	MOVQ         cells+16(FP), CX
 	MOVQ         rows+40(FP), DX
@@ -2827,10 +2827,10 @@ loop:
 	JLT     loop
 	RET
 
-// func translateAVX2(letters *uint8, text *uint8, n int, table *uint8)
+// func translateAVX2(residues *uint8, text *uint8, n int, table *uint8)
 // Requires: AVX, AVX2
 TEXT ·translateAVX2(SB), NOSPLIT, $0-32
-	MOVQ           letters+0(FP), AX
+	MOVQ           residues+0(FP), AX
 	MOVQ           text+8(FP), CX
 	MOVQ           table+24(FP), DX
 	MOVL           $0x1f1f1f1f, BX
@@ -2865,12 +2865,12 @@ loop:
 	VZEROUPPER
 	RET
 
-// func expectAVX2(table *uint16, sets *uint64, depth int, letters int)
+// func initRowsAVX2(table *uint16, sets *uint64, usedBytes int, alphabet int)
 // Requires: AVX, AVX2
-TEXT ·expectAVX2(SB), NOSPLIT, $672-32
+TEXT ·initRowsAVX2(SB), NOSPLIT, $672-32
 	MOVQ         table+0(FP), AX
 	MOVQ         sets+8(FP), CX
-	MOVQ         letters+24(FP), DX
+	MOVQ         alphabet+24(FP), DX
 	LEAQ         32(SP), SI
 	ANDQ         $-32, SI
 	IMUL3Q       $0x20, DX, BX
@@ -2935,7 +2935,7 @@ TEXT ·expectAVX2(SB), NOSPLIT, $672-32
 	VPBROADCASTQ 312(CX), Y1
 	VPBLENDD     $0xc0, Y1, Y0, Y1
 	VMOVDQU      Y1, 608(SI)
-	MOVQ         depth+16(FP), DI
+	MOVQ         usedBytes+16(FP), DI
 	CMPQ         DI, $0x05
 	JNE          not5
 	XORL         DI, DI
@@ -3138,13 +3138,13 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func expectEachAVX2(table *uint16, planes *uint8, words *uint32, n int, sides *uint32)
+// func initEachRowAVX2(table *uint16, laneMasks *uint8, kmers *uint32, n int, flanks *uint32)
 // Requires: AVX, AVX2
-TEXT ·expectEachAVX2(SB), NOSPLIT, $0-40
+TEXT ·initEachRowAVX2(SB), NOSPLIT, $0-40
 	MOVQ  table+0(FP), AX
-	MOVQ  planes+8(FP), CX
-	MOVQ  words+16(FP), DX
-	MOVQ  sides+32(FP), BX
+	MOVQ  laneMasks+8(FP), CX
+	MOVQ  kmers+16(FP), DX
+	MOVQ  flanks+32(FP), BX
 	VPXOR Y0, Y0, Y0
 	MOVQ  n+24(FP), SI
 	XORL  DI, DI
@@ -3184,11 +3184,11 @@ loop:
 	VZEROUPPER
 	RET
 
-// func prefetchAMD64(middles *uint64, words *uint32)
+// func prefetchAMD64(cores *uint64, kmers *uint32)
 // Requires: MMX+
 TEXT ·prefetchAMD64(SB), NOSPLIT, $0-16
-	MOVQ       middles+0(FP), AX
-	MOVQ       words+8(FP), CX
+	MOVQ       cores+0(FP), AX
+	MOVQ       kmers+8(FP), CX
 	PREFETCHT0 (AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
@@ -3210,10 +3210,10 @@ TEXT ·prefetchAMD64(SB), NOSPLIT, $0-16
 	PREFETCHT0 832(CX)
 	RET
 
-// func dealAMD64(waiting *uint32, next *int64, found *uint32, n int, lo uint64, shift int)
+// func distributeAMD64(buckets *uint32, next *int64, found *uint32, n int, lo uint64, shift int)
 // Requires: BMI2, MMX+
-TEXT ·dealAMD64(SB), NOSPLIT, $0-48
-	MOVQ waiting+0(FP), AX
+TEXT ·distributeAMD64(SB), NOSPLIT, $0-48
+	MOVQ buckets+0(FP), AX
 	MOVQ next+8(FP), CX
 	MOVQ found+16(FP), DX
 	MOVQ lo+32(FP), BX
@@ -3265,7 +3265,7 @@ sum:
 	JLT  sum
 	XORL R10, R10
 
-deal:
+distribute:
 	MOVL   (CX)(R10*4), R8
 	BEXTRL SI, R8, DI
 	MOVL   (DX)(DI*4), R9
@@ -3274,7 +3274,7 @@ deal:
 	MOVL   R9, (DX)(DI*4)
 	ADDQ   $0x01, R10
 	CMPQ   R10, BX
-	JLT    deal
+	JLT    distribute
 	RET
 
 // func collapseAVX512(sorted *uint32, repeats *uint32, n int) (distinct int)
@@ -3374,13 +3374,13 @@ DATA positions<>+56(SB)/4, $0x0000000e
 DATA positions<>+60(SB)/4, $0x0000000f
 GLOBL positions<>(SB), RODATA|NOPTR, $64
 
-// func packAVX512(middles *uint64, words *uint32, room int, distinct *uint32, repeats *uint32, n int, sideMasks *uint64, size int) (taken int, middleCount int, wordCount int)
+// func packAVX512(cores *uint64, kmers *uint32, room int, distinct *uint32, repeats *uint32, n int, flankMasks *uint64, size int) (taken int, coreCount int, kmerCount int)
 // Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, POPCNT
 TEXT ·packAVX512(SB), NOSPLIT, $0-88
-	MOVQ         words+8(FP), AX
+	MOVQ         kmers+8(FP), AX
 	MOVQ         distinct+24(FP), CX
 	MOVQ         repeats+32(FP), DX
-	MOVQ         sideMasks+48(FP), BX
+	MOVQ         flankMasks+48(FP), BX
 	MOVQ         n+40(FP), SI
 	MOVQ         size+56(FP), DI
 	VMOVQ        DI, X0
@@ -3406,7 +3406,7 @@ TEXT ·packAVX512(SB), NOSPLIT, $0-88
 	XORL         R8, R8
 	XORL         R9, R9
 
-middle:
+core:
 	VPXORD Z6, Z6, Z6
 	XORL   R13, R13
 	MOVQ   DI, R10
@@ -3436,7 +3436,7 @@ summed:
 	MOVQ          DI, R11
 	MOVQ          R9, R12
 
-words:
+kmers:
 	MOVQ        R10, R13
 	SUBQ        R11, R13
 	MOVQ        $0x00000010, R14
@@ -3476,7 +3476,7 @@ words:
 	ADDQ        R13, R12
 	ADDQ        $0x10, R11
 	CMPQ        R11, R10
-	JLT         words
+	JLT         kmers
 	CMPQ        R12, R9
 	JEQ         stop
 	ORL         $0x80000000, (AX)(R9*4)
@@ -3486,7 +3486,7 @@ words:
 	SHRQ        $0x0a, DI
 	SHLQ        $0x28, DI
 	ORQ         DI, R9
-	MOVQ        middles+0(FP), DI
+	MOVQ        cores+0(FP), DI
 	MOVQ        R9, (DI)(R8*8)
 	INCQ        R8
 	MOVQ        R12, R9
@@ -3495,12 +3495,12 @@ words:
 	JGE         stop
 	MOVQ        room+16(FP), R10
 	CMPQ        R9, R10
-	JLE         middle
+	JLE         core
 
 stop:
 	MOVQ DI, taken+64(FP)
-	MOVQ R8, middleCount+72(FP)
-	MOVQ R9, wordCount+80(FP)
+	MOVQ R8, coreCount+72(FP)
+	MOVQ R9, kmerCount+80(FP)
 	VZEROUPPER
 	RET
 

@@ -25,35 +25,35 @@ func cycle() float64 {
 	return float64(best) / (3 * steps)
 }
 
-// BenchmarkLoops runs 64 visitors past a panel like that of 64 diverse bacteria.
+// BenchmarkLoops runs 64 vectors past a panel like that of 64 diverse bacteria.
 // Its adds/cycle counts float64 additions, for which an x86 core has two vector
 // units: the limit is 16 with AVX-512, and 8 with AVX2.
 func BenchmarkLoops(b *testing.B) {
-	const words, rowCount, all = 128, 4096, 1<<Lanes - 1
+	const kmers, rowCount, all = 128, 4096, 1<<Lanes - 1
 	for _, set := range isa.Supported() {
 		u, rng := Unit(set), rand.New(rand.NewPCG(1, 1))
-		p := somePanel(b, u, rng, words, rowCount)
+		p := somePanel(b, u, rng, kmers, rowCount)
 		var rows [Lanes][]uint32
 		var values [Lanes][]float64
 		for i := range rows {
-			rows[i], values[i] = someWords(rng, words, rowCount)
+			rows[i], values[i] = someKmers(rng, kmers, rowCount)
 			rows[i] = guarded(b, rows[i], Slack)
 		}
-		shared, missed, counts := new([Lanes]float64), new([Lanes]float64), new([Lanes]uint32)
-		run := func(name string, adds int, visit func(i int)) {
+		shared, absent, counts := new([Lanes]float64), new([Lanes]float64), new([Lanes]uint32)
+		run := func(name string, adds int, loop func(i int)) {
 			b.Run(name+"/"+set.String(), func(b *testing.B) {
 				for b.Loop() {
 					for i := range rows {
-						visit(i)
+						loop(i)
 					}
 				}
-				cycles := float64(b.Elapsed()) / float64(b.N*len(rows)*words) / cycle()
-				b.ReportMetric(cycles, "cycles/word")
+				cycles := float64(b.Elapsed()) / float64(b.N*len(rows)*kmers) / cycle()
+				b.ReportMetric(cycles, "cycles/kmer")
 				b.ReportMetric(float64(adds)/cycles, "adds/cycle")
 			})
 		}
-		run("Meet", 2*Lanes, func(i int) { u.Meet(shared, missed, counts, p, all, rows[i], values[i]) })
-		run("Missed", Lanes, func(i int) { u.Missed(missed, p, all, rows[i], values[i]) })
+		run("Composition", 2*Lanes, func(i int) { u.Composition(shared, absent, counts, p, all, rows[i], values[i]) })
+		run("Absent", Lanes, func(i int) { u.Absent(absent, p, all, rows[i], values[i]) })
 		run("Products", Lanes, func(i int) { u.Products(shared, p, all, rows[i], values[i]) })
 	}
 }

@@ -5,29 +5,29 @@ import (
 	"math/bits"
 )
 
-func unpackGo(rows []uint32, values []float64, words, bases []uint32, scale, shift float64) (n int, patched bool) {
-	middle := -1
-	for i, w := range words {
-		if middle += int(w / FirstWord); middle == len(bases) {
+func unpackGo(rows []uint32, values []float64, kmers, firstRows []uint32, scale, shift float64) (n int, patched bool) {
+	core := -1
+	for i, w := range kmers {
+		if core += int(w / FirstKmer); core == len(firstRows) {
 			return i, patched
 		}
 		num, den := w>>NumShift%(1<<NumBits), w>>DenShift%(1<<DenBits)
-		rows[i] = bases[middle] + w%(1<<CodeBits)
+		rows[i] = firstRows[core] + w%(1<<CodeBits)
 		values[i] = Value(float64(int32(num-den))/float64(den), scale, shift)
 		if den == 0 {
 			patched = true
 		}
 	}
-	panic("simd: the words end before the middles do")
+	panic("simd: the kmers end before the cores do")
 }
 
-// Value is the component of a word whose ratio is 1+excess. Near zero, a value
+// Value is the component of a k-mer whose ratio is 1+excess. Near zero, a value
 // made from the ratio itself would lose most of its digits.
 func Value(excess, scale, shift float64) float64 {
 	return float64(excess*scale) + shift // the conversion forbids a fused multiply-add
 }
 
-func depositGo(p *Panel, lane int, rows []uint32, values []float64) {
+func scatterGo(p *Panel, lane int, rows []uint32, values []float64) {
 	markGo(p.Rows, lane, rows)
 	g := uint(lane) / Group % Groups
 	table, cells, used, values := p.Rows, p.cells[g][lane%Group:], uint16(p.used[g]), values[:len(rows)]
@@ -57,7 +57,7 @@ func (p *Panel) cell(r *Row, lane int) float64 {
 func productsGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
 	first, count := span(lanes)
 	table, values := p.Rows, values[:len(rows)]
-	lanes = Cover(lanes)
+	lanes = WholeGroups(lanes)
 	terms := 0
 	for _, row := range rows {
 		terms += bits.OnesCount64(table[row].has & lanes)
@@ -86,7 +86,7 @@ func productsGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, val
 
 func minimaGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, values []float64) {
 	for i, row := range rows {
-		for has := p.Rows[row].has & Cover(lanes); has != 0; has &= has - 1 {
+		for has := p.Rows[row].has & WholeGroups(lanes); has != 0; has &= has - 1 {
 			lane := bits.TrailingZeros64(has)
 			sums[lane] += min(values[i], p.cell(&p.Rows[row], lane))
 		}
@@ -96,8 +96,8 @@ func minimaGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, value
 // lowBits has the lowest bit of each byte.
 const lowBits = 0x0101010101010101
 
-// discountGo takes at most 255 rows: it counts in bytes, eight to a word.
-func discountGo(counts *[Lanes]uint32, table []Row, rows []uint32) {
+// subtractPresentGo takes at most 255 rows: it counts in bytes, eight to a uint64.
+func subtractPresentGo(counts *[Lanes]uint32, table []Row, rows []uint32) {
 	var c0, c1, c2, c3, c4, c5, c6, c7 uint64
 	for _, row := range rows {
 		s := table[row].has
@@ -111,8 +111,8 @@ func discountGo(counts *[Lanes]uint32, table []Row, rows []uint32) {
 	}
 }
 
-func missedGo(sums *[Lanes]float64, table []Row, lanes uint64, rows []uint32, values []float64) {
-	_, lanes, values = sums[0], Cover(lanes), values[:len(rows)]
+func absentGo(sums *[Lanes]float64, table []Row, lanes uint64, rows []uint32, values []float64) {
+	_, lanes, values = sums[0], WholeGroups(lanes), values[:len(rows)]
 	for i, row := range rows {
 		ratio := values[i] + 1
 		for lacks := table[row].Lacks & lanes; lacks != 0; lacks &= lacks - 1 {
@@ -121,17 +121,17 @@ func missedGo(sums *[Lanes]float64, table []Row, lanes uint64, rows []uint32, va
 	}
 }
 
-func expectedGo(counts *[Lanes]uint32, planes []Planes, depth int, middles []uint64) {
-	for _, m := range middles {
-		theirs := &planes[m>>MaskBits]
-		var mine [MaxPlanes]uint64
+func countExpectedGo(counts *[Lanes]uint32, laneMasks []LaneMasks, usedBytes int, cores []uint64) {
+	for _, m := range cores {
+		theirs := &laneMasks[m>>MaskBits]
+		var mine [MaskBytes]uint64
 		for p := range mine {
 			mine[p] = uint64(uint8(m>>(8*p))) * lowBits
 		}
 		for g := range Groups {
 			x := inCommon(&theirs[0], g, mine[0])
 			var y uint64
-			if depth > 1 { // half a byte can count three planes
+			if usedBytes > 1 { // half a byte can count the bits of three mask bytes
 				x += inCommon(&theirs[1], g, mine[1]) + inCommon(&theirs[2], g, mine[2])
 				y = inCommon(&theirs[3], g, mine[3]) + inCommon(&theirs[4], g, mine[4])
 			}
@@ -144,44 +144,44 @@ func expectedGo(counts *[Lanes]uint32, planes []Planes, depth int, middles []uin
 }
 
 // inCommon counts, in each half of each byte, the bits that a group shares with mine.
-func inCommon(plane *[Lanes]uint8, g int, mine uint64) uint64 {
-	x := binary.LittleEndian.Uint64(plane[g*Group:]) & mine
+func inCommon(maskByte *[Lanes]uint8, g int, mine uint64) uint64 {
+	x := binary.LittleEndian.Uint64(maskByte[g*Group:]) & mine
 	x -= x >> 1 & (0x55 * lowBits)
 	return x&(0x33*lowBits) + x>>2&(0x33*lowBits)
 }
 
-// times multiplies byte i of two words.
+// times multiplies byte i of two numbers.
 func times(a, b uint64, i int) uint32 { return uint32(uint8(a>>(8*i))) * uint32(uint8(b>>(8*i))) }
 
-func transposeGo(sets *Sets, planes *Planes, depth int) {
-	for bit := range 8 * depth {
-		sets[bit] = lanesWith(&planes[bit/8], uint32(bit))
+func transposeGo(sets *LaneSets, laneMasks *LaneMasks, usedBytes int) {
+	for bit := range 8 * usedBytes {
+		sets[bit] = lanesWith(&laneMasks[bit/8], uint32(bit))
 	}
 }
 
 // lanesWith returns the lanes whose byte has a bit, counted modulo 8.
-func lanesWith(plane *[Lanes]uint8, bit uint32) (set uint64) {
+func lanesWith(maskByte *[Lanes]uint8, bit uint32) (set uint64) {
 	for g := range Groups {
-		x := binary.LittleEndian.Uint64(plane[g*Group:]) >> (bit % 8) & lowBits
+		x := binary.LittleEndian.Uint64(maskByte[g*Group:]) >> (bit % 8) & lowBits
 		set = set>>Group | x*0x0102040810204080&(0xff<<56) // the product gathers the eight bits in its top byte
 	}
 	return set
 }
 
-func expectEachGo(rows []Row, planes []Planes, words []uint32, sides []Sides) {
-	for i, word := range words {
-		p, s := &planes[word>>CodeBits], &sides[word%MostWords]
+func initEachRowGo(rows []Row, laneMasks []LaneMasks, kmers []uint32, flanks []Flanks) {
+	for i, kmer := range kmers {
+		p, s := &laneMasks[kmer>>CodeBits], &flanks[kmer%Codes]
 		rows[i] = Row{Lacks: lanesWith(&p[s[0].offset/Lanes], 7-s[0].shift) & lanesWith(&p[s[1].offset/Lanes], 7-s[1].shift)}
 	}
 }
 
-func expectGo(rows []Row, sets *Sets, letters int) {
-	var afters [MostLetters]uint64
-	for last := range letters {
+func initRowsGo(rows []Row, sets *LaneSets, alphabet int) {
+	var afters [MaxAlphabet]uint64
+	for last := range alphabet {
 		afters[last] = sets[After(last)]
 	}
-	for first := range letters {
-		before, some := sets[Before(first)], rows[first*letters:][:letters]
+	for first := range alphabet {
+		before, some := sets[Before(first)], rows[first*alphabet:][:alphabet]
 		for last, after := range afters[:len(some)] {
 			some[last] = Row{Lacks: before & after}
 		}

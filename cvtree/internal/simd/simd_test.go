@@ -50,7 +50,7 @@ func fuzzTwins[T any](f *testing.F, run func(t *testing.T, u Unit, rng *rand.Ran
 	f.Fuzz(func(t *testing.T, seed uint64, n uint16) {
 		var want T
 		for _, set := range isa.Supported() {
-			got := run(t, Unit(set), rand.New(rand.NewPCG(seed, 0)), 1+int(n)%MaxWords)
+			got := run(t, Unit(set), rand.New(rand.NewPCG(seed, 0)), 1+int(n)%LaneKmers)
 			if set == isa.Portable {
 				want = got
 			} else if !reflect.DeepEqual(got, want) {
@@ -66,22 +66,22 @@ func FuzzUnpack(f *testing.F) {
 		values []float64
 	}
 	fuzzTwins(f, func(t *testing.T, u Unit, rng *rand.Rand, n int) result {
-		var bases []uint32
+		var firstRows []uint32
 		crowd, patch := 1+rng.IntN(12), rng.IntN(2*n)
-		words := make([]uint32, n+Slack)
-		for i := range words {
-			if words[i] = rng.Uint32N(FirstWord) | 1<<DenShift; i == patch {
-				words[i] %= 1 << DenShift
+		kmers := make([]uint32, n+Slack)
+		for i := range kmers {
+			if kmers[i] = rng.Uint32N(FirstKmer) | 1<<DenShift; i == patch {
+				kmers[i] %= 1 << DenShift
 			}
 			if i == 0 || i >= n || rng.IntN(crowd) == 0 {
-				words[i] |= FirstWord
-				bases = append(bases, rng.Uint32N(1<<30))
+				kmers[i] |= FirstKmer
+				firstRows = append(firstRows, rng.Uint32N(1<<30))
 			}
 		}
 		rows, values := guarded(t, make([]uint32, n), Slack), guarded(t, make([]float64, n), Slack)
-		got, patched := u.Unpack(rows, values, guarded(t, words, 0), guarded(t, bases[:len(bases)-Slack], Slack), 0.9+rng.Float64()/5, 1)
+		got, patched := u.Unpack(rows, values, guarded(t, kmers, 0), guarded(t, firstRows[:len(firstRows)-Slack], Slack), 0.9+rng.Float64()/5, 1)
 		if got != n || patch < n && !patched || patch >= n+Slack && patched {
-			t.Errorf("%v: %d words of %d; patched %v for word %d", u, got, n, patched, patch)
+			t.Errorf("%v: %d kmers of %d; patched %v for kmer %d", u, got, n, patched, patch)
 		}
 		if patch < n {
 			values[patch] = 0
@@ -90,8 +90,8 @@ func FuzzUnpack(f *testing.F) {
 	})
 }
 
-// someWords returns n of so many rows in order, with values.
-func someWords(rng *rand.Rand, n, of int) ([]uint32, []float64) {
+// someKmers returns n of so many rows in order, with values.
+func someKmers(rng *rand.Rand, n, of int) ([]uint32, []float64) {
 	var rows []uint32
 	for _, row := range slices.Sorted(slices.Values(rng.Perm(of)[:n])) {
 		rows = append(rows, uint32(row))
@@ -99,15 +99,15 @@ func someWords(rng *rand.Rand, n, of int) ([]uint32, []float64) {
 	return rows, filled(n, func() float64 { return 9 * rng.Float64() })
 }
 
-func somePanel(t testing.TB, u Unit, rng *rand.Rand, words, rows int) *Panel {
+func somePanel(t testing.TB, u Unit, rng *rand.Rand, kmers, rows int) *Panel {
 	p := NewPanel()
 	p.Rows = guarded(t, filled(rows, func() Row { return Row{Lacks: rng.Uint64()} }), Slack)
 	for lane := range Lanes {
-		rows, values := someWords(rng, words, rows)
+		rows, values := someKmers(rng, kmers, rows)
 		if lane == 5 {
 			u.Mark(p, lane, guarded(t, rows, 0))
 		} else {
-			u.Deposit(p, lane, rows, values)
+			u.Scatter(p, lane, rows, values)
 		}
 	}
 	return p
@@ -127,15 +127,15 @@ func FuzzSums(f *testing.F) {
 		}
 		r.rows, r.counts = p.Rows, guarded(t, filled(Lanes, rng.Uint32), 0)
 		sums := func(i int) *[Lanes]float64 { return (*[Lanes]float64)(r.sums[i]) }
-		rows, values := someWords(rng, n, all)
+		rows, values := someKmers(rng, n, all)
 		exact, values := guarded(t, rows, 0), guarded(t, values, 0)
 		for groups := range Groups {
 			first := rng.IntN(Groups - groups)
 			lanes := uint64(1)<<(first*Group+rng.IntN(Group)) | 1<<((first+groups)*Group+rng.IntN(Group))
 			u.Products(sums(0), p, lanes, exact, values)
 			u.Minima(sums(1), p, lanes, exact, values)
-			u.Missed(sums(2), p, lanes, exact, values)
-			u.Meet(sums(3), sums(4), (*[Lanes]uint32)(r.counts), p, lanes, guarded(t, rows, Slack), values)
+			u.Absent(sums(2), p, lanes, exact, values)
+			u.Composition(sums(3), sums(4), (*[Lanes]uint32)(r.counts), p, lanes, guarded(t, rows, Slack), values)
 		}
 		return r
 	})
@@ -147,12 +147,12 @@ func FuzzMasks(f *testing.F) {
 		all, some []Row
 	}
 	fuzzTwins(f, func(t *testing.T, u Unit, rng *rand.Rand, n int) (r result) {
-		letters, full := 2+n%(MostLetters-1), rng.IntN(3) == 0
+		alphabet, full := 2+n%(MaxAlphabet-1), rng.IntN(3) == 0
 		var valid uint64
-		var sides []Sides
-		for code := range letters * letters {
-			valid |= 1<<Before(code/letters) | 1<<After(code%letters)
-			sides = append(sides, SidesOf(code/letters, code%letters))
+		var flanks []Flanks
+		for code := range alphabet * alphabet {
+			valid |= 1<<Before(code/alphabet) | 1<<After(code%alphabet)
+			flanks = append(flanks, FlanksOf(code/alphabet, code%alphabet))
 		}
 		masks := func() uint64 {
 			if full {
@@ -160,22 +160,22 @@ func FuzzMasks(f *testing.F) {
 			}
 			return rng.Uint64() & valid
 		}
-		depth, planes := (letters+3)/4, guarded(t, make([]Planes, 3), 0)
-		for i := range len(planes) * Lanes {
+		usedBytes, laneMasks := (alphabet+3)/4, guarded(t, make([]LaneMasks, 3), 0)
+		for i := range len(laneMasks) * Lanes {
 			m := masks()
-			for p := range MaxPlanes {
-				planes[i/Lanes][p][i%Lanes] = uint8(m >> (8 * p))
+			for p := range MaskBytes {
+				laneMasks[i/Lanes][p][i%Lanes] = uint8(m >> (8 * p))
 			}
 		}
 		r.counts = guarded(t, filled(Lanes, rng.Uint32), 0)
-		u.Expected((*[Lanes]uint32)(r.counts), planes, depth, guarded(t, filled(n, func() uint64 { return rng.Uint64N(3)<<MaskBits | masks() }), 0))
+		u.CountExpected((*[Lanes]uint32)(r.counts), laneMasks, usedBytes, guarded(t, filled(n, func() uint64 { return rng.Uint64N(3)<<MaskBits | masks() }), 0))
 
-		sets := &guarded(t, make([]Sets, 1), 0)[0]
-		u.Transpose(sets, &planes[2], depth)
-		r.all, r.some = guarded(t, make([]Row, len(sides)), Slack), guarded(t, make([]Row, n), 0)
-		u.Expect(r.all, sets, letters)
-		words := filled(n, func() uint32 { return rng.Uint32N(3)<<CodeBits | rng.Uint32N(uint32(len(sides))) })
-		u.ExpectEach(r.some, planes, guarded(t, words, 0), guarded(t, sides, 0))
+		sets := &guarded(t, make([]LaneSets, 1), 0)[0]
+		u.Transpose(sets, &laneMasks[2], usedBytes)
+		r.all, r.some = guarded(t, make([]Row, len(flanks)), Slack), guarded(t, make([]Row, n), 0)
+		u.InitRows(r.all, sets, alphabet)
+		kmers := filled(n, func() uint32 { return rng.Uint32N(3)<<CodeBits | rng.Uint32N(uint32(len(flanks))) })
+		u.InitEachRow(r.some, laneMasks, guarded(t, kmers, 0), guarded(t, flanks, 0))
 		return r
 	})
 }
@@ -187,55 +187,55 @@ func FuzzTranslate(f *testing.F) {
 		copy(table['A':], filled(26, anyByte))
 		copy(table['a':], table['A':'Z'+1])
 		table['\n'] = Break
-		letters := guarded(t, make([]byte, n), RollSlack)
-		u.Translate(letters, guarded(t, filled(n, anyByte), RollSlack), &table)
-		return letters
+		residues := guarded(t, make([]byte, n), RollSlack)
+		u.Translate(residues, guarded(t, filled(n, anyByte), RollSlack), &table)
+		return residues
 	})
 }
 
 func FuzzRollAndSort(f *testing.F) {
 	fuzzTwins(f, func(t *testing.T, u Unit, rng *rand.Rand, n int) [3][]uint32 {
-		size, k, keys := 2+rng.Uint32N(MostLetters-1), 2, uint32(1)
-		for k == 2 || keys*size < 1<<(32-SideBits) && rng.IntN(8) > 0 {
+		size, k, keys := 2+rng.Uint32N(MaxAlphabet-1), 2, uint32(1)
+		for k == 2 || keys*size < 1<<(32-FlankBits) && rng.IntN(8) > 0 {
 			k, keys = k+1, keys*size
 		}
-		letters := filled(n+k-1, func() byte { return byte(rng.Uint32N(size)) })
-		letters[0], letters[len(letters)-1] = Break, Break
+		residues := filled(n+k-1, func() byte { return byte(rng.Uint32N(size)) })
+		residues[0], residues[len(residues)-1] = Break, Break
 		found := guarded(t, make([]uint32, n), RollSlack)
-		Roll(u, found, guarded(t, letters, RollSlack), k, size, keys)
+		Roll(u, found, guarded(t, residues, RollSlack), k, size, keys)
 
-		waiting, next := guarded(t, make([]uint32, 2*n), 0), guarded(t, []int64{0, int64(n)}, 0)
-		Deal(u, waiting, next, guarded(t, found, 0), 0, SideBits+bits.Len32(keys-1)-1)
+		buckets, next := guarded(t, make([]uint32, 2*n), 0), guarded(t, []int64{0, int64(n)}, 0)
+		Distribute(u, buckets, next, guarded(t, found, 0), 0, FlankBits+bits.Len32(keys-1)-1)
 		sorted := guarded(t, make([]uint32, n), 0)
 		SortByDigit(u, sorted, guarded(t, found, 0), guarded(t, make([]uint32, 2<<rng.IntN(11)), 0), rng.IntN(32))
-		return [3][]uint32{found, waiting, sorted}
+		return [3][]uint32{found, buckets, sorted}
 	})
 }
 
 func FuzzCollapseAndPack(f *testing.F) {
 	type result struct {
-		distinct, repeats, words []uint32
-		middles                  []uint64
+		distinct, repeats, kmers []uint32
+		cores                    []uint64
 		stops                    []Packed
 	}
 	fuzzTwins(f, func(t *testing.T, u Unit, rng *rand.Rand, n int) (r result) {
-		size, keys, room := 2+rng.Uint32N(MostLetters-1), 1+rng.Uint32N(uint32(n))>>rng.IntN(8), rng.IntN(2*n)
-		letter := func() uint32 {
+		size, keys, room := 2+rng.Uint32N(MaxAlphabet-1), 1+rng.Uint32N(uint32(n))>>rng.IntN(8), rng.IntN(2*n)
+		residue := func() uint32 {
 			if rng.IntN(10) == 0 {
 				return Break
 			}
 			return rng.Uint32N(size)
 		}
-		sorted := filled(n, func() uint32 { return ^rng.Uint32N(keys)<<SideBits | letter()<<LetterBits | letter() })
+		sorted := filled(n, func() uint32 { return ^rng.Uint32N(keys)<<FlankBits | residue()<<ResidueBits | residue() })
 		slices.Sort(sorted)
 		sorted, repeats := guarded(t, sorted, 0), guarded(t, make([]uint32, n), 0)
 		n = Collapse(u, sorted, repeats)
 		r.distinct, r.repeats = guarded(t, sorted[:n], 0), guarded(t, repeats[:n], 0)
 
-		middles, words := guarded(t, make([]uint64, room), MostWords), guarded(t, make([]uint32, room), MostWords)
+		cores, kmers := guarded(t, make([]uint64, room), Codes), guarded(t, make([]uint32, room), Codes)
 		for at := 0; at < n; at++ {
-			p := Pack(u, middles, words, room, r.distinct[at:], r.repeats[at:], int(size))
-			r.stops, r.middles, r.words = append(r.stops, p), append(r.middles, middles[:p.Middles]...), append(r.words, words[:p.Words]...)
+			p := Pack(u, cores, kmers, room, r.distinct[at:], r.repeats[at:], int(size))
+			r.stops, r.cores, r.kmers = append(r.stops, p), append(r.cores, cores[:p.Cores]...), append(r.kmers, kmers[:p.Kmers]...)
 			at += p.Occurrences
 		}
 		return r

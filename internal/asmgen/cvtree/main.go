@@ -15,8 +15,8 @@ const (
 	lanes      = 64
 	group      = 8
 	groupBytes = (group*1023 + 1 + 16) * group * 8
-	maxPlanes  = 5
-	maskBits   = 8 * maxPlanes
+	maskBytes  = 5
+	maskBits   = 8 * maskBytes
 
 	codeBits, numBits, denBits = 9, 12, 10
 
@@ -40,22 +40,22 @@ func main() {
 		l.unpack()
 		l.shared("products", VMULPD)
 		l.shared("minima", VMINPD)
-		l.missed()
-		l.expected()
+		l.absent()
+		l.countExpected()
 		l.transpose()
 		if l.wide() {
-			l.meet()
+			l.composition()
 		} else {
-			l.discount()
+			l.subtractPresent()
 		}
 	}
-	deposit()
+	scatter()
 	mark()
 	translate()
-	expect()
-	expectEach()
+	initRows()
+	initEachRow()
 	prefetch()
-	deal()
+	distribute()
 	sortByDigit()
 	collapse()
 	pack()
@@ -91,6 +91,12 @@ func copyOf(value Op) GPVirtual {
 	return r
 }
 
+func load32(m Mem) GPVirtual {
+	r := GP64()
+	MOVL(m, r.As32())
+	return r
+}
+
 // repeat runs body for each index below n, which is at least 1.
 func repeat(label string, n Register, body func(i Register)) { inSteps(label, n, 1, body) }
 
@@ -104,10 +110,9 @@ func inSteps(label string, n Register, step int, body func(i Register)) {
 	JLT(LabelRef(label))
 }
 
-// rowAt returns where a word's Row is, in bytes from the first.
+// rowAt returns where a k-mer's Row is, in bytes from the first.
 func rowAt(row Mem) GPVirtual {
-	r := GP64()
-	MOVL(row, r.As32())
+	r := load32(row)
 	SHLQ(Imm(5), r)
 	return r
 }

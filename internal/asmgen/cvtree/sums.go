@@ -30,12 +30,12 @@ func store(sums []sum) {
 	}
 }
 
-// A wordLoop calls step for each word.
-type wordLoop func(step func(row GPVirtual, value VecVirtual))
+// A kmerLoop calls step for each k-mer.
+type kmerLoop func(step func(row GPVirtual, value VecVirtual))
 
 // forEachWidth makes a version of body for each number of groups. If given a
-// table, the loop fetches its rows eight words ahead.
-func (l level) forEachWidth(body func(groups int, loop wordLoop), fetch ...Mem) {
+// table, the loop fetches its rows eight k-mers ahead.
+func (l level) forEachWidth(body func(groups int, loop kmerLoop), fetch ...Mem) {
 	rows, values, n := pointer("rows"), pointer("values"), number("n")
 	var widths []int
 	for groups := l.groups; groups > 0; groups-- {
@@ -57,12 +57,12 @@ func (l level) forEachWidth(body func(groups int, loop wordLoop), fetch ...Mem) 
 	Label("end")
 }
 
-const wordParameters = "groups int, rows *uint32, values *float64, n int)"
+const kmerParameters = "groups int, rows *uint32, values *float64, n int)"
 
 func (l level) shared(name string, term func(...Op)) {
-	function(name+l.name, "(sums *float64, table *uint16, cells *float64, "+wordParameters)
+	function(name+l.name, "(sums *float64, table *uint16, cells *float64, "+kmerParameters)
 	home, table, cells := pointer("sums"), pointer("table"), pointer("cells")
-	l.forEachWidth(func(groups int, loop wordLoop) {
+	l.forEachWidth(func(groups int, loop kmerLoop) {
 		sums := l.load(home, groups)
 		loop(func(row GPVirtual, value VecVirtual) { l.addTerms(sums, table, cells, row, value, term) })
 		store(sums)
@@ -70,19 +70,19 @@ func (l level) shared(name string, term func(...Op)) {
 	finish()
 }
 
-// addTerms reads four places of a row at once, since loads are the bottleneck.
+// addTerms reads four of a row's cell offsets at once, since loads are the bottleneck.
 func (l level) addTerms(sums []sum, table, cells Mem, row GPVirtual, value VecVirtual, term func(...Op)) {
-	places, perGroup := GP64(), 8*group/l.bytes
+	starts, perGroup := GP64(), 8*group/l.bytes
 	for g := range len(sums) / perGroup {
 		if g%4 == 0 {
-			MOVQ(table.Idx(row, 1).Offset(2*g), places)
+			MOVQ(table.Idx(row, 1).Offset(2*g), starts)
 		} else {
-			SHRQ(Imm(16), places)
+			SHRQ(Imm(16), starts)
 		}
-		at := places
+		at := starts
 		if g%4 < 3 {
 			at = GP64()
-			MOVWLZX(places.As16(), at.As32())
+			MOVWLZX(starts.As16(), at.As32())
 		}
 		for part, s := range sums[g*perGroup:][:perGroup] {
 			t := l.register()
@@ -107,11 +107,11 @@ func addMasked(sums []sum, set Mem, value VecVirtual) {
 	}
 }
 
-// missed has no mask registers in AVX2, where it multiplies by zeros and ones.
-func (l level) missed() {
-	function("missed"+l.name, "(sums *float64, table *uint16, first int, ones *float64, "+wordParameters)
+// absent has no mask registers in AVX2, where it multiplies by zeros and ones.
+func (l level) absent() {
+	function("absent"+l.name, "(sums *float64, table *uint16, first int, ones *float64, "+kmerParameters)
 	home, sets, ones, one := pointer("sums"), offset(pointer("table"), number("first"), 1).Offset(lacksOffset), pointer("ones"), l.one()
-	l.forEachWidth(func(groups int, loop wordLoop) {
+	l.forEachWidth(func(groups int, loop kmerLoop) {
 		sums := l.load(home, groups)
 		loop(func(row GPVirtual, value VecVirtual) {
 			VADDPD(one, value, value)
@@ -119,8 +119,7 @@ func (l level) missed() {
 				addMasked(sums, sets.Idx(row, 1), value)
 				return
 			}
-			set := GP64() // may reach into the next row
-			MOVL(sets.Idx(row, 1), set.As32())
+			set := load32(sets.Idx(row, 1)) // may reach into the next row
 			for g := range groups {
 				at := GP64()
 				RORXL(Imm(uint64(8*g+32-6)%32), set.As32(), at.As32())
@@ -135,26 +134,26 @@ func (l level) missed() {
 	finish()
 }
 
-// meet is products, missed and discount in one loop, for which only AVX-512 has
+// composition is products, absent and subtractPresent in one loop, for which only AVX-512 has
 // the registers. Each hides the others' waits.
-func (l level) meet() {
-	function("meet"+l.name, "(shared, missed *float64, counts *uint32, table *uint16, first int, cells *float64, "+wordParameters)
+func (l level) composition() {
+	function("composition"+l.name, "(shared, absent *float64, counts *uint32, table *uint16, first int, cells *float64, "+kmerParameters)
 	has, first, cells := pointer("table").Offset(hasOffset), number("first"), pointer("cells")
 	table, lacks := offset(has.Offset(-hasOffset), first, 2), offset(has, first, 1).Offset(lacksOffset-hasOffset)
-	sharedHome, missedHome := pointer("shared"), pointer("missed")
-	one, tally, count := l.one(), l.zero(), l.maskedCounter()
-	l.forEachWidth(func(groups int, loop wordLoop) {
-		shared, missed := l.load(sharedHome, groups), l.load(missedHome, groups)
+	sharedHome, absentHome := pointer("shared"), pointer("absent")
+	one, counts8, count := l.one(), l.zero(), l.maskedCounter()
+	l.forEachWidth(func(groups int, loop kmerLoop) {
+		shared, absent := l.load(sharedHome, groups), l.load(absentHome, groups)
 		loop(func(row GPVirtual, value VecVirtual) {
 			ratio := l.register()
 			VADDPD(one, value, ratio)
-			count(has.Idx(row, 1), tally)
-			addMasked(missed, lacks.Idx(row, 1), ratio)
+			count(has.Idx(row, 1), counts8)
+			addMasked(absent, lacks.Idx(row, 1), ratio)
 			l.addTerms(shared, table, cells, row, value, VMULPD)
 		})
 		store(shared)
-		store(missed)
+		store(absent)
 	}, has)
-	l.subtract(pointer("counts"), []VecVirtual{tally})
+	l.subtract(pointer("counts"), []VecVirtual{counts8})
 	finish()
 }

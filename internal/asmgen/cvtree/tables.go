@@ -6,11 +6,11 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// unpack takes eight words at a time, until it has passed the last middle.
+// unpack takes eight k-mers at a time, until it has passed the last core.
 func (l level) unpack() {
-	function("unpack"+l.name, "(rows *uint32, values *float64, words, bases *uint32, middles int, scale, shift float64) (n int, patched bool)")
-	rows, values, words, bases := pointer("rows"), pointer("values"), pointer("words"), pointer("bases")
-	middles := number("middles")
+	function("unpack"+l.name, "(rows *uint32, values *float64, kmers, firstRows *uint32, cores int, scale, shift float64) (n int, patched bool)")
+	rows, values, kmers, firstRows := pointer("rows"), pointer("values"), pointer("kmers"), pointer("firstRows")
+	cores := number("cores")
 	scale, shift := l.register(), l.register()
 	Load(Param("scale"), scale.AsX()) // both first: these are SSE instructions
 	Load(Param("shift"), shift.AsX())
@@ -25,9 +25,9 @@ func (l level) unpack() {
 	Label("loop")
 	ADDQ(Imm(8), i)
 	w, marks, counts := YMM(), GP64(), GP64()
-	VMOVDQU(words.Idx(i, 4), w)
+	VMOVDQU(kmers.Idx(i, 4), w)
 	VMOVMSKPS(w, marks.As32())
-	Comment("The first word's middle, and how many later each of the others is.")
+	Comment("The first kmer's core, and how many later each of the others is.")
 	MOVQ(marks, first)
 	ANDQ(Imm(1), first)
 	ADDQ(seen, first)
@@ -39,7 +39,7 @@ func (l level) unpack() {
 	VMOVQ(counts, later.AsX())
 	VPMOVZXBD(later.AsX(), later)
 	row, code, num, den := YMM(), YMM(), YMM(), YMM()
-	VPERMD(bases.Idx(first, 4), later, row)
+	VPERMD(firstRows.Idx(first, 4), later, row)
 	VPAND(codes, w, code)
 	VPADDD(code, row, row)
 	VMOVDQU(row, rows.Idx(i, 4))
@@ -58,11 +58,11 @@ func (l level) unpack() {
 	}
 	POPCNTQ(marks, marks)
 	ADDQ(marks, seen)
-	CMPQ(seen, middles)
+	CMPQ(seen, cores)
 	JLT(LabelRef("loop"))
 
-	SUBQ(first, middles)
-	left := broadcast(middles, YMM())
+	SUBQ(first, cores)
+	left := broadcast(cores, YMM())
 	VPCMPGTD(later, left, left)
 	VMOVMSKPS(left, marks.As32())
 	POPCNTQ(marks, marks)
@@ -91,20 +91,20 @@ func (l level) float(integers VecVirtual, at int) VecVirtual {
 	return r
 }
 
-// deposit is scalar: it is here to be free of branches.
-func deposit() {
-	function("depositAVX2", "(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)")
+// scatter is scalar: it is here to be free of branches.
+func scatter() {
+	function("scatterAVX2", "(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)")
 	table, cells, rows, values := pointer("table"), pointer("cells"), pointer("rows"), pointer("values")
-	places, used, flip := offset(table, number("group"), 2), number("used"), flipper(table)
+	starts, used, flip := offset(table, number("group"), 2), number("used"), flipper(table)
 	repeat("loop", number("n"), func(i Register) {
 		row, at, next := rowAt(rows.Idx(i, 4)), GP64(), GP64()
-		MOVWLZX(places.Idx(row, 1), at.As32())
+		MOVWLZX(starts.Idx(row, 1), at.As32())
 		flip(row)
 		LEAQ(Mem{Base: used, Disp: group}, next)
 		TESTQ(at, at)
 		CMOVQEQ(next, at)
 		CMOVQEQ(next, used)
-		MOVW(at.As16(), places.Idx(row, 1))
+		MOVW(at.As16(), starts.Idx(row, 1))
 		MOVQ(values.Idx(i, 8), next)
 		MOVQ(next, cells.Idx(at, 8))
 	})
@@ -132,18 +132,18 @@ func mark() {
 }
 
 func (l level) transpose() {
-	function("transpose"+l.name, "(sets *uint64, planes *uint8, depth int)")
-	sets, planes := pointer("sets"), pointer("planes")
-	repeat("loop", number("depth"), func(Register) {
+	function("transpose"+l.name, "(sets *uint64, laneMasks *uint8, usedBytes int)")
+	sets, laneMasks := pointer("sets"), pointer("laneMasks")
+	repeat("loop", number("usedBytes"), func(Register) {
 		for lane := 0; lane < lanes; lane += l.bytes {
 			masks := l.register()
-			VMOVUPD(planes.Offset(lane), masks)
+			VMOVUPD(laneMasks.Offset(lane), masks)
 			for bit := 7; bit >= 0; bit-- {
 				l.storeTopBits(masks, sets.Offset(8*bit+lane/8))
 				VPADDB(masks, masks, masks)
 			}
 		}
-		ADDQ(Imm(lanes), planes.Base)
+		ADDQ(Imm(lanes), laneMasks.Base)
 		ADDQ(Imm(8*8), sets.Base)
 	})
 	finish()
@@ -161,30 +161,30 @@ func (l level) storeTopBits(bytes VecVirtual, to Mem) {
 	MOVL(r, to)
 }
 
-// expect takes four last letters at a time. What it writes past the words of
-// one first letter, the next overwrites.
-func expect() {
-	function("expectAVX2", "(table *uint16, sets *uint64, depth, letters int)")
-	table, sets, letters := pointer("table"), pointer("sets"), number("letters")
-	afters, zero, stride := AllocLocal((4*maxPlanes+1)*rowBytes), YMM(), GP64()
+// initRows takes four last residues at a time. What it writes past the k-mers of
+// one first residue, the next overwrites.
+func initRows() {
+	function("initRowsAVX2", "(table *uint16, sets *uint64, usedBytes, alphabet int)")
+	table, sets, alphabet := pointer("table"), pointer("sets"), number("alphabet")
+	afters, zero, stride := AllocLocal((4*maskBytes+1)*rowBytes), YMM(), GP64()
 	aligned := Mem{Base: GP64()}
 	LEAQ(afters.Offset(rowBytes), aligned.Base)
 	ANDQ(I8(-rowBytes), aligned.Base)
-	IMUL3Q(Imm(rowBytes), letters, stride)
+	IMUL3Q(Imm(rowBytes), alphabet, stride)
 	VPXOR(zero, zero, zero)
-	for last := range 4 * maxPlanes {
+	for last := range 4 * maskBytes {
 		row := YMM()
 		VPBROADCASTQ(sets.Offset(8*(last/4*8+last%4+4)), row)
 		VPBLENDD(Imm(0xc0), row, zero, row)
 		VMOVDQU(row, aligned.Offset(last*rowBytes))
 	}
-	choose(number("depth"), []int{maxPlanes, 4, 3, 2, 1}, func(label string, depth int) {
-		repeat(label, letters, func(first Register) {
+	choose(number("usedBytes"), []int{maskBytes, 4, 3, 2, 1}, func(label string, usedBytes int) {
+		repeat(label, alphabet, func(first Register) {
 			bit, before := copyOf(first), YMM()
 			ANDQ(I8(-4), bit)
 			ADDQ(first, bit)
 			VPBROADCASTQ(sets.Idx(bit, 8), before)
-			for last := range 4 * depth {
+			for last := range 4 * usedBytes {
 				row := YMM()
 				VPAND(aligned.Offset(last*rowBytes), before, row)
 				VMOVDQU(row, table.Offset(last*rowBytes))
@@ -195,30 +195,28 @@ func expect() {
 	})
 }
 
-func expectEach() {
-	function("expectEachAVX2", "(table *uint16, planes *uint8, words *uint32, n int, sides *uint32)")
-	table, planes, words, sides := pointer("table"), pointer("planes"), pointer("words"), pointer("sides")
+func initEachRow() {
+	function("initEachRowAVX2", "(table *uint16, laneMasks *uint8, kmers *uint32, n int, flanks *uint32)")
+	table, laneMasks, kmers, flanks := pointer("table"), pointer("laneMasks"), pointer("kmers"), pointer("flanks")
 	zero := YMM()
 	VPXOR(zero, zero, zero)
 	repeat("loop", number("n"), func(i Register) {
-		place := GP64()
-		MOVL(words.Idx(i, 4), place.As32())
-		code := copyOf(place)
+		id := load32(kmers.Idx(i, 4))
+		code := copyOf(id)
 		ANDL(U32(1<<codeBits-1), code.As32())
 		SHLL(Imm(4), code.As32())
-		SHRL(Imm(codeBits), place.As32())
-		IMUL3Q(U32(maxPlanes*lanes), place, place)
-		ADDQ(planes.Base, place)
+		SHRL(Imm(codeBits), id.As32())
+		IMUL3Q(U32(maskBytes*lanes), id, id)
+		ADDQ(laneMasks.Base, id)
 		var halves [2][2]VecVirtual
-		for side := range 2 {
-			plane, shift := GP64(), YMM()
-			MOVL(sides.Idx(code, 1).Offset(8*side), plane.As32())
-			VPBROADCASTD(sides.Idx(code, 1).Offset(8*side+4), shift)
+		for flank := range 2 {
+			maskByte, shift := load32(flanks.Idx(code, 1).Offset(8*flank)), YMM()
+			VPBROADCASTD(flanks.Idx(code, 1).Offset(8*flank+4), shift)
 			for half := range halves {
 				masks := YMM()
-				VMOVDQU(Mem{Base: place, Index: plane, Scale: 1, Disp: 32 * half}, masks)
+				VMOVDQU(Mem{Base: id, Index: maskByte, Scale: 1, Disp: 32 * half}, masks)
 				VPSLLVD(shift, masks, masks)
-				halves[half][side] = masks
+				halves[half][flank] = masks
 			}
 		}
 		var sets [2]GPVirtual
@@ -237,13 +235,13 @@ func expectEach() {
 }
 
 func prefetch() {
-	function("prefetchAMD64", "(middles *uint64, words *uint32)")
-	middles, words := pointer("middles"), pointer("words")
+	function("prefetchAMD64", "(cores *uint64, kmers *uint32)")
+	cores, kmers := pointer("cores"), pointer("kmers")
 	for line := range 5 {
-		PREFETCHT0(middles.Offset(64 * line))
+		PREFETCHT0(cores.Offset(64 * line))
 	}
 	for line := range 14 {
-		PREFETCHT0(words.Offset(64 * line))
+		PREFETCHT0(kmers.Offset(64 * line))
 	}
 	RET()
 }

@@ -36,9 +36,8 @@ func (l level) function(name, term string, step func(sums []VecVirtual, a Mem, b
 	TEXT(name+l.name, NOSPLIT, "func(sums, left, right *float64, depth int)")
 	Pragma("noescape")
 	Doc(name+l.name+" is addPortable for the term "+term+", on the rows and", "columns that its registers hold, counted from the three pointers.")
-	totals := Mem{Base: Load(Param("sums"), GP64())}
-	left := Mem{Base: Load(Param("left"), GP64())}
-	right := Mem{Base: Load(Param("right"), GP64())}
+	pointer := func(name string) Mem { return Mem{Base: Load(Param(name), GP64())} }
+	totals, left, right := pointer("sums"), pointer("left"), pointer("right")
 	depth := Load(Param("depth"), GP64())
 	total := func(i int) Mem { return totals.Offset(8 * (i/across*cols + i%across*l.lanes)) }
 

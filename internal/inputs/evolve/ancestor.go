@@ -9,7 +9,7 @@ import (
 
 const drawBits = 12
 
-// An alphabet holds each letter in proportion to its frequency.
+// An alphabet holds each residue in proportion to its frequency.
 type alphabet [1 << drawBits]byte
 
 func (a *alphabet) draw(random uint64) byte { return a[random%uint64(len(a))] }
@@ -26,27 +26,27 @@ func (a *alphabet) fill(piece []byte, random *rand.Rand) {
 
 func (s Set) alphabet() *alphabet {
 	// Per thousand residues, about as in bacterial proteomes.
-	letters, shares := "ACDEFGHIKLMNPQRSTVWY", []int{84, 8, 52, 67, 41, 70, 21, 67, 55, 101, 27, 39, 40, 41, 52, 58, 57, 74, 12, 34}
+	residues, shares := "ACDEFGHIKLMNPQRSTVWY", []int{84, 8, 52, 67, 41, 70, 21, 67, 55, 101, 27, 39, 40, 41, 52, 58, 57, 74, 12, 34}
 	if s.DNA {
-		letters, shares = "ACGT", []int{250, 250, 250, 250}
+		residues, shares = "ACGT", []int{250, 250, 250, 250}
 	}
 	a, at, sum := new(alphabet), 0, 0
 	for i, share := range shares {
 		for sum += share; at < sum*len(a)/1000; at++ {
-			a[at] = letters[i]
+			a[at] = residues[i]
 		}
 	}
 	return a
 }
 
-// ancestor yields the letters that file i starts from, in pieces that the
+// ancestor yields the residues that file i starts from, in pieces that the
 // caller may change, and whether each piece starts a record.
-func (s Set) ancestor(i int, letters *alphabet) iter.Seq2[[]byte, bool] {
+func (s Set) ancestor(i int, residues *alphabet) iter.Seq2[[]byte, bool] {
 	if len(s.Ancestors) > 0 {
 		return s.Ancestors[s.familyOf(i)].pieces
 	}
 	return func(yield func([]byte, bool) bool) {
-		source := geneSource{random: s.random(forAncestor, 0), letters: letters}
+		source := geneSource{random: s.random(forAncestor, 0), residues: residues}
 		var piece []byte
 		for done, size := int64(0), s.size(i); done < size; done += int64(len(piece)) {
 			gene := source.next()
@@ -61,33 +61,31 @@ func (s Set) ancestor(i int, letters *alphabet) iter.Seq2[[]byte, bool] {
 func (a Ancestor) pieces(yield func([]byte, bool) bool) {
 	var piece []byte
 	for _, record := range a.Records {
-		first := true
-		for part := range slices.Chunk(record, 1<<16) {
-			piece = append(piece[:0], part...)
-			if !yield(piece, first) {
+		for at := 0; at < len(record); at += 1 << 16 {
+			piece = append(piece[:0], record[at:min(at+1<<16, len(record))]...)
+			if !yield(piece, at == 0) {
 				return
 			}
-			first = false
 		}
 	}
 }
 
 // The make-up of a random ancestor, after bacterial proteomes. Repeats matter
-// to timings: they are the words that occur more than once.
+// to timings: they are the k-mers that occur more than once.
 const (
-	medianGene   = 260
-	geneSpread   = 0.6
-	copiedGenes  = 0.06 // the share that are worn copies of an earlier gene
-	wornLetters  = 0.15
-	tandemRepeat = 0.04 // the share with a short motif many times over
+	medianGene     = 260
+	geneSpread     = 0.6
+	copiedGenes    = 0.06 // the share that are diverged copies of an earlier gene
+	copyDivergence = 0.15
+	tandemRepeat   = 0.04 // the share with a short motif many times over
 )
 
 // A geneSource makes an endless random ancestor, gene by gene.
 type geneSource struct {
-	random  *rand.Rand
-	letters *alphabet
-	recent  [64][]byte
-	made    int
+	random   *rand.Rand
+	residues *alphabet
+	recent   [64][]byte
+	made     int
 }
 
 func (g *geneSource) next() []byte {
@@ -95,13 +93,13 @@ func (g *geneSource) next() []byte {
 	gene := g.recent[slot][:0]
 	if g.made > 0 && g.random.Float64() < copiedGenes {
 		gene = append(gene, g.recent[g.random.IntN(min(g.made, len(g.recent)))]...)
-		for range int(wornLetters * float64(len(gene))) {
-			gene[g.random.IntN(len(gene))] = g.letters.draw(g.random.Uint64())
+		for range int(copyDivergence * float64(len(gene))) {
+			gene[g.random.IntN(len(gene))] = g.residues.draw(g.random.Uint64())
 		}
 	} else {
 		length := max(minSize, int(medianGene*math.Exp(geneSpread*g.random.NormFloat64())))
 		gene = slices.Grow(gene, length)[:length]
-		g.letters.fill(gene, g.random)
+		g.residues.fill(gene, g.random)
 		if g.random.Float64() < tandemRepeat {
 			g.repeatMotif(gene)
 		}

@@ -32,18 +32,18 @@ const (
 	maxCount  = 1_000_000
 	maxSize   = 100_000_000_000
 	maxSpread = 3
-	minSize   = 30 // longer than any word
+	minSize   = 30 // longer than any k-mer
 )
 
 // A Set describes the files to make.
 type Set struct {
 	Count      int
 	Seed       uint64
-	Divergence float64 // the share of letters drawn afresh on each branch
+	Divergence float64 // the share of residues drawn afresh on each branch
 	DNA        bool
 
 	// The files descend either from Ancestors, in equal shares, or from a
-	// random ancestor of which each keeps Size letters on average.
+	// random ancestor of which each keeps Size residues on average.
 	Ancestors []Ancestor
 	Size      int64
 	Spread    float64 // the standard deviation of the sizes' logarithms
@@ -62,16 +62,16 @@ func (s Set) check() error {
 	case s.Count < max(1, len(s.Ancestors)) || s.Count > maxCount:
 		err = fmt.Errorf("the count must be from %d to %d", max(1, len(s.Ancestors)), maxCount)
 	case !(s.Divergence >= 0 && s.Divergence <= 1):
-		err = errors.New("the divergence is a share of the letters, from 0 to 1: write 6% as 0.06")
+		err = errors.New("the divergence is a share of the residues, from 0 to 1: write 6% as 0.06")
 	case !(s.Spread >= 0 && s.Spread <= maxSpread):
 		err = fmt.Errorf("the spread must be from 0 to %d", maxSpread)
 	case len(s.Ancestors) == 0 && (s.Size < minSize || s.Size > maxSize):
-		err = fmt.Errorf("the size must be from %d to %d letters", minSize, maxSize)
+		err = fmt.Errorf("the size must be from %d to %d residues", minSize, maxSize)
 	}
 	return exit.Refuse(err)
 }
 
-// Letters returns how many letters the files hold together.
+// Letters returns how many residues the files hold together.
 func (s Set) Letters() (total int64) {
 	for i := range s.Count {
 		if len(s.Ancestors) == 0 {
@@ -134,14 +134,14 @@ func (s Set) claim(dir string) error {
 }
 
 func (s Set) writeAll(ctx context.Context, dir string) error {
-	letters := s.alphabet()
+	residues := s.alphabet()
 	workers := runtime.GOMAXPROCS(0)
 	group, ctx := errgroup.WithContext(ctx)
 	for worker := range workers {
 		group.Go(func() error {
 			w := bufio.NewWriterSize(nil, 1<<18)
 			for i := worker; i < s.Count; i += workers {
-				if err := s.writeFile(ctx, dir, i, letters, w); err != nil {
+				if err := s.writeFile(ctx, dir, i, residues, w); err != nil {
 					return err
 				}
 			}
@@ -154,7 +154,7 @@ func (s Set) writeAll(ctx context.Context, dir string) error {
 	return os.WriteFile(filepath.Join(dir, TreeFile), []byte(s.newick()), 0o666)
 }
 
-func (s Set) writeFile(ctx context.Context, dir string, i int, letters *alphabet, w *bufio.Writer) error {
+func (s Set) writeFile(ctx context.Context, dir string, i int, residues *alphabet, w *bufio.Writer) error {
 	file, err := os.Create(filepath.Join(dir, s.fileName(i)))
 	if err != nil {
 		return err
@@ -162,8 +162,8 @@ func (s Set) writeFile(ctx context.Context, dir string, i int, letters *alphabet
 	defer file.Close()
 	w.Reset(file)
 	out := fastaWriter{w: w, name: s.serial(i)}
-	branches := s.lineage(i, letters)
-	for piece, startsRecord := range s.ancestor(i, letters) {
+	branches := s.lineage(i, residues)
+	for piece, startsRecord := range s.ancestor(i, residues) {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
@@ -180,7 +180,7 @@ func (s Set) writeFile(ctx context.Context, dir string, i int, letters *alphabet
 	return file.Close()
 }
 
-// size is the number of letters in file i, log-normal with mean s.Size.
+// size is the number of residues in file i, log-normal with mean s.Size.
 func (s Set) size(i int) int64 {
 	z := s.random(forSize, uint64(i)).NormFloat64()
 	return max(minSize, int64(math.Round(float64(s.Size)*math.Exp(s.Spread*(z-s.Spread/2)))))

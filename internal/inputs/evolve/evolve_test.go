@@ -54,7 +54,7 @@ func differing(a, b [][]byte) float64 {
 	return float64(n) / float64(len(x))
 }
 
-func TestLettersChangeAsTheTreeSays(t *testing.T) {
+func TestResiduesChangeAsTheTreeSays(t *testing.T) {
 	files, tree := written(t, Set{Count: 5, Size: 200_000, Divergence: 0.1, DNA: true, Seed: 7})
 	if want := "(((s1:0.1,s2:0.1):0.1,s3:0.1):0.1,(s4:0.1,s5:0.1):0.1);\n"; tree != want {
 		t.Errorf("tree %q, want %q", tree, want)
@@ -62,7 +62,7 @@ func TestLettersChangeAsTheTreeSays(t *testing.T) {
 	for _, c := range []struct{ a, b, branches int }{{0, 1, 2}, {3, 4, 2}, {0, 2, 3}, {2, 4, 4}, {1, 3, 5}} {
 		want := 0.75 * (1 - math.Pow(0.9, float64(c.branches))) // a quarter of redrawn bases stay the same
 		if got := differing(files[c.a], files[c.b]); math.Abs(got-want) > 0.005 {
-			t.Errorf("files %d and %d differ in %.4f of their letters, want %.4f", c.a, c.b, got, want)
+			t.Errorf("files %d and %d differ in %.4f of their residues, want %.4f", c.a, c.b, got, want)
 		}
 	}
 	if len(files[0]) != 1 || len(files[0][0]) != 200_000 {
@@ -74,7 +74,7 @@ func TestExtremesOfDivergence(t *testing.T) {
 	for divergence, want := range map[float64]float64{0: 0, 1e-300: 0, 1: 0.75} {
 		files, _ := written(t, Set{Count: 2, Size: 50_000, Divergence: divergence, DNA: true})
 		if got := differing(files[0], files[1]); math.Abs(got-want) > want/50 {
-			t.Errorf("divergence %g: %.4f of the letters differ, want %g", divergence, got, want)
+			t.Errorf("divergence %g: %.4f of the residues differ, want %g", divergence, got, want)
 		}
 	}
 }
@@ -85,17 +85,17 @@ func TestProteomesLookBacterial(t *testing.T) {
 		t.Errorf("the mean protein has %d residues", mean)
 	}
 	all := slices.Concat(files[0]...)
-	for letter, want := range map[string]float64{"L": 0.101, "C": 0.008, "Y": 0.034} {
-		if got := float64(bytes.Count(all, []byte(letter))) / 1e6; math.Abs(got-want) > 0.002 {
-			t.Errorf("%s is %.4f of the residues, want %.3f", letter, got, want)
+	for residue, want := range map[string]float64{"L": 0.101, "C": 0.008, "Y": 0.034} {
+		if got := float64(bytes.Count(all, []byte(residue))) / 1e6; math.Abs(got-want) > 0.002 {
+			t.Errorf("%s is %.4f of the residues, want %.3f", residue, got, want)
 		}
 	}
-	words := map[[12]byte]bool{}
+	kmers := map[[12]byte]bool{}
 	for i := range len(all) - 12 {
-		words[[12]byte(all[i:])] = true
+		kmers[[12]byte(all[i:])] = true
 	}
-	if repeated := 1 - float64(len(words))/1e6; repeated < 0.005 || repeated > 0.05 {
-		t.Errorf("%.4f of the 12-letter words are repeats", repeated)
+	if repeated := 1 - float64(len(kmers))/1e6; repeated < 0.005 || repeated > 0.05 {
+		t.Errorf("%.4f of the 12-mers are repeats", repeated)
 	}
 }
 
@@ -140,7 +140,7 @@ func TestGivenAncestors(t *testing.T) {
 		t.Errorf("the records were not kept: %d, %q", len(files[1]), files[2])
 	}
 	if got := differing(ancestors[0].Records, files[1]); got < 0.085 || got > 0.1 {
-		t.Errorf("%.4f of the letters differ from the ancestor's", got)
+		t.Errorf("%.4f of the residues differ from the ancestor's", got)
 	}
 }
 

@@ -28,7 +28,7 @@ func (s Set) family(ancestor int) clade {
 func (s Set) familyOf(i int) int { return i * s.families() / s.Count }
 
 // lineage returns the branches from the ancestor down to file i.
-func (s Set) lineage(i int, letters *alphabet) []*branch {
+func (s Set) lineage(i int, residues *alphabet) []*branch {
 	var branches []*branch
 	for c := s.family(s.familyOf(i)); !c.leaf() && s.Divergence > 0; {
 		left, right := c.halves()
@@ -36,9 +36,9 @@ func (s Set) lineage(i int, letters *alphabet) []*branch {
 			c = right
 		}
 		b := &branch{
-			random:  s.random(forBranch, uint64(c.lo)<<24|uint64(c.hi)),
-			letters: letters,
-			meanGap: -1 / math.Log1p(-s.Divergence),
+			random:   s.random(forBranch, uint64(c.lo)<<24|uint64(c.hi)),
+			residues: residues,
+			meanGap:  -1 / math.Log1p(-s.Divergence),
 		}
 		b.next = b.gap()
 		branches = append(branches, b)
@@ -46,23 +46,23 @@ func (s Set) lineage(i int, letters *alphabet) []*branch {
 	return branches
 }
 
-// A branch redraws some of the letters that pass down it. Every file below it
+// A branch redraws some of the residues that pass down it. Every file below it
 // sees the same changes, since they follow from its seed alone.
 type branch struct {
-	random  *rand.Rand
-	letters *alphabet
-	meanGap float64
-	next    int // the place of the next change, from the start of the next piece
+	random   *rand.Rand
+	residues *alphabet
+	meanGap  float64
+	next     int // the place of the next change, from the start of the next piece
 }
 
 func (b *branch) mutate(piece []byte) {
 	for ; b.next < len(piece); b.next += 1 + b.gap() {
-		piece[b.next] = b.letters.draw(b.random.Uint64())
+		piece[b.next] = b.residues.draw(b.random.Uint64())
 	}
 	b.next -= len(piece)
 }
 
-// gap is geometric, as if each letter had its own chance of changing.
+// gap is geometric, as if each residue had its own chance of changing.
 func (b *branch) gap() int { return int(min(b.random.ExpFloat64()*b.meanGap, maxSize)) }
 
 // newick returns the true tree. Given ancestors meet at the root, with no

@@ -1,5 +1,6 @@
-// Package baseline holds the placements that ours is measured against. They
-// work pair by pair, so they suit only small jobs.
+// Package baseline holds the placements that ours is measured against: a greedy
+// heuristic from the literature, and Hadoop's random copies. Both store a file at a
+// time and give out the pairs one by one, so they suit only small jobs.
 package baseline
 
 import (
@@ -20,8 +21,8 @@ type Result struct {
 	Stored [][]region.Span
 }
 
-// A board records where files and pairs have gone.
-type board struct {
+// A state records where files and pairs have gone.
+type state struct {
 	files   int
 	quotas  []int64
 	open    []region.Bits // each file's partners in the pairs that no node has
@@ -33,59 +34,59 @@ type board struct {
 
 const nobody = -1
 
-func newBoard(set region.Set, quotas []int64) *board {
+func newState(set region.Set, quotas []int64) *state {
 	n := set.Len()
-	b := &board{
+	s := &state{
 		files: n, quotas: quotas, owner: slices.Repeat([]int16{nobody}, n*n),
 		pairs: make([]int64, len(quotas)), holders: make([][]int, n),
 	}
 	for g, partners := range set.Partners() {
 		for file := set.Groups[g].Lo; file < set.Groups[g].Hi; file++ {
-			b.open = append(b.open, slices.Clone(partners))
-			b.open[file].Remove(file)
+			s.open = append(s.open, slices.Clone(partners))
+			s.open[file].Remove(file)
 		}
 	}
 	for range quotas {
-		b.holds = append(b.holds, region.NewBits(n))
+		s.holds = append(s.holds, region.NewBits(n))
 	}
-	return b
+	return s
 }
 
-func (b *board) full(node int) bool { return b.pairs[node] >= b.quotas[node] }
+func (s *state) full(node int) bool { return s.pairs[node] >= s.quotas[node] }
 
 // busier compares two nodes by how much of their quotas they have.
-func (b *board) busier(x, y int) int64 { return b.pairs[x]*b.quotas[y] - b.pairs[y]*b.quotas[x] }
+func (s *state) busier(x, y int) int64 { return s.pairs[x]*s.quotas[y] - s.pairs[y]*s.quotas[x] }
 
-func (b *board) store(file, node int) {
-	b.holds[node].Add(file)
-	b.holders[file] = append(b.holders[file], node)
+func (s *state) store(file, node int) {
+	s.holds[node].Add(file)
+	s.holders[file] = append(s.holders[file], node)
 }
 
-func (b *board) ownerOf(i, j int) *int16 { return &b.owner[min(i, j)*b.files+max(i, j)] }
+func (s *state) ownerOf(i, j int) *int16 { return &s.owner[min(i, j)*s.files+max(i, j)] }
 
 // give hands a pair to a node, from another if one has it.
-func (b *board) give(i, j, node int) {
-	owner := b.ownerOf(i, j)
+func (s *state) give(i, j, node int) {
+	owner := s.ownerOf(i, j)
 	if *owner != nobody {
-		b.pairs[*owner]--
+		s.pairs[*owner]--
 	}
 	*owner = int16(node)
-	b.pairs[node]++
-	b.open[i].Remove(j)
-	b.open[j].Remove(i)
+	s.pairs[node]++
+	s.open[i].Remove(j)
+	s.open[j].Remove(i)
 }
 
-func (b *board) result() Result {
-	tiles := make([][]region.Tile, len(b.quotas))
-	r := Result{Stored: make([][]region.Span, len(b.quotas))}
-	for i := range b.files {
+func (s *state) result() Result {
+	tiles := make([][]region.Tile, len(s.quotas))
+	r := Result{Stored: make([][]region.Span, len(s.quotas))}
+	for i := range s.files {
 		row := region.Span{Lo: i, Hi: i + 1}
-		for _, node := range b.holders[i] {
+		for _, node := range s.holders[i] {
 			r.Stored[node] = append(r.Stored[node], row)
 		}
-		for j := i + 1; j < b.files; {
-			start, node := j, *b.ownerOf(i, j)
-			for j < b.files && *b.ownerOf(i, j) == node {
+		for j := i + 1; j < s.files; {
+			start, node := j, *s.ownerOf(i, j)
+			for j < s.files && *s.ownerOf(i, j) == node {
 				j++
 			}
 			if node != nobody {

@@ -10,16 +10,16 @@ import (
 // copy at a time: the file that most open pairs need goes to the idlest node.
 // Ties go to the lowest number.
 func Greedy(set region.Set, quotas []int64) Result {
-	g := greedy{board: newBoard(set, quotas), stored: make([]int, len(quotas)), wasFull: make([]bool, len(quotas))}
+	g := greedy{state: newState(set, quotas), stored: make([]int, len(quotas)), wasFull: make([]bool, len(quotas))}
 	for _, open := range g.open {
 		g.needed = append(g.needed, open.CountCommon(open))
 	}
 	for {
-		file := g.neediest()
+		file := g.mostNeeded()
 		if file < 0 {
 			return g.result()
 		}
-		node := g.home(file)
+		node := g.chooseNode(file)
 		g.store(file, node)
 		g.stored[node]++
 		g.takeOpen(file, node)
@@ -29,14 +29,14 @@ func Greedy(set region.Set, quotas []int64) Result {
 }
 
 type greedy struct {
-	*board
-	needed  []int  // by how many open pairs each file is
+	*state
+	needed  []int  // how many open pairs name each file
 	stored  []int  // the number of files on each node
 	wasFull []bool // the node may hold both files of an open pair
 }
 
-// neediest returns the file in most open pairs that some node lacks, or -1.
-func (g *greedy) neediest() int {
+// mostNeeded returns the file in most open pairs that some node lacks, or -1.
+func (g *greedy) mostNeeded() int {
 	best, most := -1, 0
 	for file, needed := range g.needed {
 		if needed > most && len(g.holders[file]) < len(g.quotas) {
@@ -46,9 +46,9 @@ func (g *greedy) neediest() int {
 	return best
 }
 
-// home chooses among the nodes that lack a file: the idlest, then the
+// chooseNode chooses among the nodes that lack a file: the idlest, then the
 // emptiest, then the one that would gain most pairs.
-func (g *greedy) home(file int) int {
+func (g *greedy) chooseNode(file int) int {
 	best, bestGain := -1, 0
 	for node, holds := range g.holds {
 		if holds.Has(file) {

@@ -12,34 +12,34 @@ import (
 // Hadoop's file system does, and then shares out the pairs within the quotas.
 // A pair goes to a node that stores both its files if it can, else one, else neither.
 func Random(set region.Set, quotas []int64, copies int) Result {
-	b := newBoard(set, quotas)
+	s := newState(set, quotas)
 	random := rand.New(rand.NewPCG(1, 1))
-	for file := range b.files {
+	for file := range s.files {
 		for _, node := range random.Perm(len(quotas))[:min(copies, len(quotas))] {
-			b.store(file, node)
+			s.store(file, node)
 		}
 	}
-	all := region.NewBits(b.files)
-	all.AddSpan(region.Span{Hi: b.files})
-	b.offer(func(file int) []int { return b.holders[file] }, func(node int) region.Bits { return b.holds[node] })
-	b.offer(func(file int) []int { return b.holders[file] }, func(int) region.Bits { return all })
+	all := region.NewBits(s.files)
+	all.AddSpan(region.Span{Hi: s.files})
+	s.offer(func(file int) []int { return s.holders[file] }, func(node int) region.Bits { return s.holds[node] })
+	s.offer(func(file int) []int { return s.holders[file] }, func(int) region.Bits { return all })
 	nodes := random.Perm(len(quotas))
-	b.offer(func(int) []int { return nodes }, func(int) region.Bits { return all })
-	return b.result()
+	s.offer(func(int) []int { return nodes }, func(int) region.Bits { return all })
+	return s.result()
 }
 
 // offer gives each file's open pairs to some nodes, the idlest first. A node
 // takes those that are with one of its partners, until it is full.
-func (b *board) offer(nodesFor func(file int) []int, partners func(node int) region.Bits) {
-	for file, open := range b.open {
+func (s *state) offer(nodesFor func(file int) []int, partners func(node int) region.Bits) {
+	for file, open := range s.open {
 		nodes := nodesFor(file)
-		slices.SortStableFunc(nodes, func(x, y int) int { return cmp.Compare(b.busier(x, y), 0) })
+		slices.SortStableFunc(nodes, func(x, y int) int { return cmp.Compare(s.busier(x, y), 0) })
 		for _, node := range nodes {
 			for other := range open.Common(partners(node)) {
-				if b.full(node) {
+				if s.full(node) {
 					break
 				}
-				b.give(file, other, node)
+				s.give(file, other, node)
 			}
 		}
 	}

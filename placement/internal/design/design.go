@@ -1,5 +1,10 @@
 // Package design holds the base designs: weighted classes of files, each kept
-// on a set of nodes, such that every two classes share a node.
+// on a set of nodes, such that every two classes share a node. Every pair of
+// files then has a node that holds both.
+//
+// A finite plane does best: its points are the classes and its lines the nodes,
+// and a line holds about 1/√nodes of the points. For numbers of nodes that no
+// plane suits, there are cyclic difference covers and tables found by search.
 package design
 
 // A Class is a part of the files, in proportion to Weight, and their nodes.
@@ -18,12 +23,12 @@ type Base struct {
 // Bases returns the designs that need no more than so many nodes.
 func Bases(nodes int) []Base {
 	var bases []Base
-	for _, t := range tables() {
+	for _, t := range tables {
 		if t.nodes <= nodes {
 			bases = append(bases, Base{t.nodes, t.ratio(), t.classes})
 		}
 	}
-	for _, c := range cyclics() {
+	for _, c := range cyclics {
 		if c.nodes <= nodes {
 			bases = append(bases, Base{c.nodes, float64(len(c.offsets)) / float64(c.nodes), c.classes})
 		}

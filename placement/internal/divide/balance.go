@@ -2,49 +2,49 @@ package divide
 
 import "math"
 
-// A balance gives out the blocks of a layout so that no node exceeds its
+// A balance gives out the blocks of a distribution so that no node exceeds its
 // quota, by maximum flow (Dinic's method), or finds the nodes that must.
 type balance struct {
-	*problem
-	*layout
-	blocks []block // those with a choice of node, in order of their classes
-	slots  []slot
-	work   []int64 // of each node
-	steps  int
+	solver *solver
+	*distribution
+	blocks   []block // those with a choice of node, in order of their classes
+	portions []portion
+	work     []int64 // of each node
+	steps    int
 
-	slotsOf [][]int32 // of each node
+	portionsOf [][]int32 // of each node
 
 	// Distances to a node with spare quota, in moves of work, or unreached.
 	nodeDistance, blockDistance []int32
 
-	// How many slots of each node and block have been found useless in this phase.
+	// How many portions of each node and block have been found useless in this phase.
 	nodeTried, blockTried []int32
 }
 
 type block struct {
 	rows, cols int32 // classes
-	first, end int32 // slots
+	first, end int32 // portions
 	weight     int64
 }
 
-// A slot is one node's part in one block.
-type slot struct {
+// A portion is one node's part in one block.
+type portion struct {
 	node, block int32
 	amount      int64
 }
 
 const unreached = math.MaxInt32
 
-func (p *problem) balance(l *layout) *balance {
+func (p *solver) balance(l *distribution) *balance {
 	nodes := len(p.quotas)
-	b := &balance{problem: p, layout: l, work: make([]int64, nodes)}
-	b.survey()
+	b := &balance{solver: p, distribution: l, work: make([]int64, nodes)}
+	b.findBlocks()
 	b.start()
 	b.nodeDistance, b.nodeTried = make([]int32, nodes), make([]int32, nodes)
 	b.blockDistance, b.blockTried = make([]int32, len(b.blocks)), make([]int32, len(b.blocks))
-	for b.measure() {
+	for b.startPhase() {
 		for node := range b.work {
-			if excess := b.excess(node); excess > 0 && !b.hot(node) {
+			if excess := b.excess(node); excess > 0 && !b.overloaded(node) {
 				b.work[node] -= b.push(int32(node), excess)
 			}
 		}
@@ -52,10 +52,10 @@ func (p *problem) balance(l *layout) *balance {
 	return b
 }
 
-func (b *balance) excess(node int) int64 { return b.work[node] - b.quotas[node] }
+func (b *balance) excess(node int) int64 { return b.work[node] - b.solver.quotas[node] }
 
-// hot says that a node cannot pass work to any that has quota to spare.
-func (b *balance) hot(node int) bool { return b.nodeDistance[node] == unreached }
+// overloaded says that a node cannot pass work to any that has quota to spare.
+func (b *balance) overloaded(node int) bool { return b.nodeDistance[node] == unreached }
 
 // overflow is the work that is above the quotas.
 func (b *balance) overflow() (sum int64) {
@@ -68,33 +68,33 @@ func (b *balance) overflow() (sum int64) {
 // start gives each block whole to the node that can least do without it.
 func (b *balance) start() {
 	open, counts := make([]int64, len(b.work)), make([]int, len(b.work))
-	for _, s := range b.slots {
+	for _, s := range b.portions {
 		open[s.node] += b.blocks[s.block].weight
 		counts[s.node]++
 	}
-	store := make([]int32, len(b.slots))
-	b.slotsOf = make([][]int32, len(b.work))
+	store := make([]int32, len(b.portions))
+	b.portionsOf = make([][]int32, len(b.work))
 	for node, n := range counts {
-		b.slotsOf[node], store = store[:0:n], store[n:]
+		b.portionsOf[node], store = store[:0:n], store[n:]
 	}
 	for _, block := range b.blocks {
 		best, most := block.first, math.Inf(-1)
 		for i := block.first; i < block.end; i++ {
-			node := b.slots[i].node
+			node := b.portions[i].node
 			if want := float64(-b.excess(int(node))) / float64(open[node]); want > most {
 				best, most = i, want
 			}
 			open[node] -= block.weight
-			b.slotsOf[node] = append(b.slotsOf[node], i)
+			b.portionsOf[node] = append(b.portionsOf[node], i)
 		}
-		b.slots[best].amount = block.weight
-		b.work[b.slots[best].node] += block.weight
+		b.portions[best].amount = block.weight
+		b.work[b.portions[best].node] += block.weight
 	}
 }
 
-// measure starts a phase, and says whether any excess can be moved.
-func (b *balance) measure() (movable bool) {
-	b.steps += len(b.slots)
+// startPhase starts a phase, and says whether any excess can be moved.
+func (b *balance) startPhase() (movable bool) {
+	b.steps += len(b.portions)
 	clear(b.nodeTried)
 	clear(b.blockTried)
 	for i := range b.blockDistance {
@@ -109,13 +109,13 @@ func (b *balance) measure() (movable bool) {
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		distance := b.nodeDistance[queue[0]]
-		for _, i := range b.slotsOf[queue[0]] {
-			at := b.slots[i].block
+		for _, i := range b.portionsOf[queue[0]] {
+			at := b.portions[i].block
 			if b.blockDistance[at] != unreached {
 				continue
 			}
 			b.blockDistance[at] = distance
-			for _, s := range b.slots[b.blocks[at].first:b.blocks[at].end] {
+			for _, s := range b.portions[b.blocks[at].first:b.blocks[at].end] {
 				if s.amount > 0 && b.nodeDistance[s.node] == unreached {
 					b.nodeDistance[s.node], queue = distance+1, append(queue, s.node)
 					movable = movable || b.excess(int(s.node)) > 0
@@ -126,7 +126,7 @@ func (b *balance) measure() (movable bool) {
 	return movable
 }
 
-// push finds a home for up to some amount of work that a node is offered, and
+// push moves up to some amount of work from a node towards spare quota, and
 // returns how much.
 func (b *balance) push(node int32, amount int64) (moved int64) {
 	distance := b.nodeDistance[node]
@@ -135,8 +135,8 @@ func (b *balance) push(node int32, amount int64) (moved int64) {
 		b.work[node] += moved
 		return moved
 	}
-	for tried := &b.nodeTried[node]; int(*tried) < len(b.slotsOf[node]); *tried++ {
-		from := &b.slots[b.slotsOf[node][*tried]]
+	for tried := &b.nodeTried[node]; int(*tried) < len(b.portionsOf[node]); *tried++ {
+		from := &b.portions[b.portionsOf[node][*tried]]
 		if from.amount > 0 && b.blockDistance[from.block] == distance-1 {
 			n := b.pass(from.block, min(amount-moved, from.amount))
 			from.amount -= n
@@ -150,9 +150,9 @@ func (b *balance) push(node int32, amount int64) (moved int64) {
 
 // pass offers some of a block to its nodes that are nearest to spare quota.
 func (b *balance) pass(at int32, amount int64) (moved int64) {
-	slots := b.slots[b.blocks[at].first:b.blocks[at].end]
-	for tried := &b.blockTried[at]; int(*tried) < len(slots); *tried++ {
-		if to := &slots[*tried]; b.nodeDistance[to.node] == b.blockDistance[at] {
+	portions := b.portions[b.blocks[at].first:b.blocks[at].end]
+	for tried := &b.blockTried[at]; int(*tried) < len(portions); *tried++ {
+		if to := &portions[*tried]; b.nodeDistance[to.node] == b.blockDistance[at] {
 			n := b.push(to.node, amount-moved)
 			to.amount += n
 			if moved += n; moved == amount {

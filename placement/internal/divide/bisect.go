@@ -9,8 +9,8 @@ import (
 
 // bisection cuts the pairs into cells that are as near square as it can. It
 // tries a few first cuts, since those fix the shape of the grid.
-func (p *problem) bisection() division {
-	axis, strips := p.grain(p.Tiles, len(p.quotas))
+func (p *solver) bisection() division {
+	axis, strips := p.longAxis(p.Tiles, len(p.quotas))
 	best := p.bisect(nil, p.Tiles, p.quotas, axis, strips)
 	score := p.score(best)
 	if score <= float64(p.Enough) || 64*len(p.quotas)*len(p.Tiles) > p.Effort {
@@ -31,9 +31,9 @@ func (p *problem) bisection() division {
 	return best
 }
 
-// grain returns the longer side of some tiles, and how many cells should lie
+// longAxis returns the longer side of some tiles, and how many cells should lie
 // along it.
-func (p *problem) grain(tiles []region.Tile, nodes int) (region.Axis, int) {
+func (p *solver) longAxis(tiles []region.Tile, nodes int) (region.Axis, int) {
 	axis := region.Rows
 	long, short := p.Scale.Size(region.Cover(tiles, axis)...), p.Scale.Size(region.Cover(tiles, !axis)...)
 	if long < short {
@@ -45,23 +45,16 @@ func (p *problem) grain(tiles []region.Tile, nodes int) (region.Axis, int) {
 
 // bisect appends to d a cell for each quota. It cuts along an axis, between
 // the middle two of so many strips.
-func (p *problem) bisect(d division, tiles []region.Tile, quotas []int64, axis region.Axis, strips int) division {
+func (p *solver) bisect(d division, tiles []region.Tile, quotas []int64, axis region.Axis, strips int) division {
 	first := (len(quotas)*(strips/2) + strips/2) / strips
-	before, after := p.Scale.Take(tiles, axis, part(p.Scale.Total(tiles), sum(quotas[:first]), sum(quotas)))
+	before, after := p.Scale.Take(tiles, axis, part(p.Scale.Total(tiles), Sum(quotas[:first]), Sum(quotas)))
 	return p.cells(p.cells(d, before, quotas[:first]), after, quotas[first:])
 }
 
-func (p *problem) cells(d division, tiles []region.Tile, quotas []int64) division {
+func (p *solver) cells(d division, tiles []region.Tile, quotas []int64) division {
 	if len(quotas) == 1 {
 		return append(d, slices.Clone(tiles))
 	}
-	axis, strips := p.grain(tiles, len(quotas))
+	axis, strips := p.longAxis(tiles, len(quotas))
 	return p.bisect(d, tiles, quotas, axis, strips)
-}
-
-func sum(values []int64) (total int64) {
-	for _, v := range values {
-		total += v
-	}
-	return total
 }

@@ -17,8 +17,8 @@ type piece struct {
 	other int32 // the class of its columns
 }
 
-// pieces yields each class of a layout, with the pieces whose rows are in it.
-func (p *problem) pieces(l *layout) iter.Seq2[int32, []piece] {
+// pieces yields each class of a distribution, with the pieces whose rows are in it.
+func (p *solver) pieces(l *distribution) iter.Seq2[int32, []piece] {
 	return func(yield func(int32, []piece) bool) {
 		var open []region.Tile
 		var pieces []piece
@@ -45,8 +45,8 @@ func (p *problem) pieces(l *layout) iter.Seq2[int32, []piece] {
 	}
 }
 
-// meetings yields each class from a on, with each node that it shares with a.
-func (l *layout) meetings(a int32) iter.Seq2[int32, int32] {
+// commonNodes yields each class from a on, with each node that it shares with a.
+func (l *distribution) commonNodes(a int32) iter.Seq2[int32, int32] {
 	return func(yield func(other, node int32) bool) {
 		for _, node := range l.classes[a].nodes {
 			held := l.held[node]
@@ -59,33 +59,33 @@ func (l *layout) meetings(a int32) iter.Seq2[int32, int32] {
 	}
 }
 
-// survey finds the blocks of a layout. One that only one node can do is added
-// to that node's work; the others are listed, with no work given out yet.
-func (b *balance) survey() {
+// findBlocks finds the blocks. One that only one node can do is added to
+// that node's work; the others are listed, with no work given out yet.
+func (b *balance) findBlocks() {
 	n := len(b.classes)
 	weights, common, next := make([]int64, n), make([]int32, n), make([]int32, n)
-	for a, pieces := range b.pieces(b.layout) {
+	for a, pieces := range b.solver.pieces(b.distribution) {
 		for _, piece := range pieces {
-			weights[piece.other] += b.Scale.Weight(piece.Tile)
+			weights[piece.other] += b.solver.Scale.Weight(piece.Tile)
 		}
-		for other := range b.meetings(a) {
+		for other := range b.commonNodes(a) {
 			common[other]++
 		}
 		for other := a; int(other) < n; other++ {
 			if common[other] > 1 && weights[other] > 0 {
-				first := int32(len(b.slots))
+				first := int32(len(b.portions))
 				next[other] = first
 				for range common[other] {
-					b.slots = append(b.slots, slot{block: int32(len(b.blocks))})
+					b.portions = append(b.portions, portion{block: int32(len(b.blocks))})
 				}
-				b.blocks = append(b.blocks, block{a, other, first, int32(len(b.slots)), weights[other]})
+				b.blocks = append(b.blocks, block{a, other, first, int32(len(b.portions)), weights[other]})
 			}
 		}
-		for other, node := range b.meetings(a) {
+		for other, node := range b.commonNodes(a) {
 			if common[other] == 1 {
 				b.work[node] += weights[other]
 			} else if weights[other] > 0 {
-				b.slots[next[other]].node = node
+				b.portions[next[other]].node = node
 				next[other]++
 			}
 		}
@@ -101,8 +101,8 @@ func (b *balance) division() division {
 	home, shared := make([]int32, len(b.classes)), make([][]region.Tile, len(b.classes))
 	owed := make([]int64, len(b.work)) // to each node, by cuts that could not be exact
 	blocks := b.blocks
-	for a, pieces := range b.pieces(b.layout) {
-		for other, node := range b.meetings(a) {
+	for a, pieces := range b.solver.pieces(b.distribution) {
+		for other, node := range b.commonNodes(a) {
 			home[other] = node
 		}
 		n := 0
@@ -117,7 +117,7 @@ func (b *balance) division() division {
 			}
 		}
 		for _, block := range blocks[:n] {
-			b.deal(d, block, shared[block.cols], owed)
+			b.cutBlock(d, block, shared[block.cols], owed)
 			shared[block.cols] = shared[block.cols][:0]
 		}
 		blocks = blocks[n:]
@@ -125,19 +125,19 @@ func (b *balance) division() division {
 	return d
 }
 
-// deal adds the tiles of one block to the nodes that share it.
-func (b *balance) deal(d division, block block, tiles []region.Tile, owed []int64) {
+// cutBlock adds the tiles of one block to the nodes that share it.
+func (b *balance) cutBlock(d division, block block, tiles []region.Tile, owed []int64) {
 	axis := region.Axis(b.classes[block.cols].Len() > b.classes[block.rows].Len())
 	left := block.weight
-	for _, s := range b.slots[block.first:block.end] {
+	for _, s := range b.portions[block.first:block.end] {
 		if s.amount == 0 {
 			continue
 		}
 		taken := tiles
 		if left -= s.amount; left > 0 {
-			taken, tiles = b.Scale.Take(tiles, axis, s.amount+owed[s.node])
+			taken, tiles = b.solver.Scale.Take(tiles, axis, s.amount+owed[s.node])
 		}
-		owed[s.node] += s.amount - b.Scale.Total(taken)
+		owed[s.node] += s.amount - b.solver.Scale.Total(taken)
 		d[s.node] = append(d[s.node], taken...)
 	}
 }

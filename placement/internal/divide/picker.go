@@ -3,24 +3,24 @@ package divide
 import "math/rand/v2"
 
 // A picker chooses extra classes for nodes with room, so that they can take
-// pairs from the hot nodes, which have too many.
+// pairs from the overloaded nodes, which have too many.
 type picker struct {
-	*layout
-	random *rand.Rand
-	hot    []bool
-	need   []float64 // the pairs that each hot node should lose
-	unit   float64   // a number of pairs that makes a difference
+	*distribution
+	random     *rand.Rand
+	overloaded []bool
+	need       []float64 // the pairs that each overloaded node should lose
+	unit       float64   // a number of pairs that makes a difference
 
-	urgency []float64 // exp(need/unit) for hot nodes, else 0
+	urgency []float64 // exp(need/unit) for overloaded nodes, else 0
 	shared  []float64 // the files that the node being filled has in common with each
 	steps   int
 }
 
-func newPicker(l *layout, unit float64, random *rand.Rand) *picker {
+func newPicker(l *distribution, unit float64, random *rand.Rand) *picker {
 	n := len(l.load)
 	return &picker{
-		layout: l, random: random, unit: unit,
-		hot: make([]bool, n), need: make([]float64, n), urgency: make([]float64, n), shared: make([]float64, n),
+		distribution: l, random: random, unit: unit,
+		overloaded: make([]bool, n), need: make([]float64, n), urgency: make([]float64, n), shared: make([]float64, n),
 	}
 }
 
@@ -32,7 +32,7 @@ func (k *picker) lowerNeeds(by float64) {
 }
 
 func (k *picker) relieve(node int32, by float64) {
-	if k.hot[node] {
+	if k.overloaded[node] {
 		k.need[node] -= by
 		k.urgency[node] = exp(k.need[node] / k.unit)
 	}

@@ -17,7 +17,7 @@ func Replicate(stored [][]region.Span, files, copies int, scale region.Scale) {
 	}
 	runs := shortRuns(stored, files, copies)
 	// In order, the last runs could find that the emptiest nodes have them already.
-	rand.New(rand.NewPCG(1, 1)).Shuffle(len(runs), func(i, j int) { runs[i], runs[j] = runs[j], runs[i] })
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(runs), func(i, p int) { runs[i], runs[p] = runs[p], runs[i] })
 
 	extra := make([][]region.Span, len(stored))
 	var lacking []int

@@ -23,9 +23,9 @@ type rounding struct {
 }
 
 // round returns the classes of a base design for so many files. If evenly is
-// set, it goes on moving files to lower the top load; that may leave the pairs
+// set, it keeps moving files to lower the top load; that may leave the pairs
 // harder to balance.
-func (p *problem) round(base design.Base, files int, evenly bool, random *rand.Rand) []class {
+func (p *solver) round(base design.Base, files int, evenly bool, random *rand.Rand) []class {
 	r := rounding{classes: base.Classes(), held: make([][]int, base.Nodes)}
 	for i, c := range r.classes {
 		for _, node := range c.Nodes {
@@ -40,7 +40,9 @@ func (p *problem) round(base design.Base, files int, evenly bool, random *rand.R
 		r.add(i, int(count))
 		left -= int(count)
 	}
-	r.weigh()
+	for node := range r.held {
+		r.updateStrain(node)
+	}
 	for range left {
 		r.move(r.leastPressed(), 1)
 	}
@@ -68,7 +70,7 @@ func (r *rounding) ideal(files int, room []float64) []float64 {
 	}
 	if room[len(room)-1] < 1 {
 		for range 200 {
-			loads := r.spread(scaled(counts, files))
+			loads := r.loadsOf(scaled(counts, files))
 			for i, c := range r.classes {
 				var has, should float64
 				for _, node := range c.Nodes {
@@ -84,18 +86,15 @@ func (r *rounding) ideal(files int, room []float64) []float64 {
 
 // scaled makes some counts add up to a total, in place.
 func scaled(counts []float64, total int) []float64 {
-	all := 0.0
-	for _, count := range counts {
-		all += count
-	}
+	all := Sum(counts)
 	for i := range counts {
 		counts[i] = counts[i] * float64(total) / all
 	}
 	return counts
 }
 
-// spread returns the load that some counts put on each node.
-func (r *rounding) spread(counts []float64) []float64 {
+// loadsOf returns the load that some counts put on each node.
+func (r *rounding) loadsOf(counts []float64) []float64 {
 	loads := make([]float64, len(r.held))
 	for node, held := range r.held {
 		for _, c := range held {
@@ -107,7 +106,7 @@ func (r *rounding) spread(counts []float64) []float64 {
 
 func (r *rounding) start(ideal, room []float64) {
 	top := 0.0
-	for node, load := range r.spread(ideal) {
+	for node, load := range r.loadsOf(ideal) {
 		top = max(top, load/room[node])
 	}
 	for node := range r.held {
@@ -127,17 +126,11 @@ func (r *rounding) add(class, files int) {
 func (r *rounding) move(class, files int) {
 	r.add(class, files)
 	for _, node := range r.classes[class].Nodes {
-		r.restrain(int(node))
+		r.updateStrain(int(node))
 	}
 }
 
-func (r *rounding) weigh() {
-	for node := range r.held {
-		r.restrain(node)
-	}
-}
-
-func (r *rounding) restrain(node int) {
+func (r *rounding) updateStrain(node int) {
 	strain := exp(r.over(node) / 2)
 	change := strain - r.strain[node]
 	r.strain[node] = strain

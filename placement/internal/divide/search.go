@@ -9,47 +9,47 @@ import (
 )
 
 const (
-	maxClasses = 3000 // that spreading over bands may make
+	maxClasses = 3000 // that interleaving over bands may make
 	maxBands   = 8
 	maxFails   = 20 // of a candidate, in a row, before the search gives it up
 )
 
-// A search looks for the balanced layout with the lowest top level.
+// A search looks for the balanced distribution with the lowest top level.
 type search struct {
-	*problem
+	solver *solver
 	random *rand.Rand
 	best   *balance
-	bar    int64 // the top level to beat
+	toBeat int64 // the top level to beat
 	steps  int
 }
 
-// A candidate is a layout before any repair.
+// A candidate is a distribution before any repair.
 type candidate struct {
-	*layout
+	*distribution
 	top   int64
 	first *balance
 }
 
-// search returns a balanced layout whose top level is below a bar, or nil.
-func (p *problem) search(bar int64) *balance {
-	s := &search{problem: p, random: rand.New(rand.NewPCG(1, 1)), bar: bar}
+// search returns a balanced distribution whose top level is below toBeat, or nil.
+func (p *solver) search(toBeat int64) *balance {
+	s := &search{solver: p, random: rand.New(rand.NewPCG(1, 1)), toBeat: toBeat}
 	if !p.Scale.Counts() {
 		loose := *p // a little slack costs no time that matters, and saves copies
 		loose.quotas = Quotas(p.weight+p.weight/100, p.Speeds)
-		s.problem = &loose
+		s.solver = &loose
 	}
 	candidates := s.candidates()
 	for _, c := range candidates {
 		if s.worthTrying(c) {
-			s.climb(c)
+			s.findLevel(c)
 		}
-		if s.steps >= s.Effort {
+		if s.steps >= s.solver.Effort {
 			c.first = nil // it is not tried again, and may be large
 		}
 	}
-	for fails := 0; fails < maxFails && s.steps < s.Effort; fails++ {
+	for fails := 0; fails < maxFails && s.steps < s.solver.Effort; fails++ {
 		for _, c := range candidates {
-			if s.worthTrying(c) && s.steps < s.Effort && s.try(c, s.bar-s.grain()) {
+			if s.worthTrying(c) && s.steps < s.solver.Effort && s.try(c, s.toBeat-s.minGain()) {
 				fails = 0
 			}
 		}
@@ -57,40 +57,38 @@ func (p *problem) search(bar int64) *balance {
 	return s.best
 }
 
-// grain is the least gain in top level that is worth a try.
-func (s *search) grain() int64 { return max(1, s.bar/500) }
+// minGain is the least gain in top level that is worth a try.
+func (s *search) minGain() int64 { return max(1, s.toBeat/500) }
 
 func (s *search) worthTrying(c *candidate) bool {
-	gain := s.grain()
-	if s.steps > s.Effort {
-		gain = max(gain, s.bar/100)
+	gain := s.minGain()
+	if s.steps > s.solver.Effort {
+		gain = max(gain, s.toBeat/100)
 	}
-	return s.bar > int64(s.Enough) && c.top <= s.bar-gain
+	return s.toBeat > int64(s.solver.Enough) && c.top <= s.toBeat-gain
 }
 
-// candidates returns the layouts to start from, the most promising first.
+// candidates returns the distributions to start from, the most promising first.
 func (s *search) candidates() []*candidate {
 	var candidates []*candidate
 	add := func(classes []class) {
-		l := newLayout(classes, len(s.quotas), s.Scale)
-		if !slices.ContainsFunc(candidates, func(c *candidate) bool { return c.equal(l) }) {
-			candidates = append(candidates, &candidate{layout: l, top: s.top(l)})
+		l := newDistribution(classes, len(s.solver.quotas), s.solver.Scale)
+		if !slices.ContainsFunc(candidates, func(c *candidate) bool { return slices.EqualFunc(c.classes, l.classes, class.equal) }) {
+			candidates = append(candidates, &candidate{distribution: l, top: s.solver.top(l)})
 		}
 	}
-	size := float64(s.Scale.Size(region.Span{Hi: s.Files})) / float64(s.Files)
-	for _, r := range s.recipes() {
-		if r.estimate*size >= float64(s.bar) {
+	size := float64(s.solver.Scale.Size(region.Span{Hi: s.solver.Files})) / float64(s.solver.Files)
+	for _, r := range s.solver.recipes() {
+		if r.estimate*size >= float64(s.toBeat) {
 			continue
 		}
-		for _, evenly := range []bool{true, false} {
-			if !evenly && (r.strips > 0 || len(s.quotas) > 32) {
-				continue
-			}
-			add(s.follow(r, evenly, s.random))
+		add(s.solver.classesOf(r, true, s.random))
+		if r.strips == 0 && len(s.solver.quotas) <= 32 {
+			add(s.solver.classesOf(r, false, s.random))
 		}
 	}
-	if len(candidates) > 0 && !s.whole() && !s.FewTiles {
-		if classes := s.thinned(); classes != nil {
+	if len(candidates) > 0 && !s.solver.whole() && !s.solver.FewTiles {
+		if classes := s.interleaved(); classes != nil {
 			add(classes)
 		}
 	}
@@ -98,37 +96,33 @@ func (s *search) candidates() []*candidate {
 	return candidates
 }
 
-// thinned plans for every pair, and spreads that layout over the files, so
-// that each node loses the same part of its pairs to those that are not wanted.
-func (s *search) thinned() []class {
-	whole := newProblem(Job{Files: s.Files, Tiles: region.Whole(s.Files).Tiles, Speeds: s.Speeds, Effort: s.Effort / 2})
-	b := whole.search(int64(s.Files) + 1)
+// interleaved plans for every pair, and interleaves those classes over the files, so
+// that the same part of each node's pairs is unwanted.
+func (s *search) interleaved() []class {
+	whole := newSolver(Problem{Files: s.solver.Files, Tiles: region.Whole(s.solver.Files).Tiles, Speeds: s.solver.Speeds, Effort: s.solver.Effort / 2})
+	b := whole.search(int64(s.solver.Files) + 1)
 	if b == nil || 2*len(b.classes) > maxClasses {
 		return nil
 	}
-	return spread(b.classes, s.bands(min(maxBands, maxClasses/len(b.classes))))
+	return interleave(b.classes, s.solver.bands(min(maxBands, maxClasses/len(b.classes))))
 }
 
-func (l *layout) equal(other *layout) bool {
-	return slices.EqualFunc(l.classes, other.classes, func(a, b class) bool {
-		return a.Span == b.Span && slices.Equal(a.nodes, b.nodes)
-	})
-}
+func (a class) equal(b class) bool { return a.Span == b.Span && slices.Equal(a.nodes, b.nodes) }
 
-// climb raises the level in growing strides until a candidate can be
+// findLevel raises the level in growing strides until a candidate can be
 // repaired, and then closes in on the lowest level that works.
-func (s *search) climb(c *candidate) {
-	c.first = s.balance(c.layout)
+func (s *search) findLevel(c *candidate) {
+	c.first = s.solver.balance(c.distribution)
 	s.steps += c.first.steps
 	low := c.top // no lower level is known to work
-	for level, stride := low, s.grain(); !s.try(c, level); stride *= 2 {
-		if low = level + 1; level >= s.bar-s.grain() {
+	for level, stride := low, s.minGain(); !s.try(c, level); stride *= 2 {
+		if low = level + 1; level >= s.toBeat-s.minGain() {
 			return
 		}
-		level = min(level+stride, s.bar-s.grain())
+		level = min(level+stride, s.toBeat-s.minGain())
 	}
-	for s.bar-low >= s.grain() && (s.steps < s.Effort || s.bar-low > s.bar/100) {
-		if level := (low + s.bar - 1) / 2; !s.try(c, level) {
+	for s.toBeat-low >= s.minGain() && (s.steps < s.solver.Effort || s.toBeat-low > s.toBeat/100) {
+		if level := (low + s.toBeat - 1) / 2; !s.try(c, level) {
 			low = level + 1
 		}
 	}
@@ -146,42 +140,42 @@ func (s *search) try(c *candidate, level int64) bool {
 		if l == nil {
 			return false
 		}
-		b = s.balance(l)
+		b = s.solver.balance(l)
 		s.steps += b.steps
 	}
-	s.best, s.bar = b, min(level, s.top(b.layout)) // rounding must not lift the bar
+	s.best, s.toBeat = b, min(level, s.solver.top(b.distribution)) // rounding must not raise it
 	return true
 }
 
-// repair fills the nodes that are not hot up to a level, the idlest first,
+// repair fills the nodes that are not overloaded up to a level, the idlest first,
 // with files of those that are. It returns nil if there was nothing to add.
-func (s *search) repair(b *balance, level int64) *layout {
-	l := newLayout(b.classes, len(s.quotas), s.Scale)
-	size := float64(s.Scale.Size(region.Span{Hi: s.Files}))
+func (s *search) repair(b *balance, level int64) *distribution {
+	l := newDistribution(b.classes, len(s.solver.quotas), s.solver.Scale)
+	size := float64(s.solver.Scale.Size(region.Span{Hi: s.solver.Files}))
 	k := newPicker(l, 1, s.random)
-	var cool []int
-	for node := range s.quotas {
-		if k.hot[node] = b.hot(node); k.hot[node] {
-			// The picker reckons as if each two units of size made a pair.
-			k.need[node] = float64(b.excess(node)) * size * size / float64(2*s.weight)
+	var others []int
+	for node := range s.solver.quotas {
+		if k.overloaded[node] = b.overloaded(node); k.overloaded[node] {
+			// The picker counts as if every two units of size made a pair.
+			k.need[node] = float64(b.excess(node)) * size * size / float64(2*s.solver.weight)
 			k.unit = max(k.unit, k.need[node]/4)
 		} else {
-			cool = append(cool, node)
+			others = append(others, node)
 		}
 	}
 	k.lowerNeeds(0)
-	slices.SortStableFunc(cool, func(x, y int) int { return cmp.Compare(b.excess(x), b.excess(y)) })
+	slices.SortStableFunc(others, func(x, y int) int { return cmp.Compare(b.excess(x), b.excess(y)) })
 
 	var useful, pool []int32
 	var lacks []bool
-	for _, node := range cool {
-		load := int64(float64(level) * s.room[node])
+	for _, node := range others {
+		load := int64(float64(level) * s.solver.room[node])
 		if load <= l.load[node] {
 			continue
 		}
 		for c := len(lacks); c < len(l.classes); c++ { // splits add classes
 			lacks = append(lacks, true)
-			if slices.ContainsFunc(l.classes[c].nodes, func(n int32) bool { return k.hot[n] }) {
+			if slices.ContainsFunc(l.classes[c].nodes, func(n int32) bool { return k.overloaded[n] }) {
 				useful = append(useful, int32(c))
 			}
 		}
@@ -199,5 +193,5 @@ func (s *search) repair(b *balance, level int64) *layout {
 	if slices.Equal(l.load, b.load) {
 		return nil
 	}
-	return newLayout(l.classes, len(s.quotas), s.Scale)
+	return newDistribution(l.classes, len(s.solver.quotas), s.solver.Scale)
 }

@@ -20,23 +20,19 @@ type recipe struct {
 }
 
 // recipes returns the few that promise the lowest top level, with and without strips.
-func (p *problem) recipes() []recipe {
-	var plain, striped []recipe
+func (p *solver) recipes() []recipe {
+	var plain, withStrips []recipe
 	bases := design.Bases(len(p.quotas))
 	for _, base := range bases {
-		room := 0.0
-		for _, r := range p.room[:base.Nodes] {
-			room += r
-		}
-		plain = append(plain, recipe{base: base, estimate: base.Ratio * float64(p.Files) * float64(base.Nodes) / room})
+		plain = append(plain, recipe{base: base, estimate: base.Ratio * float64(p.Files) * float64(base.Nodes) / Sum(p.room[:base.Nodes])})
 	}
 	plain = mostPromising(plain, 3)
 	for _, base := range bases {
 		if r := p.bestStrips(base, plain[0].estimate); r.strips > 0 {
-			striped = append(striped, r)
+			withStrips = append(withStrips, r)
 		}
 	}
-	return append(plain, mostPromising(striped, 2)...)
+	return append(plain, mostPromising(withStrips, 2)...)
 }
 
 func mostPromising(recipes []recipe, n int) []recipe {
@@ -47,14 +43,14 @@ func mostPromising(recipes []recipe, n int) []recipe {
 }
 
 // bestStrips looks for the strips that bring a base furthest below a top level.
-func (p *problem) bestStrips(base design.Base, bar float64) recipe {
-	best := recipe{base: base, estimate: bar}
+func (p *solver) bestStrips(base design.Base, toBeat float64) recipe {
+	best := recipe{base: base, estimate: toBeat}
 	files, spare := float64(p.Files), len(p.quotas)-base.Nodes
 	quota := files * files / float64(2*len(p.quotas))
 	for strips := 1; spare >= strips*(strips+1)/2 && spare <= base.Nodes; strips++ {
 		crossings := strips * (strips - 1) / 2
 		pieces := (spare - crossings) / strips
-		narrowest := max(1, int((files-bar/base.Ratio)/float64(strips)))
+		narrowest := max(1, int((files-toBeat/base.Ratio)/float64(strips)))
 		for width := narrowest; float64(min(strips, 2)*width) < best.estimate && strips*width < p.Files; width += 1 + width/500 {
 			rest := float64(p.Files - strips*width)
 			// The new nodes must find their quotas, with a margin, among the
@@ -69,18 +65,18 @@ func (p *problem) bestStrips(base design.Base, bar float64) recipe {
 	return best
 }
 
-// follow makes the classes of a recipe, as if every pair were wanted and all files equal.
-func (p *problem) follow(r recipe, evenly bool, random *rand.Rand) []class {
+// classesOf makes the classes of a recipe, as if every pair were wanted and all files equal.
+func (p *solver) classesOf(r recipe, evenly bool, random *rand.Rand) []class {
 	rest := p.Files - r.strips*r.width
 	classes := p.round(r.base, rest, evenly, random)
 	if r.strips == 0 {
 		return classes
 	}
-	l := newLayout(classes, len(p.quotas), region.Scale{})
+	l := newDistribution(classes, len(p.quotas), region.Scale{})
 	mean := float64(rest) / float64(len(classes))
 	k := newPicker(l, mean*mean, random)
 	for node, load := range l.load[:r.base.Nodes] {
-		k.hot[node], k.need[node] = true, float64(load*load)/2
+		k.overloaded[node], k.need[node] = true, float64(load*load)/2
 	}
 
 	node, homes := r.base.Nodes, make([][]int32, r.strips)

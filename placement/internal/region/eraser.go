@@ -48,7 +48,7 @@ func (e *Eraser) positions(list, files []int) []int {
 	return list
 }
 
-// unpair removes those from the partners of these.
+// unpair removes the files in those from the partners of the files in these.
 func (e *Eraser) unpair(these, those []int) {
 	e.cells = e.alike.split(these, e.cells[:0], func(parent int) {
 		e.partners = append(e.partners, slices.Clone(e.partners[parent]))
@@ -78,7 +78,7 @@ type twins struct {
 	clique   bool // they are paired with each other
 }
 
-// Rest returns the pairs that are left. The eraser is then spent.
+// Rest returns the pairs that are left. The eraser cannot be used again.
 func (e *Eraser) Rest() Set {
 	groups := e.twins()
 	leaders, groupOf := NewBits(e.set.Len()), make([]int, e.set.Len())
@@ -98,7 +98,7 @@ func (e *Eraser) Rest() Set {
 	}
 
 	var rest Set
-	order, spans := lineUp(len(groups), neighbours), make([]Span, len(groups))
+	order, spans := lexBFS(len(groups), neighbours), make([]Span, len(groups))
 	for _, g := range order {
 		spans[g] = Span{len(rest.Order), len(rest.Order) + len(groups[g].members)}
 		for _, at := range groups[g].members {
@@ -168,9 +168,9 @@ func joinEqual(groups []twins) (joined []twins) {
 	return joined
 }
 
-// lineUp orders the vertices of a graph by lexicographic breadth-first search,
+// lexBFS orders the vertices of a graph by lexicographic breadth-first search,
 // which keeps each connected part together and puts like next to like.
-func lineUp(n int, neighbours func(int) []int) []int {
+func lexBFS(n int, neighbours func(int) []int) []int {
 	p := newPartition([]Span{{0, n}})
 	var cells []int
 	for at := range n {

@@ -27,8 +27,8 @@ func (p *partition) members(cell int) []int { return p.row[p.cells[cell].Lo:p.ce
 
 // split makes a set of numbers, which may repeat, into whole cells, and
 // appends those to found. Each new cell lies just before the one that it came
-// from, which is passed to born.
-func (p *partition) split(set, found []int, born func(parent int)) []int {
+// from, which is passed to onNewCell.
+func (p *partition) split(set, found []int, onNewCell func(parent int)) []int {
 	first := len(found)
 	for _, x := range set {
 		cell := p.cellOf[x]
@@ -55,7 +55,7 @@ func (p *partition) split(set, found []int, born func(parent int)) []int {
 		for _, x := range p.members(found[i]) {
 			p.cellOf[x] = found[i]
 		}
-		born(parent)
+		onNewCell(parent)
 	}
 	return found
 }

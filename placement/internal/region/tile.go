@@ -1,6 +1,13 @@
 // Package region is the geometry of sets of pairs. Files stand at positions,
 // a pair is a row and a greater column, and a set of pairs is a list of tiles
 // that do not overlap. No list holds an empty tile.
+//
+//	   0 1 2 3 4
+//	0  . t t r r    t is the triangle of rows and columns 0 up to 3
+//	1  . . t r r    r is the rectangle of rows 0 up to 2, columns 3 up to 5
+//
+// Nothing lists single pairs: a Scale weighs and cuts whole tiles, and an Eraser
+// takes out finished pairs and reorders the files so that the tiles stay few.
 package region
 
 import (

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// tolerance is how far above its aim a total may stay. Files that are even
+	// tolerance is how far above its target a total may stay. Files that are even
 	// enough as they come keep their order.
 	tolerance = 0.004
 
@@ -18,19 +18,19 @@ const (
 )
 
 // A term is what one unit of size in some cell adds to one total, as a
-// fraction of that total's aim.
+// fraction of that total's target.
 type term struct {
 	total  int32
 	weight float32
 }
 
-// An evener brings some weighted totals of the sizes near their aims, by
+// An evener brings some weighted totals of the sizes near their targets, by
 // lowering the sum of their squared errors.
 type evener struct {
-	*Files
+	files  *Files
 	width  int       // of a cell
 	terms  [][]term  // of each cell, in order of total
-	errors []float64 // of each total, as a fraction of its aim
+	errors []float64 // of each total, as a fraction of its target
 }
 
 // Even swaps twins until each host has its part of the bytes and, unless pairs
@@ -38,11 +38,11 @@ type evener struct {
 // taken as the sum of the sizes in its pairs; when that is even, so is the sum
 // of their products, nearly.
 func (f *Files) Even(hosts, shares []region.Share, cost region.Cost) {
-	e := evener{Files: f, width: 1 + (len(f.sizes)-1)/maxCells}
+	e := evener{files: f, width: 1 + (len(f.sizes)-1)/maxCells}
 	e.terms = make([][]term, 1+(len(f.sizes)-1)/e.width)
-	e.aim(hosts, func(s region.Share) []int { return slices.Repeat([]int{1}, region.Len(s.Spans)) })
+	e.addTotals(hosts, func(s region.Share) []int { return slices.Repeat([]int{1}, region.Len(s.Spans)) })
 	if cost != region.Constant {
-		e.aim(shares, func(s region.Share) []int { return region.Degrees(s.Tiles, region.Len(s.Spans)) })
+		e.addTotals(shares, func(s region.Share) []int { return region.Degrees(s.Tiles, region.Len(s.Spans)) })
 	}
 
 	groupOf := make([]int32, len(f.sizes))
@@ -62,9 +62,9 @@ func (f *Files) Even(hosts, shares []region.Share, cost region.Cost) {
 	}
 }
 
-// aim adds a total for each share, in which each file counts as many times as
-// uses says. The aim is that a use weighs the same in all of them.
-func (e *evener) aim(shares []region.Share, uses func(region.Share) []int) {
+// addTotals adds a total for each share, in which each file counts as many times as
+// uses says. The targets are such that a use weighs the same in all of them.
+func (e *evener) addTotals(shares []region.Share, uses func(region.Share) []int) {
 	first := len(e.errors)
 	var counts []float64
 	var allCounts, allSizes int64
@@ -73,22 +73,22 @@ func (e *evener) aim(shares []region.Share, uses func(region.Share) []int) {
 		times := uses(s)
 		for _, span := range s.Spans {
 			for at := span.Lo; at < span.Hi; at, times = at+1, times[1:] {
-				count, size = count+int64(times[0]), size+int64(times[0])*e.sizes[at]
+				count, size = count+int64(times[0]), size+int64(times[0])*e.files.sizes[at]
 				e.addTerm(at/e.width, times[0])
 			}
 		}
 		counts, e.errors = append(counts, float64(count)), append(e.errors, float64(size))
 		allCounts, allSizes = allCounts+count, allSizes+size
 	}
-	aims := make([]float64, len(shares))
+	targets := make([]float64, len(shares))
 	for i, count := range counts {
-		aims[i] = math.Max(count, 1) * float64(allSizes) / float64(allCounts)
-		e.errors[first+i] = e.errors[first+i]/aims[i] - 1
+		targets[i] = math.Max(count, 1) * float64(allSizes) / float64(allCounts)
+		e.errors[first+i] = e.errors[first+i]/targets[i] - 1
 	}
 	for _, terms := range e.terms {
 		for i, t := range terms {
 			if int(t.total) >= first {
-				terms[i].weight = float32(float64(t.weight) / aims[int(t.total)-first] / float64(e.width))
+				terms[i].weight = float32(float64(t.weight) / targets[int(t.total)-first] / float64(e.width))
 			}
 		}
 	}
@@ -105,7 +105,7 @@ func (e *evener) addTerm(cell, times int) {
 }
 
 func (e *evener) swapIfBetter(a, b int) {
-	change := float64(e.sizes[b] - e.sizes[a])
+	change := float64(e.files.sizes[b] - e.files.sizes[a])
 	// The squared errors grow by 2*change*slope + change*change*curve.
 	var slope, curve float64
 	e.differences(a, b, func(total int32, weight float64) {
@@ -116,22 +116,22 @@ func (e *evener) swapIfBetter(a, b int) {
 		return
 	}
 	e.differences(a, b, func(total int32, weight float64) { e.errors[total] += float64(weight * change) })
-	e.sizes[a], e.sizes[b] = e.sizes[b], e.sizes[a]
-	e.Order[a], e.Order[b] = e.Order[b], e.Order[a]
+	e.files.sizes[a], e.files.sizes[b] = e.files.sizes[b], e.files.sizes[a]
+	e.files.Order[a], e.files.Order[b] = e.files.Order[b], e.files.Order[a]
 }
 
-// differences tells what each total gains when a unit of size goes from b to a.
-func (e *evener) differences(a, b int, tell func(total int32, weight float64)) {
+// differences reports what each total gains when a unit of size goes from b to a.
+func (e *evener) differences(a, b int, visit func(total int32, weight float64)) {
 	for gains, losses := e.terms[a/e.width], e.terms[b/e.width]; len(gains)+len(losses) > 0; {
 		switch {
 		case len(losses) == 0 || len(gains) > 0 && gains[0].total < losses[0].total:
-			tell(gains[0].total, float64(gains[0].weight))
+			visit(gains[0].total, float64(gains[0].weight))
 			gains = gains[1:]
 		case len(gains) == 0 || losses[0].total < gains[0].total:
-			tell(losses[0].total, -float64(losses[0].weight))
+			visit(losses[0].total, -float64(losses[0].weight))
 			losses = losses[1:]
 		default:
-			tell(gains[0].total, float64(gains[0].weight)-float64(losses[0].weight))
+			visit(gains[0].total, float64(gains[0].weight)-float64(losses[0].weight))
 			gains, losses = gains[1:], losses[1:]
 		}
 	}

@@ -1,5 +1,7 @@
 // Package sizes fits files of unequal size to a plan that was made by counting
-// them. It only swaps twins, so every share keeps its number of pairs and files.
+// them. It tries random swaps of twins (see region.Set), and keeps those that
+// bring the hosts' bytes and the shares' costs nearer to even, by least squares.
+// So every share keeps its number of pairs and files.
 // Like package divide, it gives the same result on every platform.
 package sizes
 

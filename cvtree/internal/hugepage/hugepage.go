@@ -1,6 +1,6 @@
-// Package pages makes large buffers that are cheap to touch for the first time.
+// Package hugepage makes large buffers that are cheap to touch for the first time.
 // Otherwise page faults are a good part of a job of a few genomes.
-package pages
+package hugepage
 
 import (
 	"unsafe"

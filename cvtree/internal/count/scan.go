@@ -1,4 +1,4 @@
-package tally
+package count
 
 import (
 	"bytes"
@@ -13,14 +13,14 @@ const (
 	chunkRoom = chunkSize + 32 + simd.RollSlack // with the overlap
 )
 
-// totals are the numbers of words of length k, k-1 and k-2.
-type totals struct{ words, sides, middles int64 }
+// totals are the numbers of k-mers, (k-1)-mers and (k-2)-mers.
+type totals struct{ kmers, prefixes, cores int64 }
 
-// excess returns sides² / (words * middles) - 1. It can be tiny, so it is worked
+// excess returns prefixes² / (kmers * cores) - 1. It can be tiny, so it is worked
 // out from the differences, which count stretches, and not from the totals.
 func (t totals) excess() float64 {
-	a, b := t.middles-t.sides, t.sides-t.words
-	return (float64(float64(a)*float64(b)) - float64(float64(a-b)*float64(t.sides))) / (float64(t.words) * float64(t.middles))
+	a, b := t.cores-t.prefixes, t.prefixes-t.kmers
+	return (float64(float64(a)*float64(b)) - float64(float64(a-b)*float64(t.prefixes))) / (float64(t.kmers) * float64(t.cores))
 }
 
 // scan calls visit with every occurrence of so many keys from lo, in no useful order.
@@ -37,18 +37,18 @@ func (b *builder[O]) scan(lo, keys uint64, visit func([]O)) error {
 		}
 		held = held[:len(held)+len(without(chunk, b.Gaps))]
 		for strand := range b.Strands {
-			letters := b.letters[:len(held)]
-			b.Unit.Translate(letters, held, &b.Strands[strand])
+			residues := b.residues[:len(held)]
+			b.Unit.Translate(residues, held, &b.Strands[strand])
 			if strand > 0 {
-				slices.Reverse(letters)
+				slices.Reverse(residues)
 			}
-			found := b.windows(letters)
+			found := b.occurrences(residues)
 			if lo > 0 || keys < b.keys {
 				found = within(found, lo, keys)
 			}
 			visit(found)
 		}
-		// The overlap puts each window of k letters in exactly one chunk.
+		// The overlap puts each window of k residues in exactly one chunk.
 		held = append(held[:0], held[max(0, len(held)-b.K+1):]...)
 	}
 	return nil
@@ -70,7 +70,7 @@ func within[O simd.Occurrence](found []O, lo, keys uint64) []O {
 	n := 0
 	for _, o := range found {
 		var keep int
-		if uint64(o>>simd.SideBits)-lo < keys {
+		if uint64(o>>simd.FlankBits)-lo < keys {
 			keep = 1
 		}
 		found[n], n = o, n+keep
@@ -78,33 +78,33 @@ func within[O simd.Occurrence](found []O, lo, keys uint64) []O {
 	return found[:n]
 }
 
-// windows returns an occurrence for each k letters with no Break but at the ends.
-func (b *builder[O]) windows(letters []byte) []O {
+// occurrences returns an occurrence for each k residues with no Break but at the ends.
+func (b *builder[O]) occurrences(residues []byte) []O {
 	found := b.found[:0]
-	for len(letters) >= b.K {
-		end := bytes.IndexByte(letters[1:], Break) + 1
+	for len(residues) >= b.K {
+		end := bytes.IndexByte(residues[1:], simd.Break) + 1
 		if end == 0 {
-			end = len(letters) - 1
+			end = len(residues) - 1
 		}
-		if stretch := letters[:end+1]; len(stretch) >= b.K {
+		if stretch := residues[:end+1]; len(stretch) >= b.K {
 			start, count := len(found), len(stretch)-b.K+1
 			found = found[:start+count]
 			simd.Roll(b.Unit, found[start:], stretch, b.K, O(b.Size), O(b.keys))
-			b.totals.add(count, stretch[0] == Break, stretch[end] == Break)
+			b.totals.add(count, stretch[0] == simd.Break, stretch[end] == simd.Break)
 		}
-		letters = letters[end:]
+		residues = residues[end:]
 	}
 	return found
 }
 
-func (t *totals) add(middles int, starts, ends bool) {
-	sides := middles
+func (t *totals) add(cores int, starts, ends bool) {
+	prefixes := cores
 	if ends {
-		sides--
+		prefixes--
 	}
-	words := sides
+	kmers := prefixes
 	if starts {
-		words = max(0, words-1)
+		kmers = max(0, kmers-1)
 	}
-	t.words, t.sides, t.middles = t.words+int64(words), t.sides+int64(sides), t.middles+int64(middles)
+	t.kmers, t.prefixes, t.cores = t.kmers+int64(kmers), t.prefixes+int64(prefixes), t.cores+int64(cores)
 }

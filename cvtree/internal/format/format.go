@@ -1,11 +1,11 @@
-// Package layout is the stored form of a vector: pages, then an index of them,
+// Package format is the stored form of a vector: pages, then an index of them,
 // then a trailer. It lives only as long as a job, in the machine's byte order.
 //
-// A word is a first letter, a middle and a last letter, and a middle's key is
-// its letters read as a number. Middles ascend by key, and a middle's words by
-// code. A page holds whole middles, each with at least one word, packed as
-// package simd describes.
-package layout
+// A core's key is its residues read as a number. A k-mer's code is its two
+// flanking residues, as first*Alphabet + last. Cores ascend by key, and a core's
+// k-mers by code. A page holds whole cores, each with at least one k-mer, packed
+// as package simd describes.
+package format
 
 import (
 	"unsafe"
@@ -19,14 +19,14 @@ const Segments = 256
 
 const (
 	version    = 1
-	pageWords  = 1 << simd.NumBits // so that a numerator can name any patch
+	pageKmers  = 1 << simd.NumBits // so that a numerator can name any patch
 	lowKeyBits = 64 - simd.MaskBits
 )
 
 // A Shape is what vectors must have in common to be compared.
 type Shape struct {
-	Letters int64  // in the alphabet
-	Keys    uint64 // Letters to the power of the middle's length
+	Alphabet int64  // its size
+	Keys     uint64 // Alphabet to the power of the core's length
 }
 
 // SegmentStart returns the first key of a segment, or Keys after the last.
@@ -35,12 +35,12 @@ func (s Shape) SegmentStart(segment int) uint64 { return s.Keys * uint64(segment
 // longKeys says that the keys do not fit beside the masks.
 func (s Shape) longKeys() bool { return s.Keys > 1<<lowKeyBits }
 
-// A Summary is what a vector says of itself.
+// A Summary is the totals and constants of a vector, kept in its trailer.
 type Summary struct {
 	Shape
 	Scale, Shift float64 // for simd.Value
 
-	Words   int64     // stored
+	Kmers   int64     // stored
 	Sum     float64   // of the stored values
 	Squares float64   // the squared length, with the components that are not stored
 	Hash    [2]uint64 // of the pages
@@ -49,7 +49,7 @@ type Summary struct {
 }
 
 // A Source describes the sequences that a vector was made from.
-type Source struct{ Alphabet, Records, Letters, Ambiguous int64 }
+type Source struct{ Alphabet, Records, Residues, Ambiguous int64 }
 
 type trailer struct {
 	Summary
@@ -58,25 +58,25 @@ type trailer struct {
 
 // An entry describes a page in the index.
 type entry struct {
-	firstKey                uint64
-	offset                  int64
-	middles, patches, words uint16
-	size                    uint16 // in units of 8 bytes
+	firstKey              uint64
+	offset                int64
+	cores, patches, kmers uint16
+	size                  uint16 // in units of 8 bytes
 }
 
 // A page's parts are stored in this order, padded to a multiple of 8 bytes.
 type page struct {
-	middles []uint64  // masks, below the low bits of the key
-	patches []float64 // ratios that did not fit in their words, less one
+	cores   []uint64  // masks, below the low bits of the key
+	patches []float64 // ratios that did not fit in their k-mers, less one
 	high    []uint32  // the rest of each key, if they are long
-	words   []uint32  // followed by simd.Slack marks, which end the last middle
+	kmers   []uint32  // followed by simd.Slack marks, which end the last core
 }
 
-func (p *page) key(i int) uint64 { return Key(p.middles, p.high, i) }
+func (p *page) key(i int) uint64 { return Key(p.cores, p.high, i) }
 
-// Key returns the whole key of one of some middles.
-func Key(middles []uint64, high []uint32, i int) uint64 {
-	key := middles[i] >> simd.MaskBits
+// Key returns the whole key of cores[i].
+func Key(cores []uint64, high []uint32, i int) uint64 {
+	key := cores[i] >> simd.MaskBits
 	if len(high) > 0 {
 		key |= uint64(high[i]) << lowKeyBits
 	}

@@ -13,17 +13,17 @@ type class struct {
 	nodes []int32
 }
 
-// A layout says which nodes keep which files. Every two classes share a node.
-type layout struct {
+// A distribution says which nodes keep which files. Every two classes share a node.
+type distribution struct {
 	scale   region.Scale
 	classes []class
 	held    [][]int32 // the classes of each node, ascending until one is added
 	load    []int64   // the size of each node's files
 }
 
-// newLayout copies some classes, and puts them in order of position.
-func newLayout(classes []class, nodes int, scale region.Scale) *layout {
-	l := &layout{scale, slices.Clone(classes), make([][]int32, nodes), make([]int64, nodes)}
+// newDistribution copies some classes, and puts them in order of position.
+func newDistribution(classes []class, nodes int, scale region.Scale) *distribution {
+	l := &distribution{scale, slices.Clone(classes), make([][]int32, nodes), make([]int64, nodes)}
 	slices.SortFunc(l.classes, func(a, b class) int { return a.Lo - b.Lo })
 	counts, all := make([]int, nodes), 0
 	for _, c := range l.classes {
@@ -47,7 +47,7 @@ func newLayout(classes []class, nodes int, scale region.Scale) *layout {
 }
 
 // split ends a class at a position, and returns a new class for the rest.
-func (l *layout) split(c int32, at int) int32 {
+func (l *distribution) split(c int32, at int) int32 {
 	rest := class{region.Span{Lo: at, Hi: l.classes[c].Hi}, l.classes[c].nodes}
 	index := int32(len(l.classes))
 	l.classes[c].Hi = at
@@ -59,14 +59,14 @@ func (l *layout) split(c int32, at int) int32 {
 }
 
 // copyTo puts a class on one more node.
-func (l *layout) copyTo(node int, c int32) {
+func (l *distribution) copyTo(node int, c int32) {
 	l.classes[c].nodes = append(slices.Clip(l.classes[c].nodes), int32(node))
 	l.held[node] = append(l.held[node], c)
 	l.load[node] += l.scale.Size(l.classes[c].Span)
 }
 
 // top is the highest level of any node.
-func (p *problem) top(l *layout) (top int64) {
+func (p *solver) top(l *distribution) (top int64) {
 	for node, load := range l.load {
 		top = max(top, p.level(node, load))
 	}
@@ -74,7 +74,7 @@ func (p *problem) top(l *layout) (top int64) {
 }
 
 // bands divides the positions into about so many parts, at edges of the tiles.
-func (p *problem) bands(most int) []region.Span {
+func (p *solver) bands(most int) []region.Span {
 	var bands []region.Span
 	edges, least := region.Edges(p.Tiles), p.Files/most
 	for i, start := 1, 0; i < len(edges); i++ {
@@ -86,9 +86,9 @@ func (p *problem) bands(most int) []region.Span {
 	return bands
 }
 
-// spread gives each class its part of every band instead of one run. Where
+// interleave gives each class its part of every band instead of one run. Where
 // only some pairs are wanted, every node then finds as many of them.
-func spread(classes []class, bands []region.Span) []class {
+func interleave(classes []class, bands []region.Span) []class {
 	var pieces []class
 	left, all := make([]int64, len(classes)), int64(region.Len(bands))
 	for i, c := range classes {

@@ -1,9 +1,9 @@
-// Package tally counts the words of a text and writes them as a vector.
+// Package count counts the k-mers of a text and writes them as a vector.
 //
-// It sorts the occurrences of middles, so that all that is known of a middle
-// comes together. What does not fit in memory is done a range of keys at a
+// It sorts the occurrences of cores, so that each core's k-mers and
+// flanking residues come together. What does not fit in memory is done a range of keys at a
 // time, by reading the text again; the bytes written are the same.
-package tally
+package count
 
 import (
 	"context"
@@ -13,18 +13,15 @@ import (
 	"sync"
 	"unsafe"
 
-	"allpairs/cvtree/internal/layout"
-	"allpairs/cvtree/internal/pages"
+	"allpairs/cvtree/internal/format"
+	"allpairs/cvtree/internal/hugepage"
 	"allpairs/cvtree/internal/simd"
 )
-
-// Break is the letter that no word reaches across.
-const Break = simd.Break
 
 // EndOfRecord is the byte that follows each record of a text.
 const EndOfRecord = '\n'
 
-// Values says what a vector holds for each word.
+// Values says what a vector holds for each k-mer.
 type Values int
 
 // The kinds of value.
@@ -40,17 +37,17 @@ type Recipe struct {
 	Size int    // of the alphabet
 	Gaps string // bytes that are read as if they were not there
 
-	// Strands gives each byte's letter, below Size or Break, in a table fit for
+	// Strands gives each byte's residue, below Size or Break, in a table fit for
 	// simd.Unit.Translate. A second table reads the text backwards as well.
 	Strands [][256]byte
 
 	Values Values
 	Unit   simd.Unit
-	Source layout.Source
+	Source format.Source
 }
 
-// ErrNoWords says that the text has no K letters in a row.
-var ErrNoWords = errors.New("no words")
+// ErrNoKmers says that the text has no K residues in a row.
+var ErrNoKmers = errors.New("no k-mers")
 
 const (
 	leastMemory = 64 << 10
@@ -64,35 +61,35 @@ type builder[O simd.Occurrence] struct {
 	text   *io.SectionReader
 	keys   uint64
 	totals totals
-	writer *layout.Writer
+	writer *format.Writer
 
 	// Space that outlives a vector: page faults cost as much as sorting.
-	arena        []O
-	repeats      []uint32
-	raw, letters [chunkRoom]byte
-	found        [chunkRoom]O
-	digits       [1 << digitBits]uint32
-	sides        simd.SideCounts
+	arena         []O
+	repeats       []uint32
+	raw, residues [chunkRoom]byte
+	found         [chunkRoom]O
+	digits        [1 << digitBits]uint32
+	flanks        simd.FlankCounts
 }
 
 var narrowBuilders, wideBuilders sync.Pool
 
 // Build writes the vector of a text, using about the given bytes of memory.
-func Build(ctx context.Context, w io.Writer, text *io.SectionReader, r Recipe, memory int64) (layout.Summary, error) {
+func Build(ctx context.Context, w io.Writer, text *io.SectionReader, r Recipe, memory int64) (format.Summary, error) {
 	keys := uint64(1)
 	for range r.K - 2 {
 		keys *= uint64(r.Size)
 	}
-	if keys < 1<<(32-simd.SideBits) {
+	if keys < 1<<(32-simd.FlankBits) {
 		return build[uint32](ctx, &narrowBuilders, w, text, r, keys, memory)
 	}
 	return build[uint64](ctx, &wideBuilders, w, text, r, keys, memory)
 }
 
-func build[O simd.Occurrence](ctx context.Context, pool *sync.Pool, w io.Writer, text *io.SectionReader, r Recipe, keys uint64, memory int64) (layout.Summary, error) {
+func build[O simd.Occurrence](ctx context.Context, pool *sync.Pool, w io.Writer, text *io.SectionReader, r Recipe, keys uint64, memory int64) (format.Summary, error) {
 	b, ok := pool.Get().(*builder[O])
 	if !ok {
-		b = &builder[O]{writer: layout.NewWriter()}
+		b = &builder[O]{writer: format.NewWriter()}
 	}
 	defer func() {
 		b.ctx, b.text = nil, nil
@@ -100,33 +97,33 @@ func build[O simd.Occurrence](ctx context.Context, pool *sync.Pool, w io.Writer,
 	}()
 	b.Recipe, b.ctx, b.text, b.keys = r, ctx, text, keys
 	most := text.Size() * int64(len(r.Strands))
-	space := b.allot(most, max(memory, leastMemory)/int64(unsafe.Sizeof(O(0))))
+	space := b.reserve(most, max(memory, leastMemory)/int64(unsafe.Sizeof(O(0))))
 
-	h, err := b.survey(0, keys, most)
+	h, err := b.newHistogram(0, keys, most)
 	if err != nil {
-		return layout.Summary{}, err
+		return format.Summary{}, err
 	}
-	if b.totals.words == 0 {
-		return layout.Summary{}, ErrNoWords
+	if b.totals.kmers == 0 {
+		return format.Summary{}, ErrNoKmers
 	}
 	scale, shift := 1.0, 1.0 // a value is its ratio
 	if r.Values == Composition {
 		shift = b.totals.excess()
 		scale += shift
 	}
-	b.writer.Start(w, r.Unit, layout.Shape{Letters: int64(r.Size), Keys: keys}, scale, shift)
+	b.writer.Start(w, r.Unit, format.Shape{Alphabet: int64(r.Size), Keys: keys}, scale, shift)
 	if err := b.write(h, space); err != nil {
-		return layout.Summary{}, err
+		return format.Summary{}, err
 	}
 	return b.writer.Finish(r.Source)
 }
 
-// allot returns the space in which to count at most so many occurrences, given room for so many.
-func (b *builder[O]) allot(most, room int64) []O {
+// reserve returns space to count most occurrences, or as much of it as room allows.
+func (b *builder[O]) reserve(most, room int64) []O {
 	size := min(room, most+most/4+leastMemory/8)
 	if int64(len(b.arena)) < size {
 		b.arena = nil // the collector may need it for the new one
-		b.arena = pages.Make[O](min(room, size+size/4))
+		b.arena = hugepage.Make[O](min(room, size+size/4))
 	}
 	return b.arena[:size]
 }
@@ -140,11 +137,11 @@ type histogram struct {
 
 func (h histogram) start(bucket int) uint64 { return h.lo + uint64(bucket)<<h.shift }
 
-// survey makes the histogram of a range of keys that has about so many occurrences.
-func (b *builder[O]) survey(lo, keys uint64, about int64) (histogram, error) {
+// newHistogram makes the histogram of a range of keys that has about so many occurrences.
+func (b *builder[O]) newHistogram(lo, keys uint64, about int64) (histogram, error) {
 	shift := max(0, bits.Len64(keys-1)-min(bucketBits, bits.Len64(uint64(about/bucketGoal))))
 	h := histogram{lo, shift, make([]int64, (keys-1)>>shift+1)}
-	return h, b.scan(lo, keys, func(found []O) { count(h.counts, found, lo<<simd.SideBits, shift+simd.SideBits) })
+	return h, b.scan(lo, keys, func(found []O) { count(h.counts, found, lo<<simd.FlankBits, shift+simd.FlankBits) })
 }
 
 //go:noinline
@@ -164,7 +161,7 @@ func (b *builder[O]) write(h histogram, space []O) error {
 			}
 			last, total, largest = last+1, total+n, max(largest, n)
 		}
-		// A table with a cell for every word does better where words repeat a lot.
+		// A table with a cell for every k-mer does better where k-mers repeat a lot.
 		cells := b.cellsPerKey() << h.shift
 		tabled := first + int(min(int64(len(h.counts)-first), int64(len(space))/cells))
 		var err error
@@ -174,7 +171,7 @@ func (b *builder[O]) write(h histogram, space []O) error {
 			err = b.writeByTable(h.start(first), space[:cells*int64(last-first)])
 		case last == first:
 			last++
-			err = b.writeFiner(h.start(first), 1<<h.shift, space)
+			err = b.writeSubdivided(h.start(first), 1<<h.shift, space)
 		case total > 0:
 			err = b.writeBySorting(histogram{h.start(first), h.shift, h.counts[first:last]}, space[:total], space[total:][:largest])
 		}
@@ -186,8 +183,8 @@ func (b *builder[O]) write(h histogram, space []O) error {
 	return nil
 }
 
-func (b *builder[O]) writeFiner(lo, keys uint64, space []O) error {
-	h, err := b.survey(lo, keys, bucketGoal<<bucketBits)
+func (b *builder[O]) writeSubdivided(lo, keys uint64, space []O) error {
+	h, err := b.newHistogram(lo, keys, bucketGoal<<bucketBits)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package layout
+package format
 
 import (
 	"bufio"
@@ -10,14 +10,14 @@ import (
 	"allpairs/cvtree/internal/simd"
 )
 
-// A page ends before a middle that might not fit, or that is in a later segment
-// than the one in which the page reached leastWords.
+// A page ends before a core that might not fit, or that is in a later segment
+// than the one in which the page reached leastKmers.
 const (
-	fullWords  = pageWords - simd.MostWords
-	leastWords = 256
+	fullKmers  = pageKmers - simd.Codes
+	leastKmers = 256
 )
 
-// A Writer stores a vector a page at a time. It can be used again and again.
+// A Writer stores a vector a page at a time. It can be reused.
 type Writer struct {
 	out     *bufio.Writer
 	unit    simd.Unit
@@ -28,20 +28,20 @@ type Writer struct {
 
 	page     page
 	limit    uint64 // the first key after the page's segment
-	mark     uint32 // for the next word
-	expected int64  // words that the masks so far expect
+	mark     uint32 // for the next k-mer
+	expected int64  // k-mers that the masks so far expect
 
-	rows, bases []uint32 // for unpacking a page
-	values      []float64
+	rows, firstRows []uint32 // for unpacking a page
+	values          []float64
 }
 
 // NewWriter returns a Writer that is ready for Start.
 func NewWriter() *Writer {
-	const room = pageWords + simd.Slack
+	const room = pageKmers + simd.Slack
 	return &Writer{
 		out: bufio.NewWriterSize(nil, 64<<10), hash: xxh3.New(),
-		page: page{middles: make([]uint64, 0, pageWords), words: make([]uint32, 0, room+1)},
-		rows: make([]uint32, room), bases: make([]uint32, room), values: make([]float64, room),
+		page: page{cores: make([]uint64, 0, pageKmers), kmers: make([]uint32, 0, room+1)},
+		rows: make([]uint32, room), firstRows: make([]uint32, room), values: make([]float64, room),
 	}
 }
 
@@ -54,24 +54,24 @@ func (w *Writer) Start(out io.Writer, unit simd.Unit, shape Shape, scale, shift 
 	w.clearPage()
 }
 
-// Middle begins a middle, whose key must be the highest so far. Word must be
+// Core begins a core, whose key must be the highest so far. Kmer must be
 // called at least once before the next.
-func (w *Writer) Middle(key, masks uint64) {
+func (w *Writer) Core(key, masks uint64) {
 	p := &w.page
-	if n := len(p.words); n > fullWords || n >= leastWords && key >= w.limit {
+	if n := len(p.kmers); n > fullKmers || n >= leastKmers && key >= w.limit {
 		w.flush()
 	}
 	if key >= w.limit {
 		w.limit = w.summary.SegmentStart(int((key*Segments+Segments-1)/w.summary.Keys) + 1)
 	}
-	p.middles, w.mark = append(p.middles, key<<simd.MaskBits|masks), simd.FirstWord
+	p.cores, w.mark = append(p.cores, key<<simd.MaskBits|masks), simd.FirstKmer
 	if w.summary.longKeys() {
 		p.high = append(p.high, uint32(key>>lowKeyBits))
 	}
 }
 
-// Word adds a word, with the ratio num/den.
-func (w *Writer) Word(code int, num, den uint64) {
+// Kmer adds a k-mer, with the ratio num/den.
+func (w *Writer) Kmer(code int, num, den uint64) {
 	p := &w.page
 	if num >= 1<<simd.NumBits || den >= 1<<simd.DenBits {
 		excess := float64(num - den)
@@ -81,24 +81,24 @@ func (w *Writer) Word(code int, num, den uint64) {
 		p.patches = append(p.patches, excess/float64(den))
 		num, den = uint64(len(p.patches)-1), 0
 	}
-	p.words, w.mark = append(p.words, w.mark|uint32(code)|uint32(num<<simd.NumShift|den<<simd.DenShift)), 0
+	p.kmers, w.mark = append(p.kmers, w.mark|uint32(code)|uint32(num<<simd.NumShift|den<<simd.DenShift)), 0
 }
 
-// Append is a quick way to add the middles of a composition vector, given as
+// Append is a quick way to add the cores of a composition vector, given as
 // for simd.Pack. It returns how many occurrences it took, which is none if the
-// first middle needs Middle and Word.
+// first core needs Core and Kmer.
 func Append[O simd.Occurrence](w *Writer, distinct []O, repeats []uint32) int {
-	p, limit := &w.page, O(w.limit<<simd.SideBits)
-	if len(p.words) > fullWords || distinct[0] >= limit || w.summary.longKeys() {
+	p, limit := &w.page, O(w.limit<<simd.FlankBits)
+	if len(p.kmers) > fullKmers || distinct[0] >= limit || w.summary.longKeys() {
 		return 0
 	}
 	if distinct[len(distinct)-1] >= limit {
 		n, _ := slices.BinarySearch(distinct, limit)
 		distinct = distinct[:n]
 	}
-	middles, words := len(p.middles), len(p.words)
-	done := simd.Pack(w.unit, p.middles[middles:], p.words[words:], fullWords-words, distinct, repeats, int(w.summary.Letters))
-	p.middles, p.words = p.middles[:middles+done.Middles], p.words[:words+done.Words]
+	cores, kmers := len(p.cores), len(p.kmers)
+	done := simd.Pack(w.unit, p.cores[cores:], p.kmers[kmers:], fullKmers-kmers, distinct, repeats, int(w.summary.Alphabet))
+	p.cores, p.kmers = p.cores[:cores+done.Cores], p.kmers[:kmers+done.Kmers]
 	return done.Occurrences
 }
 
@@ -110,13 +110,13 @@ func (w *Writer) Err() error {
 
 // Finish ends the vector.
 func (w *Writer) Finish(source Source) (Summary, error) {
-	if len(w.page.words) > 0 {
+	if len(w.page.kmers) > 0 {
 		w.flush()
 	}
 	s, hash := &w.summary, w.hash.Sum128()
 	s.Source, s.Hash = source, [2]uint64{hash.Hi, hash.Lo}
 	if w.expected > 0 {
-		s.Squares += float64(w.expected - s.Words) // each of these is -1
+		s.Squares += float64(w.expected - s.Kmers) // each of these is -1
 	}
 	w.out.Write(bytesOf(w.index))
 	w.out.Write(bytesOf([]trailer{{*s, int64(len(w.index)), version}}))
@@ -129,13 +129,13 @@ func (w *Writer) flush() {
 	p := &w.page
 	e := entry{
 		firstKey: p.key(0), offset: w.offset,
-		middles: uint16(len(p.middles)), patches: uint16(len(p.patches)), words: uint16(len(p.words)),
+		cores: uint16(len(p.cores)), patches: uint16(len(p.patches)), kmers: uint16(len(p.kmers)),
 	}
-	for range simd.Slack + (len(p.words)+len(p.high))%2 {
-		p.words = append(p.words, simd.FirstWord|1<<simd.DenShift)
+	for range simd.Slack + (len(p.kmers)+len(p.high))%2 {
+		p.kmers = append(p.kmers, simd.FirstKmer|1<<simd.DenShift)
 	}
 	w.measure()
-	for _, part := range [...][]byte{bytesOf(p.middles), bytesOf(p.patches), bytesOf(p.high), bytesOf(p.words)} {
+	for _, part := range [...][]byte{bytesOf(p.cores), bytesOf(p.patches), bytesOf(p.high), bytesOf(p.kmers)} {
 		w.out.Write(part) // an error stays until Err or Finish
 		w.hash.Write(part)
 		w.offset += int64(len(part))
@@ -147,16 +147,16 @@ func (w *Writer) flush() {
 
 func (w *Writer) clearPage() {
 	p := &w.page
-	p.middles, p.patches, p.high, p.words = p.middles[:0], p.patches[:0], p.high[:0], p.words[:0]
+	p.cores, p.patches, p.high, p.kmers = p.cores[:0], p.patches[:0], p.high[:0], p.kmers[:0]
 }
 
 // measure adds the page's values, as a reader will see them, to the summary.
 func (w *Writer) measure() {
 	s := &w.summary
-	n := w.page.unpack(w.unit, s, 0, w.rows, w.values, w.bases[:len(w.page.middles)])
+	n := w.page.unpack(w.unit, s, 0, w.rows, w.values, w.firstRows[:len(w.page.cores)])
 	sum, squares := w.unit.Moments(w.values[:n])
-	s.Words, s.Sum, s.Squares = s.Words+int64(n), s.Sum+sum, s.Squares+squares
-	for _, m := range w.page.middles {
+	s.Kmers, s.Sum, s.Squares = s.Kmers+int64(n), s.Sum+sum, s.Squares+squares
+	for _, m := range w.page.cores {
 		w.expected += int64(simd.Expects(m))
 	}
 }

@@ -6,9 +6,9 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// These routines serve the counting of words, in occurrences of 32 bits.
+// These routines serve the counting of k-mers, in occurrences of 32 bits.
 
-const letterBits, sideBits = 5, 10
+const residueBits, flankBits = 5, 10
 
 func broadcast(r Register, to VecVirtual) VecVirtual {
 	VMOVQ(r, to.AsX())
@@ -16,41 +16,41 @@ func broadcast(r Register, to VecVirtual) VecVirtual {
 	return to
 }
 
-// translate takes a multiple of 32 bytes. Letters of either case are looked up
+// translate takes a multiple of 32 bytes. Residues of either case are looked up
 // by their low five bits, 16 at a time.
 func translate() {
-	function("translateAVX2", "(letters, text *uint8, n int, table *uint8)")
-	letters, text, table := pointer("letters"), pointer("text"), pointer("table")
-	low, high, other, breaks := YMM(), YMM(), YMM(), splat(YMM(), (1<<letterBits-1)*0x01010101)
+	function("translateAVX2", "(residues, text *uint8, n int, table *uint8)")
+	residues, text, table := pointer("residues"), pointer("text"), pointer("table")
+	low, high, other, breaks := YMM(), YMM(), YMM(), splat(YMM(), (1<<residueBits-1)*0x01010101)
 	VBROADCASTI128(table.Offset('@'), low)
 	VBROADCASTI128(table.Offset('@'+16), high)
 	VPBROADCASTB(table, other)
-	belowLetters, lineEnd := splat(YMM(), '?'*0x01010101), splat(YMM(), '\n'*0x01010101)
+	belowResidues, lineEnd := splat(YMM(), '?'*0x01010101), splat(YMM(), '\n'*0x01010101)
 	inSteps("loop", number("n"), 32, func(i Register) {
-		b, letter, t, choice := YMM(), YMM(), YMM(), YMM()
+		b, residue, t, choice := YMM(), YMM(), YMM(), YMM()
 		VMOVDQU(text.Idx(i, 1), b)
-		VPSHUFB(b, low, letter)
+		VPSHUFB(b, low, residue)
 		VPSHUFB(b, high, t)
 		VPSLLW(Imm(3), b, choice)
-		VPBLENDVB(choice, t, letter, letter)
-		VPCMPGTB(belowLetters, b, choice)
-		VPBLENDVB(choice, letter, other, letter)
+		VPBLENDVB(choice, t, residue, residue)
+		VPCMPGTB(belowResidues, b, choice)
+		VPBLENDVB(choice, residue, other, residue)
 		VPCMPEQB(lineEnd, b, choice)
-		VPBLENDVB(choice, breaks, letter, letter)
-		VMOVDQU(letter, letters.Idx(i, 1))
+		VPBLENDVB(choice, breaks, residue, residue)
+		VMOVDQU(residue, residues.Idx(i, 1))
 	})
 	finish()
 }
 
 // roll takes a multiple of 32 windows, and works each key out afresh.
 func (l level) roll() {
-	function("roll"+l.name, "(found *uint32, letters *uint8, n, k, size int)")
-	found, letters, k := pointer("found"), pointer("letters"), number("k")
+	function("roll"+l.name, "(found *uint32, residues *uint8, n, k, size int)")
+	found, residues, k := pointer("found"), pointer("residues"), number("k")
 	size := broadcast(number("size"), l.register())
 	step := l.bytes / 4
 	inSteps("loop", number("n"), 32, func(i Register) {
 		window, at, last := GP64(), GP64(), GP64()
-		LEAQ(letters.Idx(i, 1), window)
+		LEAQ(residues.Idx(i, 1), window)
 		LEAQ(Mem{Base: window, Disp: 2}, at)
 		LEAQ(Mem{Base: window, Index: k, Scale: 1, Disp: -1}, last)
 		widen := func(from Register, offset int) VecVirtual {
@@ -63,7 +63,7 @@ func (l level) roll() {
 			keys = append(keys, widen(window, lane+1))
 		}
 		JMP(LabelRef("more"))
-		Label("letter")
+		Label("residue")
 		for j, key := range keys {
 			VPMULLD(size, key, key)
 			VPADDD(widen(at, j*step), key, key)
@@ -71,11 +71,11 @@ func (l level) roll() {
 		INCQ(at)
 		Label("more")
 		CMPQ(at, last)
-		JCS(LabelRef("letter"))
+		JCS(LabelRef("residue"))
 		for j, key := range keys {
-			for _, side := range []Register{window, last} {
-				VPSLLD(Imm(letterBits), key, key)
-				VPADDD(widen(side, j*step), key, key)
+			for _, flank := range []Register{window, last} {
+				VPSLLD(Imm(residueBits), key, key)
+				VPADDD(widen(flank, j*step), key, key)
 			}
 			VMOVUPD(key, found.Idx(i, 4).Offset(j*l.bytes))
 		}
@@ -83,20 +83,19 @@ func (l level) roll() {
 	finish()
 }
 
-// deal is scalar: it is here to fetch each bucket's next line ahead of time.
-func deal() {
-	function("dealAMD64", "(waiting *uint32, next *int64, found *uint32, n int, lo uint64, shift int)")
-	waiting, next, found := pointer("waiting"), pointer("next"), pointer("found")
+// distribute is scalar: it is here to fetch each bucket's next line ahead of time.
+func distribute() {
+	function("distributeAMD64", "(buckets *uint32, next *int64, found *uint32, n int, lo uint64, shift int)")
+	buckets, next, found := pointer("buckets"), pointer("next"), pointer("found")
 	lo, shift := number("lo"), number("shift")
 	repeat("loop", number("n"), func(i Register) {
-		o, bucket, at := GP64(), GP64(), GP64()
-		MOVL(found.Idx(i, 4), o.As32())
-		MOVQ(o, bucket)
+		o := load32(found.Idx(i, 4))
+		bucket := copyOf(o)
 		SUBQ(lo, bucket)
 		SHRXQ(shift, bucket, bucket)
-		MOVQ(next.Idx(bucket, 8), at)
-		MOVL(o.As32(), waiting.Idx(at, 4))
-		PREFETCHT0(waiting.Idx(at, 4).Offset(64))
+		at := copyOf(next.Idx(bucket, 8))
+		MOVL(o.As32(), buckets.Idx(at, 4))
+		PREFETCHT0(buckets.Idx(at, 4).Offset(64))
 		INCQ(at)
 		MOVQ(at, next.Idx(bucket, 8))
 	})
@@ -118,7 +117,7 @@ func sortByDigit() {
 		MOVL(at.As32(), next.Idx(i, 4))
 		ADDL(o.As32(), at.As32())
 	})
-	repeat("deal", n, func(i Register) {
+	repeat("distribute", n, func(i Register) {
 		MOVL(from.Idx(i, 4), o.As32())
 		BEXTRL(field.As32(), o.As32(), digit.As32())
 		MOVL(next.Idx(digit, 4), at.As32())
@@ -196,44 +195,44 @@ func collapse() {
 	finish()
 }
 
-// pack keeps a middle's counts in one register, a byte for each mask bit, and
-// looks up those of 16 words at once. A Break's byte is zero.
+// pack keeps a core's counts in one register, a byte for each mask bit, and
+// looks up those of 16 k-mers at once. A Break's byte is zero.
 func pack() {
-	function("packAVX512", "(middles *uint64, words *uint32, room int, distinct, repeats *uint32, n int, sideMasks *uint64, size int) (taken, middleCount, wordCount int)")
-	words, distinct, repeats, sideMasks := pointer("words"), pointer("distinct"), pointer("repeats"), pointer("sideMasks")
+	function("packAVX512", "(cores *uint64, kmers *uint32, room int, distinct, repeats *uint32, n int, flankMasks *uint64, size int) (taken, coreCount, kmerCount int)")
+	kmers, distinct, repeats, flankMasks := pointer("kmers"), pointer("distinct"), pointer("repeats"), pointer("flankMasks")
 	n, size := number("n"), broadcast(number("size"), ZMM())
-	letter, plane, four := splat(ZMM(), 1<<letterBits-1), splat(ZMM(), 1<<letterBits-4), splat(ZMM(), 4)
+	residue, maskByte, four := splat(ZMM(), 1<<residueBits-1), splat(ZMM(), 1<<residueBits-4), splat(ZMM(), 4)
 	numLimit, denLimit := splat(ZMM(), 1<<numBits), splat(ZMM(), 1<<denBits)
 	lowHalves, t := K(), GP32()
 	MOVL(U32(0x55555555), t)
 	KMOVD(t, lowHalves)
-	first, middleCount, wordCount := counter(), counter(), counter()
+	first, coreCount, kmerCount := counter(), counter(), counter()
 
-	Label("middle")
-	counts, total, end := sumMiddle(distinct, repeats, sideMasks, first, n)
+	Label("core")
+	counts, total, end := sumCore(distinct, repeats, flankMasks, first, n)
 	low, high := ZMM(), ZMM()
 	VPMOVZXBW(counts.AsY(), low)
 	VEXTRACTI64X4(Imm(1), counts, high.AsY())
 	VPMOVZXBW(high.AsY(), high)
-	countOf := func(letters VecVirtual, after bool) VecVirtual {
+	countOf := func(residues VecVirtual, after bool) VecVirtual {
 		bit := ZMM()
-		VPANDD(plane, letters, bit)
-		VPADDD(letters, bit, bit)
+		VPANDD(maskByte, residues, bit)
+		VPADDD(residues, bit, bit)
 		if after {
 			VPADDD(four, bit, bit)
 		}
 		VPERMI2W_Z(high, low, lowHalves, bit)
 		return bit
 	}
-	i, packed := copyOf(first), copyOf(wordCount)
+	i, packed := copyOf(first), copyOf(kmerCount)
 
-	Label("words")
+	Label("kmers")
 	k, before, after, num := firstLanes(difference(end, i)), ZMM(), ZMM(), ZMM()
 	VMOVDQU32_Z(distinct.Idx(i, 4), k, after)
 	VMOVDQU32_Z(repeats.Idx(i, 4), k, num)
-	VPSRLD(Imm(letterBits), after, before)
-	VPANDD(letter, before, before)
-	VPANDD(letter, after, after)
+	VPSRLD(Imm(residueBits), after, before)
+	VPANDD(residue, before, before)
+	VPANDD(residue, after, after)
 	den := countOf(before, false)
 	VPMADDWD(countOf(after, true), den, den)
 	VPMADDWD(total, num, num)
@@ -249,54 +248,54 @@ func pack() {
 	VPSLLD(Imm(codeBits+numBits), den, den)
 	VPTERNLOGD(Imm(0xfe), num, den, before) // or
 	VPCOMPRESSD(before, k, before)
-	VMOVDQU32(before, words.Idx(packed, 4))
+	VMOVDQU32(before, kmers.Idx(packed, 4))
 	addCount(k, packed)
 	ADDQ(Imm(16), i)
 	CMPQ(i, end)
-	JLT(LabelRef("words"))
+	JLT(LabelRef("kmers"))
 
-	CMPQ(packed, wordCount)
+	CMPQ(packed, kmerCount)
 	JEQ(LabelRef("stop"))
-	ORL(U32(1<<31), words.Idx(wordCount, 4))
+	ORL(U32(1<<31), kmers.Idx(kmerCount, 4))
 	masks, key := GP64(), GP64()
 	VPTESTMB(counts, counts, k)
 	KMOVQ(k, masks)
 	MOVL(distinct.Idx(first, 4), key.As32())
-	SHRQ(Imm(sideBits), key)
+	SHRQ(Imm(flankBits), key)
 	SHLQ(Imm(maskBits), key)
 	ORQ(key, masks)
-	MOVQ(masks, pointer("middles").Idx(middleCount, 8))
-	INCQ(middleCount)
-	MOVQ(packed, wordCount)
+	MOVQ(masks, pointer("cores").Idx(coreCount, 8))
+	INCQ(coreCount)
+	MOVQ(packed, kmerCount)
 	MOVQ(end, first)
 	CMPQ(first, n)
 	JGE(LabelRef("stop"))
-	CMPQ(wordCount, number("room"))
-	JLE(LabelRef("middle"))
+	CMPQ(kmerCount, number("room"))
+	JLE(LabelRef("core"))
 
 	Label("stop")
 	Store(first, Return("taken"))
-	Store(middleCount, Return("middleCount"))
-	Store(wordCount, Return("wordCount"))
+	Store(coreCount, Return("coreCount"))
+	Store(kmerCount, Return("kmerCount"))
 	finish()
 }
 
-// sumMiddle counts the middle that starts at first, and stops if bytes cannot.
-func sumMiddle(distinct, repeats, sideMasks Mem, first, n Register) (counts, totals VecVirtual, end GPVirtual) {
+// sumCore counts the core that starts at first, and stops if bytes cannot.
+func sumCore(distinct, repeats, flankMasks Mem, first, n Register) (counts, totals VecVirtual, end GPVirtual) {
 	counts, totals, end = ZMM(), ZMM(), GP64()
-	key, sides, total := GP64(), GP64(), GP64()
+	key, flanks, total := GP64(), GP64(), GP64()
 	VPXORD(counts, counts, counts)
 	XORL(total.As32(), total.As32())
 	MOVQ(first, end)
 	MOVL(distinct.Idx(first, 4), key.As32())
-	ANDL(U32(1<<32-1<<sideBits), key.As32())
+	ANDL(U32(1<<32-1<<flankBits), key.As32())
 	Label("sum")
-	MOVL(distinct.Idx(end, 4), sides.As32())
-	SUBL(key.As32(), sides.As32())
-	CMPL(sides.As32(), U32(1<<sideBits))
+	MOVL(distinct.Idx(end, 4), flanks.As32())
+	SUBL(key.As32(), flanks.As32())
+	CMPL(flanks.As32(), U32(1<<flankBits))
 	JCC(LabelRef("summed"))
 	k, count := K(), ZMM()
-	KMOVQ(sideMasks.Idx(sides, 8), k)
+	KMOVQ(flankMasks.Idx(flanks, 8), k)
 	VPBROADCASTB(repeats.Idx(end, 4), count)
 	VPADDB(count, counts, k, counts)
 	ADDL(repeats.Idx(end, 4), total.As32())

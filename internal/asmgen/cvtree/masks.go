@@ -6,30 +6,30 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// discount counts in a byte for each lane.
-func (l level) discount() {
-	function("discount"+l.name, "(counts *uint32, table *uint16, rows *uint32, n int)")
+// subtractPresent counts in a byte for each lane.
+func (l level) subtractPresent() {
+	function("subtractPresent"+l.name, "(counts *uint32, table *uint16, rows *uint32, n int)")
 	counts, sets, rows := pointer("counts"), pointer("table").Offset(hasOffset), pointer("rows")
-	var tallies []VecVirtual
+	var counters []VecVirtual
 	for range lanes / l.bytes {
-		tallies = append(tallies, l.zero())
+		counters = append(counters, l.zero())
 	}
 	add := l.maskedCounter()
 	repeat("loop", number("n"), func(i Register) {
 		row := rowAt(rows.Idx(i, 4))
-		for half, tally := range tallies {
-			add(sets.Idx(row, 1).Offset(4*half), tally)
+		for half, counts8 := range counters {
+			add(sets.Idx(row, 1).Offset(4*half), counts8)
 		}
 	})
-	l.subtract(counts, tallies)
+	l.subtract(counts, counters)
 	finish()
 }
 
 // subtract takes a byte for each lane from the counts.
-func (l level) subtract(counts Mem, tallies []VecVirtual) {
+func (l level) subtract(counts Mem, counters []VecVirtual) {
 	bytes := AllocLocal(lanes)
-	for half, tally := range tallies {
-		VMOVUPD(tally, bytes.Offset(half*l.bytes))
+	for half, counts8 := range counters {
+		VMOVUPD(counts8, bytes.Offset(half*l.bytes))
 	}
 	for lane := 0; lane < lanes; lane += l.bytes / 4 {
 		taken, count := l.register(), l.register()
@@ -41,13 +41,13 @@ func (l level) subtract(counts Mem, tallies []VecVirtual) {
 }
 
 // maskedCounter returns code that adds bit i of a set to byte i of a register.
-func (l level) maskedCounter() func(set Mem, tally VecVirtual) {
+func (l level) maskedCounter() func(set Mem, counts8 VecVirtual) {
 	if l.wide() {
 		one := splat(l.register(), 0x01010101)
-		return func(set Mem, tally VecVirtual) {
+		return func(set Mem, counts8 VecVirtual) {
 			k := K()
 			KMOVQ(set, k)
-			VPADDB(one, tally, k, tally)
+			VPADDB(one, counts8, k, counts8)
 		}
 	}
 	table := GLOBL("spread", RODATA|NOPTR)
@@ -58,49 +58,49 @@ func (l level) maskedCounter() func(set Mem, tally VecVirtual) {
 	byteOf, bitOf := l.register(), l.register()
 	VMOVUPD(table, byteOf)
 	VPBROADCASTQ(table.Offset(32), bitOf)
-	return func(set Mem, tally VecVirtual) {
+	return func(set Mem, counts8 VecVirtual) {
 		t := l.register()
 		VPBROADCASTD(set, t)
 		VPSHUFB(byteOf, t, t)
 		VPAND(bitOf, t, t)
 		VPCMPEQB(bitOf, t, t)
-		VPSUBB(t, tally, tally)
+		VPSUBB(t, counts8, counts8)
 	}
 }
 
-// expected covers as many lanes as a register has bytes. It looks each half of
-// their mask bytes up in a table of what it has in common with the visitor's,
+// countExpected covers as many lanes as a register has bytes. It looks each half of
+// their mask bytes up in a table of what it has in common with the given core's,
 // and keeps the products in 16 bits: even lanes in one register, odd in another.
-func (l level) expected() {
-	function("expected"+l.name, "(counts *uint32, planes, common *uint8, depth int, middles *uint64, n int)")
-	counts, planes, common := pointer("counts"), pointer("planes"), pointer("common")
-	middles, n := pointer("middles"), number("n")
+func (l level) countExpected() {
+	function("countExpected"+l.name, "(counts *uint32, laneMasks, common *uint8, usedBytes int, cores *uint64, n int)")
+	counts, laneMasks, common := pointer("counts"), pointer("laneMasks"), pointer("common")
+	cores, n := pointer("cores"), number("n")
 	nibbles, lowBytes, highBytes := splat(l.register(), 0x0f0f0f0f), splat(l.register(), 0x00ff00ff), splat(l.register(), 0xff00ff00)
 	even, odd := l.zero(), l.zero()
-	choose(number("depth"), []int{1, maxPlanes}, func(label string, depth int) {
+	choose(number("usedBytes"), []int{1, maskBytes}, func(label string, usedBytes int) {
 		repeat(label, n, func(i Register) {
-			place := copyOf(middles.Idx(i, 8))
-			SHRQ(Imm(maskBits), place)
-			IMUL3Q(U32(maxPlanes*lanes), place, place)
-			var sides [2]VecVirtual
-			for p := range depth {
+			id := copyOf(cores.Idx(i, 8))
+			SHRQ(Imm(maskBits), id)
+			IMUL3Q(U32(maskBytes*lanes), id, id)
+			var flanks [2]VecVirtual
+			for p := range usedBytes {
 				mine, theirs, high := GP64(), l.register(), l.register()
-				MOVBLZX(middles.Idx(i, 8).Offset(p), mine.As32())
+				MOVBLZX(cores.Idx(i, 8).Offset(p), mine.As32())
 				SHLL(Imm(5), mine.As32())
-				VMOVUPD(planes.Idx(place, 1).Offset(p*lanes), theirs)
+				VMOVUPD(laneMasks.Idx(id, 1).Offset(p*lanes), theirs)
 				VPSRLW(Imm(4), theirs, high)
-				for side, half := range []VecVirtual{theirs, high} {
-					count := l.lookUp(common.Idx(mine, 1).Offset(16*side), l.and(nibbles, half))
+				for flank, half := range []VecVirtual{theirs, high} {
+					count := l.lookUp(common.Idx(mine, 1).Offset(16*flank), l.and(nibbles, half))
 					if p == 0 {
-						sides[side] = count
+						flanks[flank] = count
 					} else {
-						VPADDB(count, sides[side], sides[side])
+						VPADDB(count, flanks[flank], flanks[flank])
 					}
 				}
 			}
 			for _, half := range [][2]VecVirtual{{lowBytes, even}, {highBytes, odd}} {
-				product := l.and(half[0], sides[0])
-				VPMADDUBSW(sides[1], product, product)
+				product := l.and(half[0], flanks[0])
+				VPMADDUBSW(flanks[1], product, product)
 				VPADDW(product, half[1], half[1])
 			}
 		})

@@ -1,4 +1,4 @@
-package tally
+package count
 
 import (
 	"math/bits"
@@ -12,20 +12,20 @@ const (
 	largestSort = 1 << 22 // occurrences; a sort cannot be interrupted
 )
 
-// writeBySorting deals the occurrences into the buckets of h, and sorts each.
-func (b *builder[O]) writeBySorting(h histogram, waiting, spare []O) error {
+// writeBySorting distributes the occurrences into the buckets of h, and sorts each.
+func (b *builder[O]) writeBySorting(h histogram, buckets, spare []O) error {
 	next := make([]int64, len(h.counts))
 	for i, n := range h.counts[:len(next)-1] {
 		next[i+1] = next[i] + n
 	}
 	if err := b.scan(h.lo, uint64(len(next))<<h.shift, func(found []O) {
-		simd.Deal(b.Unit, waiting, next, found, h.lo<<simd.SideBits, h.shift+simd.SideBits)
+		simd.Distribute(b.Unit, buckets, next, found, h.lo<<simd.FlankBits, h.shift+simd.FlankBits)
 	}); err != nil {
 		return err
 	}
 	b.repeats = slices.Grow(b.repeats[:0], len(spare))[:len(spare)]
 	for i, n := range h.counts {
-		sorted := b.sort(waiting[next[i]-n:next[i]], spare[:n], h.shift+simd.SideBits)
+		sorted := b.sort(buckets[next[i]-n:next[i]], spare[:n], h.shift+simd.FlankBits)
 		b.emit(sorted[:simd.Collapse(b.Unit, sorted, b.repeats)], b.repeats)
 		if err := b.check(); err != nil {
 			return err
