@@ -5,7 +5,7 @@ import (
 	"io"
 	"iter"
 
-	"allpairs/internal/engine/store"
+	"allpairs/internal/engine"
 	"allpairs/placement"
 )
 
@@ -39,44 +39,28 @@ type Tile struct {
 	Rows, Cols Span
 	Triangle   bool
 
-	values   []float64 // in the order of Pairs
-	failures failures
+	answers *engine.Tile
 }
 
 // Pairs yields the row and column of each pair, row by row.
 func (t *Tile) Pairs() iter.Seq2[int, int] {
-	return func(yield func(int, int) bool) {
-		for row := t.Rows.Lo; row < t.Rows.Hi; row++ {
-			for col := t.firstCol(row); col < t.Cols.Hi; col++ {
-				if !yield(row, col) {
-					return
-				}
-			}
-		}
-	}
+	return engine.EachPair(placement.Tile{Rows: t.Rows, Cols: t.Cols, Triangle: t.Triangle})
 }
 
 // Set records a pair's value. NaN is "no value", which is a result too.
 // Threads may set different pairs at once.
 func (t *Tile) Set(row, col int, value float64) {
-	t.values[t.index(row, col)] = value
+	t.answers.Values[t.index(row, col)] = value
 }
 
-// Fail records why a pair has no result. The job goes on, ends with status 1,
+// Fail records why a pair has no result. The job continues, ends with status 1,
 // and tries the pair again when it is run again.
 func (t *Tile) Fail(row, col int, cause error) {
-	t.failures.add(t.index(row, col), cause)
-}
-
-func (t *Tile) firstCol(row int) int {
-	if t.Triangle {
-		return row + 1
-	}
-	return t.Cols.Lo
+	t.answers.Fail(t.index(row, col), cause)
 }
 
 func (t *Tile) index(row, col int) int {
-	if row < t.Rows.Lo || row >= t.Rows.Hi || col < t.firstCol(row) || col >= t.Cols.Hi {
+	if row < t.Rows.Lo || row >= t.Rows.Hi || col < t.Cols.Lo || col >= t.Cols.Hi || t.Triangle && col <= row {
 		panic(fmt.Sprintf("spmd: pair %d, %d is not in the tile", row, col))
 	}
 	r, width := row-t.Rows.Lo, t.Cols.Hi-t.Cols.Lo
@@ -95,14 +79,6 @@ type Item struct {
 	size int64
 	data []byte      // starts on a 64-byte boundary
 	disk io.ReaderAt // when there is no data
-}
-
-func newItem(label string, blob *store.Blob) Item {
-	item := Item{Label: label, size: blob.Size, data: blob.Data}
-	if blob.OnDisk() {
-		item.disk = blob
-	}
-	return item
 }
 
 // Size is the item's length in bytes.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"allpairs/internal/engine"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 )
 
@@ -15,7 +15,7 @@ type Kernel interface {
 
 	// Prepare reads one file and writes what Compare needs of it to w. Those
 	// bytes may be sent to other machines or kept on disk. An error marks the
-	// file as bad input; Run adds its name.
+	// file as bad input, unless it is a [MachineError]; Run adds the file's name.
 	Prepare(ctx context.Context, in *Input, w io.Writer) error
 
 	// Compare sets or fails every pair of every tile of b. A pair's value must
@@ -23,6 +23,21 @@ type Kernel interface {
 	// which item is the row. An error ends the job.
 	Compare(ctx context.Context, b *Block) error
 }
+
+// A LargeBlocker is a Kernel that chooses the size of its blocks.
+//
+// Other kernels get blocks of at most 64 by 64 items, one for each thread. If
+// LargeBlocks returns true, a rank compares one block at a time, as large as its
+// memory and the checkpoint interval allow, and Compare spreads that over the
+// rank's threads with [Block.Split]. The first block is one pair, to measure the speed.
+type LargeBlocker interface {
+	LargeBlocks() bool
+}
+
+// MachineError marks an error from Prepare as the fault of the machine, such as
+// a full scratch disk, and not of the file. The job then ends with status 1, and
+// Options.SkipBad does not drop the file. It returns nil for nil.
+func MachineError(err error) error { return exit.With(exit.Failed, err) }
 
 // Spec describes a kernel.
 type Spec struct {
@@ -57,27 +72,3 @@ type Input struct {
 
 // Open returns the file's contents, decompressed.
 func (in *Input) Open() (io.ReadCloser, error) { return input.Open(in.Path) }
-
-// What follows are the methods that a built-in kernel may have as well.
-
-type hinter interface {
-	Hints() engine.Hints
-}
-
-// A describer tells what Prepare found. Only one rank asks for each file.
-type describer interface {
-	Describe(Item) (engine.Facts, error)
-}
-
-// A resolver has settings whose defaults depend on the kind of its files. Its
-// answer replaces Spec.Settings, and must be the same whether a setting was
-// given or left to default.
-type resolver interface {
-	SettingsFor(kind string) map[string]string
-}
-
-// A resampler makes the kernels whose trees give support to its own. Their
-// settings tell them apart from it and from each other.
-type resampler interface {
-	Replicates() []Kernel
-}

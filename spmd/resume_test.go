@@ -94,13 +94,13 @@ func TestChangedFiles(t *testing.T) {
 	expect("moved", 0, 24)
 }
 
-func TestStopAndGoOn(t *testing.T) {
+func TestStopAndResume(t *testing.T) {
 	inputs := numbered(t, 20)
 	random := rand.New(rand.NewPCG(5, 6))
 	for _, stopAt := range []int64{1, 50, 150} {
 		ctx, stop := context.WithCancel(t.Context())
 		var calls atomic.Int64
-		k := &toy{meddle: func(int, int) error {
+		k := &toy{onPair: func(int, int) error {
 			if calls.Add(1) == stopAt {
 				stop()
 			}
@@ -130,7 +130,12 @@ func TestDamagedJournals(t *testing.T) {
 		o := spmd.Options{Inputs: inputs, Output: t.TempDir(), Ranks: 3}
 		succeed(t, o, new(toy))
 		journals, _ := filepath.Glob(filepath.Join(o.Output, "journal", "*"))
-		put(t, journals[0], string(damage([]byte(read(t, journals[0])))))
+		// Rank 0's journal starts with files, which rank 2's has too. Rank 1's holds only values.
+		victim := journals[0]
+		if name == "torn" || name == "value flipped" {
+			victim = journals[1]
+		}
+		put(t, victim, string(damage([]byte(read(t, victim)))))
 		o.Ranks = 2
 		if run := succeed(t, o, new(toy)); run.PairsComputed > 64 || (run.PairsComputed == 0) != (name == "head zeroed") {
 			t.Errorf("%s: computed %d pairs again", name, run.PairsComputed)
@@ -145,7 +150,7 @@ func TestOnlyFailedPairsAreRetried(t *testing.T) {
 		all := o.Inputs
 		o.Inputs = all[:3]
 		succeed(t, o, k)
-		k.meddle = func(a, b int) error {
+		k.onPair = func(a, b int) error {
 			if k.value(a, b) == k.value(2, 7) {
 				return errors.New("out of\tluck")
 			}
@@ -160,7 +165,7 @@ func TestOnlyFailedPairsAreRetried(t *testing.T) {
 			t.Error("the folder does not show that it is unfinished")
 		}
 		k.calls(t)
-		k.meddle = nil
+		k.onPair = nil
 		succeed(t, o, k)
 		if calls := k.calls(t); calls != 1 || exists(o.Output, "failures.tsv") || exists(o.Output, "matrix.partial.tsv") {
 			t.Errorf("the retry took %d calls, or left signs of failure", calls)
@@ -221,7 +226,7 @@ func TestAFileThatChangesWhileItIsRead(t *testing.T) {
 	fail(t, t.Context(), o, &toy{beforeReading: func(path string) {
 		if path == o.Inputs[1] {
 			os.WriteFile(path, []byte(" 99\n"), 0o666)
-			os.Chtimes(path, time.Time{}, time.Now().Add(time.Millisecond))
+			os.Chtimes(path, time.Time{}, time.Now().Add(time.Hour))
 		}
 	}}, 2, "f002 changed during the job")
 	put(t, o.Inputs[1], original)
@@ -238,14 +243,14 @@ func TestSkippedFilesDoNotCauseWorkAgain(t *testing.T) {
 	}
 	put(t, o.Inputs[0], "50")
 	if run := succeed(t, o, k); run.PairsComputed != 8 {
-		t.Errorf("the mended file took %d pairs", run.PairsComputed)
+		t.Errorf("the fixed file took %d pairs", run.PairsComputed)
 	}
 }
 
 func TestASecondJobIsRefused(t *testing.T) {
 	o := spmd.Options{Inputs: numbered(t, 2), Output: t.TempDir()}
 	second := make(chan error, 1)
-	succeed(t, o, &toy{meddle: func(int, int) error {
+	succeed(t, o, &toy{onPair: func(int, int) error {
 		o := o
 		o.Log = new(strings.Builder)
 		second <- spmd.Run(t.Context(), o, new(toy))

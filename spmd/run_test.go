@@ -5,9 +5,9 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strings"
-	"sync/atomic"
+	"sync"
 	"testing"
+	"time"
 
 	"allpairs/internal/result/record"
 	"allpairs/spmd"
@@ -95,24 +95,21 @@ func TestItemsLargerThanMemoryAndThanARound(t *testing.T) {
 	}
 }
 
-func TestComparingOverlapsSlowStaging(t *testing.T) {
-	t.Setenv("ALLPAIRS_CHECKPOINT", "10ms")
-	inputs := numbered(t, 12)
-	for _, path := range inputs {
-		put(t, path, read(t, path)+strings.Repeat(" ", 100_000))
+func TestComparingOverlapsPreparing(t *testing.T) {
+	inputs, compared := numbered(t, 12), make(chan struct{})
+	firstPair := sync.OnceFunc(func() { close(compared) })
+	k := &toy{onPair: func(int, int) error { firstPair(); return nil }}
+	k.beforeReading = func(path string) {
+		if path != inputs[len(inputs)-1] {
+			return
+		}
+		select {
+		case <-compared:
+		case <-time.After(2 * time.Minute):
+			t.Error("no pair was compared while the last file was awaited")
+		}
 	}
-	k := new(toy)
-	var early atomic.Bool
-	k.meddle = func(int, int) error {
-		k.mu.Lock()
-		defer k.mu.Unlock()
-		early.CompareAndSwap(false, len(k.prepared) < len(inputs))
-		return nil
-	}
-	succeed(t, spmd.Options{Inputs: inputs, Output: t.TempDir(), ReadLimit: 600_000}, k)
-	if !early.Load() {
-		t.Error("no pair was compared before the last file came")
-	}
+	succeed(t, spmd.Options{Inputs: inputs, Output: t.TempDir(), Threads: 2}, k)
 }
 
 func TestBadFiles(t *testing.T) {

@@ -24,8 +24,8 @@ type toy struct {
 	setting string
 	padding int // bytes after the number in each item
 
-	// meddle is called for each pair, which fails if it returns an error.
-	meddle func(a, b int) error
+	// onPair is called for each pair, which fails if it returns an error.
+	onPair func(a, b int) error
 
 	beforeReading func(path string)
 
@@ -92,8 +92,8 @@ func (k *toy) compare(tile *spmd.Tile, row, col, a, b int) {
 	k.mu.Lock()
 	k.compared[[2]int{a, b}]++
 	k.mu.Unlock()
-	if k.meddle != nil {
-		if err := k.meddle(a, b); err != nil {
+	if k.onPair != nil {
+		if err := k.onPair(a, b); err != nil {
 			tile.Fail(row, col, err)
 			return
 		}

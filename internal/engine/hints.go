@@ -1,10 +1,8 @@
-// Package engine holds what the built-in kernels, in the folders below, tell
-// spmd beyond the public spmd.Kernel.
 package engine
 
 import "allpairs/placement"
 
-// Hints tune how a kernel is run. None of them changes a value.
+// Hints are how a built-in kernel tunes the engine. None of them changes a value.
 type Hints struct {
 	// Variant names the sub-folder for this kernel when a job has several: "k6".
 	Variant string
@@ -53,7 +51,7 @@ type Hints struct {
 	InstructionSet string
 }
 
-// Facts are what Prepare learnt about one file. They are saved with the results.
+// Facts are what Prepare found out about one file. They are saved with the results.
 type Facts struct {
 	// Kind must be the same for all files of a job: "protein", "DNA", "a vector of 12 numbers".
 	Kind string

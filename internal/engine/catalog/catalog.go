@@ -1,0 +1,135 @@
+// Package catalog lists the inputs of a job, and recognises those that earlier
+// runs have results for.
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"allpairs/internal/engine"
+	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/inputs/change"
+	"allpairs/internal/sys/exit"
+	"allpairs/io/input"
+	"allpairs/io/journal"
+	"allpairs/io/matrix"
+	"allpairs/placement"
+)
+
+// A Catalog is the files of a job. All ranks have the same one, and nothing
+// changes it: a stage that learns more returns a new catalog. Plans name a file
+// by its position in Files.
+type Catalog struct {
+	Files       []File // the queries, and then any references
+	Rectangular bool   // the job has --against
+	Skipped     []input.Problem
+	Warnings    []string
+	Listed      time.Time
+}
+
+// A File is one input. Its Hash is empty until it has been recognised or read.
+type File struct {
+	journal.File
+	Label   string
+	Number  int  // its position in the first listing, which skipping files does not change
+	Unsaved bool // no journal has it as it is now
+}
+
+// Source is the file as it was listed.
+func (f *File) Source() input.File {
+	return input.File{Path: f.Path, Label: f.Label, Size: f.Size, ModTime: f.ModTime, ChangeTime: f.ChangeTime}
+}
+
+// Record is the file as a journal should have it.
+func (f *File) Record(listed time.Time) journal.File {
+	r := f.File
+	r.ChangeTime = change.StampOf(f.Source()).ToSave(listed).ChangeTime
+	return r
+}
+
+// Queries is the number of the matrix's rows.
+func (c Catalog) Queries() int {
+	if i := slices.IndexFunc(c.Files, func(f File) bool { return f.Reference }); i >= 0 {
+		return i
+	}
+	return len(c.Files)
+}
+
+// Work is every pair that the matrix needs.
+func (c Catalog) Work() placement.Work {
+	if q := c.Queries(); c.Rectangular {
+		return placement.Rectangle(q, len(c.Files)-q)
+	}
+	return placement.Triangle(len(c.Files))
+}
+
+// Weights estimates the size of each file once it is decompressed.
+func (c Catalog) Weights() []int64 {
+	weights := make([]int64, len(c.Files))
+	for i := range c.Files {
+		weights[i] = c.Files[i].Source().Weight()
+	}
+	return weights
+}
+
+// Layout describes the matrix that a kernel makes of these files.
+func (c Catalog) Layout(k *engine.Kernel) matrix.Layout {
+	l := matrix.Layout{Symmetric: !k.Ordered && !c.Rectangular, KeepTiny: !k.TenDecimals}
+	for _, f := range c.Files {
+		if f.Reference {
+			l.Cols = append(l.Cols, f.Label)
+		} else {
+			l.Rows = append(l.Rows, f.Label)
+		}
+	}
+	return l
+}
+
+// Kind is the commonest kind among the files that have been read, such as
+// "protein". The first wins a tie.
+func (c Catalog) Kind() string {
+	count := map[string]int{}
+	var kinds []string
+	for _, f := range c.Files {
+		if f.Hash != "" {
+			if count[f.Kind]++; count[f.Kind] == 1 {
+				kinds = append(kinds, f.Kind)
+			}
+		}
+	}
+	if kinds == nil {
+		return ""
+	}
+	return slices.MaxFunc(kinds, func(a, b string) int { return count[a] - count[b] })
+}
+
+// Without moves bad files to Skipped. It takes their causes, by position.
+func (c Catalog) Without(bad map[int]string) Catalog {
+	all := c.Files
+	c.Files, c.Skipped = make([]File, 0, len(all)), slices.Clip(c.Skipped)
+	for i, f := range all {
+		if cause, isBad := bad[i]; isBad {
+			c.Skipped = append(c.Skipped, input.Problem{Path: f.Path, Cause: cause})
+		} else {
+			c.Files = append(c.Files, f)
+		}
+	}
+	return c
+}
+
+// CheckEnough refuses files that make no pair, and names any that were skipped.
+func (c Catalog) CheckEnough() error {
+	var err error
+	switch queries := c.Queries(); {
+	case !c.Rectangular && len(c.Files) < 2:
+		err = fmt.Errorf("comparing takes two files or more, and there is %s", []string{"none", "only one"}[len(c.Files)])
+	case c.Rectangular && (queries == 0 || queries == len(c.Files)):
+		err = errors.New("--against takes at least one query and one reference")
+	}
+	if err != nil && len(c.Skipped) > 0 {
+		err = fmt.Errorf("%s\nWithout them, %w", badfiles.Describe(c.Skipped), err)
+	}
+	return exit.Refuse(err)
+}

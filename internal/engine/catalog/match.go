@@ -1,0 +1,124 @@
+package catalog
+
+import (
+	"context"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+
+	"allpairs/internal/inputs/change"
+	"allpairs/internal/rank"
+	"allpairs/internal/result/record"
+	"allpairs/io/input"
+	"allpairs/io/journal"
+)
+
+// Identify gives each file the ID that its results are saved under. A file that
+// is unchanged since it was saved keeps its ID, and any other gets a new one. No
+// two files have the same.
+//
+// Rank 0 has the saved files, oldest first. With byName, results depend on a
+// file's base name as well as its contents.
+func Identify(ctx context.Context, rt *rank.Runtime, c Catalog, saved []journal.File, byName bool, hash change.Hasher) (Catalog, error) {
+	m := matcher{saved: saved, byName: byName, taken: map[journal.ID]bool{}}
+	var unsure []int
+	var toHash []input.File
+	if rt.IsRoot() {
+		m.files = slices.Clone(c.Files)
+		unsure = m.matchStamps()
+		for _, i := range unsure {
+			toHash = append(toHash, c.Files[i].Source())
+		}
+	}
+	hashed, err := change.HashAll(ctx, rt, record.Stage, toHash, hash)
+	if err != nil {
+		return c, err
+	}
+	for i, file := range unsure {
+		m.files[file].Hash = hashed[i].Hash // an unreadable file counts as new, and is reported when it is staged
+	}
+	m.matchHashes()
+	c.Files, err = rank.Broadcast(rt, record.Plan, m.files)
+	return c, err
+}
+
+// A matcher pairs files with saved records, strictest test first.
+type matcher struct {
+	files  []File
+	saved  []journal.File
+	byName bool
+	taken  map[journal.ID]bool
+}
+
+// A key is what a file and a record must share in one test.
+type key struct {
+	stamp      change.Stamp
+	name, hash string
+	reference  bool // a file may be both a query and a reference, and has an ID for each
+}
+
+func stampOf(f *journal.File) change.Stamp { return change.StampOf((&File{File: *f}).Source()) }
+
+// matchStamps recognises the files that are untouched. It returns those that
+// could be old ones touched, copied or moved, which alone are worth hashing
+// before the work is planned.
+func (m *matcher) matchStamps() (unsure []int) {
+	m.match(false, func(f *journal.File) key { return key{stamp: stampOf(f), reference: f.Reference} })
+	m.match(false, func(f *journal.File) key { return key{stamp: stampOf(f)} })
+
+	bySize := func(f *journal.File) key { return key{name: m.name(f), stamp: change.Stamp{Size: f.Size}} }
+	unmatched := map[key]bool{}
+	for _, s := range m.saved {
+		if !m.taken[s.ID] {
+			unmatched[bySize(&s)] = true
+		}
+	}
+	for i, f := range m.files {
+		if f.ID == 0 && unmatched[bySize(&f.File)] {
+			unsure = append(unsure, i)
+		}
+	}
+	return unsure
+}
+
+// matchHashes recognises the files that were hashed, and gives the rest new IDs.
+func (m *matcher) matchHashes() {
+	m.match(true, func(f *journal.File) key { return key{name: stampOf(f).Path, hash: f.Hash, reference: f.Reference} })
+	m.match(true, func(f *journal.File) key { return key{name: m.name(f), hash: f.Hash} })
+	for i := range m.files {
+		if f := &m.files[i]; f.ID == 0 {
+			f.ID, f.Hash, f.Unsaved = journal.ID(rand.Uint64()|1), "", true
+		}
+	}
+}
+
+// match gives each file that has no ID the latest free record with its key.
+func (m *matcher) match(unsaved bool, keyOf func(*journal.File) key) {
+	records := map[key][]*journal.File{}
+	for i := range slices.Backward(m.saved) {
+		if s := &m.saved[i]; !m.taken[s.ID] {
+			k := keyOf(s)
+			records[k] = append(records[k], s)
+		}
+	}
+	for i := range m.files {
+		f := &m.files[i]
+		if f.ID != 0 {
+			continue
+		}
+		for k := keyOf(&f.File); len(records[k]) > 0 && f.ID == 0; records[k] = records[k][1:] {
+			if s := *records[k][0]; !m.taken[s.ID] {
+				m.taken[s.ID] = true
+				s.Path, s.Reference, s.ModTime, s.ChangeTime = f.Path, f.Reference, f.ModTime, f.ChangeTime
+				f.File, f.Unsaved = s, unsaved
+			}
+		}
+	}
+}
+
+func (m *matcher) name(f *journal.File) string {
+	if !m.byName {
+		return ""
+	}
+	return filepath.Base(stampOf(f).Path)
+}

@@ -1,0 +1,200 @@
+// Package output claims a job's output folders, and writes all that is in them
+// but the journals. Every rank calls it, and rank 0 alone touches the files.
+//
+// An earlier job's outputs stay until the new matrix is complete. run.json is
+// removed first and written last, so a folder that has one is whole.
+package output
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"allpairs/internal/engine"
+	"allpairs/internal/engine/catalog"
+	"allpairs/internal/engine/results"
+	"allpairs/internal/rank"
+	"allpairs/internal/rank/budget"
+	"allpairs/internal/result/folder"
+	"allpairs/internal/result/record"
+	"allpairs/internal/result/report"
+	"allpairs/internal/sys/exit"
+	"allpairs/io/matrix"
+	"allpairs/spmd/comm"
+)
+
+// The outputs that are not matrices, beside the report and run.json.
+const (
+	treeFile     = "tree.nwk"
+	failuresFile = "failures.tsv"
+)
+
+// Options say what a job writes, and where.
+type Options struct {
+	Dir                                     string
+	Formats                                 []matrix.Format
+	Similarity, NoTree, NoReport, Overwrite bool
+}
+
+// Folders are a job's output folders: one for each kernel and, if there are
+// several, the one that holds them.
+type Folders struct {
+	Each []*Folder
+
+	overwrite bool
+	locked    []*lockedFolder // on rank 0, the outer one first
+	accepted  bool
+}
+
+// A Folder is where one kernel's outputs go.
+type Folder struct {
+	Journals results.Journals
+
+	rt      *rank.Runtime
+	options Options
+	budget  budget.Budget
+	kernel  *engine.Kernel
+	later   int  // how many of the job's folders are filled after this one
+	discard bool // its old results go when the inputs are accepted
+
+	// Only rank 0 has these.
+	locked     *lockedFolder
+	written    []string
+	replicates int
+	failures   int64
+	failure    error
+}
+
+// Claim locks the folders for a job, and refuses any that holds another job's
+// results or has a file in the way. It changes no result. Follow it with Close,
+// even if it fails.
+func Claim(ctx context.Context, rt *rank.Runtime, o Options, b budget.Budget, kernels []*engine.Kernel, c catalog.Catalog) (*Folders, error) {
+	all := &Folders{overwrite: o.Overwrite}
+	for i, k := range kernels {
+		all.Each = append(all.Each, &Folder{rt: rt, options: o, budget: b, kernel: k, later: len(kernels) - 1 - i})
+	}
+	type found struct {
+		Journals results.Journals
+		Discard  bool
+	}
+	founds, err := rank.FromRoot(ctx, rt, record.Plan, func(context.Context) (founds []found, err error) {
+		if err := all.lock(o, kernels, c); err != nil {
+			return nil, err
+		}
+		for _, f := range all.Each {
+			dir, err := filepath.Abs(f.locked.Dir)
+			if err != nil {
+				return nil, exit.Refuse(err)
+			}
+			run := c.Listed.UTC().Format("20060102T150405.000000000")
+			founds = append(founds, found{results.Journals{Dir: dir, Run: run, Earlier: f.locked.reusableJournals()}, f.locked.discard})
+		}
+		return founds, nil
+	})
+	for i, f := range founds {
+		all.Each[i].Journals, all.Each[i].discard = f.Journals, f.Discard
+	}
+	return all, err
+}
+
+func (all *Folders) lock(o Options, kernels []*engine.Kernel, c catalog.Catalog) error {
+	var subfolders []string
+	for _, k := range kernels {
+		subfolders = append(subfolders, k.Variant+"/")
+		for _, format := range o.Formats {
+			if err := format.Check(c.Layout(k)); err != nil {
+				return exit.Refuse(err)
+			}
+		}
+	}
+	if len(kernels) > 1 {
+		settings := func(kind string) map[string]string { return commonSettings(kernels, kind) }
+		outer, err := lockFolder(o.Dir, claim{settings: settings, names: subfolders, overwrite: o.Overwrite})
+		if err != nil {
+			return err
+		}
+		all.locked = append(all.locked, outer)
+	}
+	for _, f := range all.Each {
+		dir := o.Dir
+		if len(kernels) > 1 {
+			dir = filepath.Join(dir, f.kernel.Variant)
+		}
+		locked, err := lockFolder(dir, claim{f.kernel.Settings, f.outputNames(c), []string{matrix.PartialFile, failuresFile}, o.Overwrite})
+		if err != nil {
+			return err
+		}
+		f.locked, all.locked = locked, append(all.locked, locked)
+		if locked.Warning != "" {
+			f.rt.Note(locked.Warning)
+		}
+	}
+	return nil
+}
+
+// commonSettings are those of a folder with a sub-folder for each kernel. They
+// leave the user free to ask for more sub-folders later.
+func commonSettings(kernels []*engine.Kernel, kind string) map[string]string {
+	common := kernels[0].Settings(kind)
+	for _, k := range kernels[1:] {
+		other := k.Settings(kind)
+		for name, value := range common {
+			if other[name] != value {
+				common[name] = "several"
+			}
+		}
+	}
+	return common
+}
+
+func (f *Folder) outputNames(c catalog.Catalog) []string {
+	names := []string{record.FileName}
+	for _, format := range f.options.Formats {
+		names = append(names, format.Files()...)
+	}
+	if f.wantsTree(c) {
+		names = append(names, treeFile)
+	}
+	if !f.options.NoReport {
+		names = append(names, report.FileName)
+	}
+	return names
+}
+
+// Overwriting reports whether earlier results are yet to be discarded.
+func (all *Folders) Overwriting() bool {
+	return !all.accepted && slices.ContainsFunc(all.Each, func(f *Folder) bool { return f.discard })
+}
+
+// Accept takes the folders over, once the inputs have proved good. It takes all
+// at once, so that --overwrite is never half done. It is not collective.
+func (all *Folders) Accept(c catalog.Catalog) error {
+	if all.accepted {
+		return nil
+	}
+	for _, f := range all.locked {
+		if err := f.takeOver(c.Kind()); err != nil {
+			return err
+		}
+	}
+	all.accepted = true
+	return nil
+}
+
+// Close unlocks the folders. It returns the job's verdict: err, or else that
+// some pairs failed, with advice if running the same command again would lose work.
+func (all *Folders) Close(err error) error {
+	for _, f := range all.locked {
+		f.Close()
+	}
+	if err == nil {
+		for _, f := range all.Each {
+			err = errors.Join(err, f.failure)
+		}
+	}
+	if status := exit.Status(err); all.overwrite && all.accepted && (status == exit.Failed || status == exit.Stopped) && !errors.Is(err, comm.ErrOutOfStep) {
+		return folder.WithoutOverwrite(err)
+	}
+	return err
+}

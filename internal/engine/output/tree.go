@@ -1,0 +1,134 @@
+package output
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/renameio/v2"
+
+	"allpairs/cvtree/tree"
+	"allpairs/internal/engine"
+	"allpairs/internal/engine/catalog"
+	"allpairs/internal/engine/results"
+	"allpairs/internal/rank"
+	"allpairs/internal/rank/budget"
+	"allpairs/internal/result/record"
+)
+
+func (f *Folder) wantsTree(c catalog.Catalog) bool {
+	return f.kernel.Distance && !f.options.NoTree && !c.Rectangular
+}
+
+func (f *Folder) hasMemoryForTree(c catalog.Catalog) bool {
+	need := budget.ForTree(len(c.Files))
+	if need > f.budget.Total {
+		f.rt.Note(fmt.Sprintf("no tree was made: it needs %s of memory on rank 0, which has %s; give it more with --memory, or use allpairs tree",
+			budget.Text(need), budget.Text(f.budget.Total)))
+	}
+	return need <= f.budget.Total
+}
+
+// A Compute gets the missing pairs of a kernel into the store.
+type Compute = func(*engine.Kernel) error
+
+// WriteTree writes the neighbour-joining tree of rank 0's distances, if it has
+// any. If the kernel has replicates it computes each, and labels every branch
+// with how many of their trees have it.
+func (f *Folder) WriteTree(ctx context.Context, c catalog.Catalog, distances *Distances, store *results.Store, compute Compute) error {
+	var best *tree.Tree
+	hasTree, err := rank.FromRoot(ctx, f.rt, record.Tree, func(ctx context.Context) (_ bool, err error) {
+		if distances == nil {
+			return false, nil
+		}
+		if best, err = distances.join(ctx); errors.Is(err, errNoDistance) {
+			f.rt.Note("no tree was made, because " + err.Error())
+			return false, nil
+		}
+		return true, err
+	})
+	if err != nil || !hasTree {
+		return err
+	}
+
+	var support *tree.Support
+	if f.rt.IsRoot() && f.kernel.Replicates != nil {
+		support = tree.NewSupport(best)
+	}
+	for _, k := range f.kernel.Replicates {
+		if err := compute(k); err != nil {
+			return err
+		}
+		if err := f.addReplicate(ctx, support, k, c, store); err != nil {
+			return err
+		}
+	}
+	return f.rt.OnRoot(ctx, record.Tree, func(context.Context) error {
+		if support != nil {
+			best = support.Tree()
+		}
+		f.written, f.replicates = append(f.written, treeFile), len(f.kernel.Replicates)
+		return renameio.WriteFile(filepath.Join(f.locked.Dir, treeFile), []byte(best.Newick()), 0o666)
+	})
+}
+
+// addReplicate gathers a replicate's distances, and counts the branches of its tree.
+func (f *Folder) addReplicate(ctx context.Context, support *tree.Support, k *engine.Kernel, c catalog.Catalog, store *results.Store) error {
+	var distances *Distances
+	if f.rt.IsRoot() {
+		distances = newDistances(c, k)
+	}
+	if err := store.Rows(ctx, results.Gather{Kernel: k, Files: c, Writers: []results.RowWriter{distances}}); err != nil {
+		return err
+	}
+	return f.rt.OnRoot(ctx, record.Tree, func(ctx context.Context) error {
+		replicate, err := distances.join(ctx)
+		if err == nil {
+			support.Add(replicate)
+		}
+		return err
+	})
+}
+
+// Distances collects the upper triangle of a matrix, for a tree. Of an ordered
+// matrix it takes the mean of each pair's two values.
+type Distances struct {
+	labels    []string
+	ordered   bool
+	condensed []float64
+	rows      int
+}
+
+func newDistances(c catalog.Catalog, k *engine.Kernel) *Distances {
+	n := len(c.Files)
+	return &Distances{labels: c.Layout(k).Rows, ordered: k.Ordered, condensed: make([]float64, 0, n*(n-1)/2)}
+}
+
+// WriteRows makes Distances a results.RowWriter.
+func (d *Distances) WriteRows(values []float64) error {
+	n := len(d.labels)
+	for row := range slices.Chunk(values, n) {
+		for col := 0; d.ordered && col < d.rows; col++ {
+			mirror := &d.condensed[col*n+d.rows-(col+1)*(col+2)/2]
+			*mirror = (*mirror + row[col]) / 2
+		}
+		d.rows++
+		d.condensed = append(d.condensed, row[d.rows:]...)
+	}
+	return nil
+}
+
+var errNoDistance = errors.New("some pairs have no distance")
+
+// join returns the neighbour-joining tree, and uses the distances up.
+func (d *Distances) join(ctx context.Context) (*tree.Tree, error) {
+	condensed := d.condensed
+	d.condensed = nil
+	if slices.ContainsFunc(condensed, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
+		return nil, errNoDistance
+	}
+	return tree.Join(ctx, d.labels, condensed)
+}

@@ -1,0 +1,189 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"allpairs/internal/engine"
+	"allpairs/internal/engine/blob"
+	"allpairs/internal/engine/catalog"
+	"allpairs/internal/engine/pipeline/cut"
+	"allpairs/internal/engine/results"
+	"allpairs/internal/engine/schedule"
+	"allpairs/internal/rank"
+	"allpairs/internal/rank/budget"
+	"allpairs/internal/rank/clock"
+	"allpairs/internal/result/record"
+	"allpairs/io/journal"
+	"allpairs/placement"
+)
+
+// A comparer cuts the pairs that are released into blocks, has the kernel
+// compare each block, and puts the values in the store.
+type comparer struct {
+	workers *workers
+	kernel  *engine.Kernel
+	store   *results.Store
+	clock   *clock.Clock
+
+	files  []catalog.File
+	needs  []int            // the files that this rank's pairs name
+	tiles  []placement.Tile // its pairs, over positions in needs
+	oneWay map[results.Pair]bool
+
+	windows chan window
+	slots   *semaphore.Weighted // one is held for each block under way
+	limits  blockLimits
+
+	speed    atomic.Uint64 // the bits of a float64: the weight a second of the last block
+	pending  atomic.Int64  // windows and blocks
+	compared atomic.Int64  // pairs
+}
+
+// blockLimits is what one block may take.
+type blockLimits struct {
+	threads       int
+	memory, pairs int64
+	time          time.Duration
+}
+
+func startComparer(pool *workers, w Work, rt *rank.Runtime, b budget.Budget, checkpoint time.Duration) *comparer {
+	const mostPairs = 1 << 21 // larger blocks are no faster
+	c := &comparer{
+		workers: pool, kernel: w.Kernel, store: w.Store, clock: rt.Clock,
+		files: w.Files.Files, needs: w.Plan.Files(rt.Rank()), tiles: w.Plan.Tiles(rt.Rank()), oneWay: map[results.Pair]bool{},
+		windows: make(chan window, schedule.MostWindows),
+	}
+	for _, saved := range w.Plan.OneWay {
+		c.oneWay[saved] = true
+	}
+	pairs := min(mostPairs, b.Results/8)
+	if w.Kernel.Edge == 0 {
+		// One block at a time has all the threads.
+		c.slots, c.limits = semaphore.NewWeighted(1), blockLimits{b.Threads, b.Compare, pairs, checkpoint}
+	} else {
+		// Each thread has a block of its own, and short ones keep all busy to the end.
+		c.slots, c.limits = pool.cpus, blockLimits{1, b.Compare / int64(b.Workers), pairs, min(100*time.Millisecond, checkpoint)}
+	}
+	c.speed.Store(math.Float64bits(w.Kernel.Speed * float64(c.limits.threads)))
+	serve(pool, c.windows, c.startBlocks)
+	return c
+}
+
+// add queues the pairs of a window. It keeps its own list of the items.
+func (c *comparer) add(released schedule.Window, series journal.Series, items map[int]*blob.Blob) {
+	blobs := make([]*blob.Blob, released.Span.Hi)
+	for at := range blobs {
+		blobs[at] = items[c.needs[at]]
+	}
+	for _, at := range released.Bad {
+		blobs[at] = nil
+	}
+	c.pending.Add(1)
+	c.windows <- newWindow(cut.Window(c.tiles, released.Span), series, blobs)
+}
+
+func (c *comparer) busy() bool { return c.pending.Load() > 0 }
+
+func (c *comparer) finishOne() {
+	if c.pending.Add(-1) == 0 {
+		c.workers.signalIdle()
+	}
+}
+
+func (c *comparer) startBlocks(w window) error {
+	for blocks := cut.New(w.region, c.kernel.Edge); !blocks.Empty(); {
+		if c.slots.Acquire(c.workers.ctx, 1) != nil {
+			return nil
+		}
+		region := blocks.Next(func(r cut.Region) bool { return c.fits(w, r) })
+		c.pending.Add(1)
+		c.workers.start(func() error {
+			defer c.slots.Release(1)
+			if err := c.compare(c.workers.ctx, w, region); err != nil {
+				return err // still pending, so that the rank cannot look finished
+			}
+			c.finishOne()
+			return nil
+		})
+	}
+	c.finishOne()
+	return nil
+}
+
+func (c *comparer) fits(w window, r cut.Region) bool {
+	var items int64
+	for _, s := range r.Spans() {
+		items += int64(s.Len())
+	}
+	pairs := r.Pairs()
+	return pairs <= c.limits.pairs &&
+		pairs*c.kernel.PairMemory+items*c.kernel.ItemMemory <= c.limits.memory/2 &&
+		w.weight(r) <= c.limits.time.Seconds()*math.Float64frombits(c.speed.Load())
+}
+
+// compare computes and saves the values of one block.
+func (c *comparer) compare(ctx context.Context, w window, region cut.Region) error {
+	defer c.clock.Track(record.Compare)()
+	began := time.Now()
+	block, files := c.newBlock(w, region)
+	var pairs int64
+	for _, t := range block.Tiles {
+		pairs += t.Pairs()
+	}
+	if pairs == 0 {
+		return nil
+	}
+
+	var counted atomic.Int64 // the share of the pairs that the progress meter has had
+	block.Split = func(parts int, do func(thread, part int) error) error {
+		return c.split(ctx, parts, do, func(done int) {
+			now := pairs * int64(done) / int64(parts+1)
+			if was := counted.Load(); now > was && counted.CompareAndSwap(was, now) {
+				c.compared.Add(now - was)
+			}
+		})
+	}
+	if err := c.kernel.Compare(ctx, block); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	c.compared.Add(pairs - counted.Load())
+	c.speed.Store(math.Float64bits(w.weight(region) / time.Since(began).Seconds()))
+	for _, t := range block.Tiles {
+		if err := c.save(ctx, w.series, t, files); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// split is Block.Split. The caller's thread is thread 0, and is on the clock already.
+func (c *comparer) split(ctx context.Context, parts int, do func(thread, part int) error, report func(done int)) error {
+	var next, done atomic.Int64
+	work := func(thread int) error {
+		return rank.CatchPanic(func() error {
+			for part := int(next.Add(1)) - 1; part < parts; part = int(next.Add(1)) - 1 {
+				if err := cmp.Or(do(thread, part), context.Cause(ctx)); err != nil {
+					next.Store(int64(parts))
+					return err
+				}
+				report(int(done.Add(1)))
+			}
+			return nil
+		})
+	}
+	var others errgroup.Group
+	for thread := 1; thread < min(c.limits.threads, parts); thread++ {
+		others.Go(func() error {
+			defer c.clock.Track(record.Compare)()
+			return work(thread)
+		})
+	}
+	return cmp.Or(work(0), others.Wait())
+}

@@ -1,0 +1,107 @@
+package pipeline
+
+import (
+	"slices"
+	"time"
+
+	"allpairs/internal/engine/blob"
+	"allpairs/internal/engine/schedule/route"
+	"allpairs/internal/rank"
+	"allpairs/internal/rank/budget"
+	"allpairs/internal/result/record"
+	"allpairs/spmd/comm"
+)
+
+// An exchanger holds a rank's items, and sends and receives them. Items in
+// memory go straight from arena to arena. Only the main goroutine uses it.
+type exchanger struct {
+	rt       *rank.Runtime
+	items    map[int]*blob.Blob // by file; the schedule knows which are whole
+	received *blob.Writer
+
+	transit     []byte // for parts of items that are on scratch
+	transitSize int64
+
+	moving  time.Duration
+	traffic Traffic
+}
+
+// Traffic counts the bytes of items that went to and from other ranks.
+type Traffic struct{ Sent, Received int64 }
+
+func newExchanger(rt *rank.Runtime, arena *blob.Arena, b budget.Budget) *exchanger {
+	return &exchanger{rt: rt, items: map[int]*blob.Blob{}, received: arena.NewWriter(), transitSize: budget.Transit(b.Total)}
+}
+
+// move does this rank's part of all ranks' moves, in one collective call.
+func (e *exchanger) move(moves []route.Move) (err error) {
+	if len(moves) == 0 {
+		return nil
+	}
+	defer e.rt.TrackCollective(record.Exchange)()
+	var send, receive []comm.Parcel
+	var arriving []route.Move
+	e.transit = e.transit[:0]
+	for _, m := range moves {
+		if m.From == e.rt.Rank() {
+			if send, err = e.appendOutgoing(send, m); err != nil {
+				return err
+			}
+		} else if slices.Contains(m.To, int32(e.rt.Rank())) {
+			if receive, err = e.appendIncoming(receive, m); err != nil {
+				return err
+			}
+			arriving = append(arriving, m)
+		}
+	}
+
+	began := time.Now()
+	if err := e.rt.Alltoall(send, receive); err != nil {
+		return err
+	}
+	e.moving += time.Since(began)
+
+	for i, m := range arriving {
+		if item := e.items[m.File]; item.OnDisk() {
+			if _, err := item.WriteAt(receive[i].Data, m.Off); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (e *exchanger) appendOutgoing(send []comm.Parcel, m route.Move) (_ []comm.Parcel, err error) {
+	data := e.buffer(m)
+	if item := e.items[m.File]; item.OnDisk() {
+		_, err = item.ReadAt(data, m.Off)
+	}
+	for _, to := range m.To {
+		send = append(send, comm.Parcel{Peer: int(to), Data: data})
+		e.traffic.Sent += m.Len
+	}
+	return send, err
+}
+
+func (e *exchanger) appendIncoming(receive []comm.Parcel, m route.Move) (_ []comm.Parcel, err error) {
+	if m.Off == 0 {
+		if e.items[m.File], err = e.received.Reserve(m.Size); err != nil {
+			return nil, err
+		}
+	}
+	e.traffic.Received += m.Len
+	return append(receive, comm.Parcel{Peer: m.From, Data: e.buffer(m)}), nil
+}
+
+// buffer returns the memory that part of an item travels from or to.
+func (e *exchanger) buffer(m route.Move) []byte {
+	if item := e.items[m.File]; !item.OnDisk() {
+		return item.Data[m.Off:][:m.Len]
+	}
+	if e.transit == nil {
+		e.transit = make([]byte, 0, e.transitSize)
+	}
+	used := len(e.transit)
+	e.transit = e.transit[:used+int(m.Len)]
+	return e.transit[used:]
+}

@@ -1,0 +1,159 @@
+package pipeline
+
+import (
+	"cmp"
+	"sync"
+	"time"
+
+	"allpairs/internal/engine"
+	"allpairs/internal/engine/blob"
+	"allpairs/internal/engine/catalog"
+	"allpairs/internal/engine/schedule"
+)
+
+// openFiles is how many files a rank stages at once, to hide the latency of opening one.
+const openFiles = 2
+
+// A loader runs a rank's stage tasks, and prepares some files while it stages others.
+type loader struct {
+	workers   *workers
+	preparer  preparer
+	files     []catalog.File
+	preparers int
+	toStage   chan schedule.Task
+	toPrepare chan stagedFile
+
+	mu        sync.Mutex
+	status    schedule.Status    // the fields that are the loader's to fill
+	items     map[int]*blob.Blob // by file: those that status has the outcomes of
+	busySince time.Time
+	preparing int
+}
+
+type stagedFile struct {
+	file int
+	copy localCopy
+}
+
+func startLoader(w *workers, p preparer, files []catalog.File, arena *blob.Arena, preparers int) *loader {
+	l := &loader{
+		workers: w, preparer: p, files: files, preparers: preparers, items: map[int]*blob.Blob{},
+		toStage: make(chan schedule.Task, len(files)), toPrepare: make(chan stagedFile, preparers),
+	}
+	for range openFiles {
+		serve(w, l.toStage, l.stage)
+	}
+	for range preparers {
+		items := arena.NewWriter()
+		serve(w, l.toPrepare, func(s stagedFile) error { return l.prepare(s, items) })
+	}
+	return l
+}
+
+// add queues tasks. It never waits, as a rank has at most one task for each file.
+func (l *loader) add(tasks []schedule.Task) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.status.Tasks == 0 {
+		l.busySince = time.Now()
+	}
+	l.status.Tasks += len(tasks)
+	for _, t := range tasks {
+		l.toStage <- t
+	}
+}
+
+func (l *loader) stage(t schedule.Task) error {
+	c, cause, err := l.preparer.stage(l.workers.ctx, &l.files[t.File], t.Fetch)
+	switch {
+	case err != nil:
+		return err
+	case cause != "":
+		l.finish(&schedule.Outcome{File: t.File, Bad: cause}, nil)
+	case !t.Prepare:
+		l.finish(nil, nil)
+	default:
+		select {
+		case l.toPrepare <- stagedFile{t.File, c}:
+		case <-l.workers.ctx.Done():
+		}
+	}
+	return nil
+}
+
+func (l *loader) prepare(s stagedFile, items *blob.Writer) error {
+	if l.workers.cpus.Acquire(l.workers.ctx, 1) != nil {
+		return nil
+	}
+	defer l.workers.cpus.Release(1)
+	defer l.timePrepare()()
+
+	f := &l.files[s.file]
+	cause, err := l.preparer.prepare(l.workers.ctx, f, s.copy, items)
+	item, scratchErr := items.Finish()
+	if err = cmp.Or(err, scratchErr); err != nil {
+		return err
+	}
+	o := schedule.Outcome{File: s.file, Bad: cause, Size: item.Size, Hash: s.copy.hash}
+	if cause != "" {
+		l.finish(&o, nil)
+		return nil
+	}
+	facts, err := l.preparer.kernel.Describe(engine.Item{Label: f.Label, Blob: item})
+	if err != nil {
+		return err
+	}
+	o.Kind, o.Records, o.Letters, o.Ambiguous = facts.Kind, facts.Records, facts.Letters, facts.Ambiguous
+	if o.HasSelf = facts.Self != nil; o.HasSelf {
+		o.Self = *facts.Self
+	}
+	l.finish(&o, item)
+	return nil
+}
+
+func (l *loader) timePrepare() (stop func()) {
+	began := time.Now()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.preparing++
+	return func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.preparing--
+		l.status.Preparing += time.Since(began)
+	}
+}
+
+// finish ends a task. One that only kept a copy has no outcome, and a bad file no item.
+func (l *loader) finish(o *schedule.Outcome, item *blob.Blob) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if o != nil {
+		l.status.Outcomes = append(l.status.Outcomes, *o)
+	}
+	if item != nil {
+		l.items[o.File] = item
+	}
+	if l.status.Tasks--; l.status.Tasks == 0 {
+		l.status.Loading += time.Since(l.busySince)
+		l.workers.signalIdle()
+	}
+}
+
+// takeStatus returns how the loader stands, and the items made since it was last called.
+func (l *loader) takeStatus() (schedule.Status, map[int]*blob.Blob) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	status, items := l.status, l.items
+	l.status.Outcomes, l.items = nil, map[int]*blob.Blob{}
+	if status.Saturated = l.preparing == l.preparers; status.Tasks > 0 {
+		status.Loading += time.Since(l.busySince)
+	}
+	return status, items
+}
+
+func (l *loader) busy() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.status.Tasks > 0
+}

@@ -1,0 +1,141 @@
+// Package pipeline carries out a plan on one rank:
+//
+//	shared storage ─stager→ scratch ─loader→ item ─exchanger→ other ranks
+//	                                           └────comparer→ results.Store
+//
+// The loader's and the comparer's goroutines work at the same time, and never
+// use the Comm. The rank's main goroutine does that, in rounds: it tells the
+// others how its workers stand, and does what package schedule answers.
+package pipeline
+
+import (
+	"context"
+	"time"
+
+	"allpairs/internal/engine"
+	"allpairs/internal/engine/catalog"
+	"allpairs/internal/engine/plan"
+	"allpairs/internal/engine/results"
+	"allpairs/internal/engine/schedule"
+	"allpairs/internal/rank"
+	"allpairs/internal/rank/budget"
+	"allpairs/internal/result/record"
+	"allpairs/io/input"
+)
+
+// Options are the settings that hold for a whole job.
+type Options struct {
+	Exchange    schedule.Exchange
+	KeepsCopies bool // see plan.Options
+	SkipBad     bool
+	ReadLimit   int64         // bytes a second for each host
+	Checkpoint  time.Duration // the most comparing that a crash should lose
+
+	// MustStage has even a lone rank copy its files to scratch.
+	MustStage bool
+
+	// Reread says that several kernels or replicates will read each file.
+	Reread bool
+
+	// ShowVariant has the progress meter name the kernel, as one of several.
+	ShowVariant bool
+}
+
+// Folders are the output folders that the results are for.
+type Folders interface {
+	// Overwriting reports whether earlier results are yet to be discarded.
+	Overwriting() bool
+
+	// Accept takes the folders over, once the inputs have proved good.
+	Accept(catalog.Catalog) error
+}
+
+// A Pipeline lasts for a whole job, so that a file is staged once however many
+// kernels read it, and a slow network is found out once.
+type Pipeline struct {
+	rt      *rank.Runtime
+	options Options
+	budget  budget.Budget
+	folders Folders
+	stager  *stager
+	stats   Stats
+}
+
+// Stats is what a rank's pipeline has done.
+type Stats struct {
+	Reads     Reads
+	Prepared  int64 // bytes of items
+	Traffic   Traffic
+	Exchanged bool // whether items went between hosts
+
+	// These leave out replicates.
+	Held      []int // the numbers of the files that its pairs named
+	HostFiles int   // how many files the placement put on its host
+}
+
+// New returns a rank's pipeline. It is not collective.
+func New(rt *rank.Runtime, o Options, b budget.Budget, f Folders) *Pipeline {
+	return &Pipeline{rt: rt, options: o, budget: b, folders: f, stager: newStager(rt, o)}
+}
+
+// Hash is a change.Hasher that obeys the read limit, and counts in Stats.
+func (p *Pipeline) Hash(ctx context.Context, f input.File) (string, error) {
+	return p.stager.read(ctx, f, "", false)
+}
+
+// TakeStats returns what was done since it was last called.
+func (p *Pipeline) TakeStats() Stats {
+	stats := p.stats
+	stats.Reads, p.stats = p.stager.takeReads(), Stats{}
+	return stats
+}
+
+// Work is one kernel's missing pairs, and where their values go.
+type Work struct {
+	Kernel *engine.Kernel
+	Files  catalog.Catalog
+	Plan   plan.Plan
+	Store  *results.Store
+}
+
+// Run gets the value of every planned pair into the store. It returns the
+// catalog with what Prepare found out, and without the bad files.
+func (p *Pipeline) Run(ctx context.Context, w Work) (catalog.Catalog, error) {
+	stop := p.rt.Clock.Track(record.Plan)
+	state, tasks := schedule.New(p.scheduleConfig(w))
+	stop()
+	if err := p.checkScratch(w, tasks); err != nil {
+		return w.Files, err
+	}
+	done, err := p.work(ctx, w, state, tasks)
+	if err != nil {
+		return w.Files, err
+	}
+
+	if done.slowNetwork {
+		p.options.Exchange = schedule.WithinHosts
+	}
+	p.stats.Prepared += done.prepared
+	p.stats.Traffic.Sent += done.traffic.Sent
+	p.stats.Traffic.Received += done.traffic.Received
+	p.stats.Exchanged = p.stats.Exchanged || state.Exchanged()
+	if w.Kernel.Replicate == 0 {
+		p.stats.HostFiles = len(w.Plan.Placement.Stored(p.rt.HostOf(p.rt.Rank())))
+		for _, file := range w.Plan.Files(p.rt.Rank()) {
+			p.stats.Held = append(p.stats.Held, w.Files.Files[file].Number)
+		}
+	}
+	return state.Files(), nil
+}
+
+func (p *Pipeline) scheduleConfig(w Work) schedule.Config {
+	o := p.options
+	if o.Exchange == schedule.WhileFaster && (w.Kernel.Local || o.KeepsCopies) {
+		o.Exchange = schedule.WithinHosts
+	}
+	return schedule.Config{
+		Rank: p.rt.Rank(), Cluster: p.rt.Cluster, Files: w.Files, Plan: w.Plan,
+		Exchange: o.Exchange, KeepsCopies: o.KeepsCopies, SkipBad: o.SkipBad, Replicate: w.Kernel.Replicate,
+		Overwriting: p.folders.Overwriting(), Preparers: p.budget.Preparers, Checkpoint: o.Checkpoint,
+	}
+}

@@ -1,0 +1,106 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"allpairs/internal/engine"
+	"allpairs/internal/engine/pipeline/cut"
+	"allpairs/internal/engine/results"
+	"allpairs/io/journal"
+	"allpairs/placement"
+)
+
+// newBlock returns a region as the kernel sees it, and the file behind each item.
+func (c *comparer) newBlock(w window, region cut.Region) (b *engine.Block, files []int) {
+	b = &engine.Block{Memory: c.limits.memory, Threads: c.limits.threads}
+	var positions []int
+	for _, s := range region.Spans() {
+		for at := s.Lo; at < s.Hi; at++ {
+			if file := c.needs[at]; w.blobs[at] != nil {
+				positions, files = append(positions, at), append(files, file)
+				b.Items = append(b.Items, engine.Item{Label: c.files[file].Label, Blob: w.blobs[at]})
+			}
+		}
+	}
+	toItems := func(s placement.Span) placement.Span {
+		lo, _ := slices.BinarySearch(positions, s.Lo)
+		hi, _ := slices.BinarySearch(positions, s.Hi)
+		return placement.Span{Lo: lo, Hi: hi}
+	}
+	for _, t := range region {
+		if t.Rows, t.Cols = toItems(t.Rows), toItems(t.Cols); t.Pairs() == 0 {
+			continue
+		}
+		if c.kernel.Ordered {
+			b.Tiles = c.appendDirections(b.Tiles, t, files)
+		} else {
+			b.Tiles = append(b.Tiles, engine.NewTile(t))
+		}
+	}
+	return b, files
+}
+
+// appendDirections appends rectangles for the directions of t that the matrix lacks.
+func (c *comparer) appendDirections(tiles []*engine.Tile, t placement.Tile, files []int) []*engine.Tile {
+	if t.Triangle {
+		for row := t.Rows.Lo; row < t.Rows.Hi-1; row++ {
+			tiles = c.appendDirections(tiles, placement.Tile{Rows: only(row), Cols: placement.Span{Lo: row + 1, Hi: t.Rows.Hi}}, files)
+		}
+		return tiles
+	}
+	for _, t := range []placement.Tile{t, {Rows: t.Cols, Cols: t.Rows}} {
+		if c.files[files[t.Rows.Lo]].Reference {
+			continue
+		}
+		if len(c.oneWay) == 0 {
+			tiles = append(tiles, engine.NewTile(t))
+			continue
+		}
+		for row, col := range engine.EachPair(t) {
+			if !c.oneWay[results.Pair{Row: files[row], Col: files[col]}] {
+				tiles = append(tiles, engine.NewTile(placement.Tile{Rows: only(row), Cols: only(col)}))
+			}
+		}
+	}
+	return tiles
+}
+
+func only(at int) placement.Span { return placement.Span{Lo: at, Hi: at + 1} }
+
+// save puts a tile in the store: whole, or pair by pair if some pairs have no value.
+func (c *comparer) save(ctx context.Context, series journal.Series, t *engine.Tile, files []int) error {
+	ids := func(s placement.Span) []journal.ID {
+		ids := make([]journal.ID, s.Len())
+		for i := range ids {
+			ids[i] = c.files[files[s.Lo+i]].ID
+		}
+		return ids
+	}
+	if t.Failures == nil && !slices.ContainsFunc(t.Values, engine.IsUnset) {
+		whole := journal.Tile{Series: series, Rows: ids(t.Rows)}
+		if !t.Triangle {
+			whole.Cols = ids(t.Cols)
+		}
+		return c.store.Put(whole, t.Values)
+	}
+	at := 0
+	for row, col := range engine.EachPair(t.Tile) {
+		a, b := &c.files[files[row]], &c.files[files[col]]
+		switch cause, failed := t.Failures[at]; {
+		case failed:
+			c.store.Fail(a, b, cause)
+		case engine.IsUnset(t.Values[at]) && ctx.Err() != nil:
+			return context.Cause(ctx)
+		case engine.IsUnset(t.Values[at]):
+			return fmt.Errorf("the %s kernel neither set nor failed the pair %s, %s", c.kernel.Name, a.Label, b.Label)
+		default:
+			if err := c.store.Put(journal.Tile{Series: series, Rows: ids(only(row)), Cols: ids(only(col))}, t.Values[at:at+1]); err != nil {
+				return err
+			}
+		}
+		at++
+	}
+	return nil
+}

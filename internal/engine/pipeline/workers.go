@@ -1,0 +1,104 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"allpairs/internal/engine/blob"
+	"allpairs/internal/engine/results"
+	"allpairs/internal/engine/schedule"
+	"allpairs/internal/rank"
+	"allpairs/internal/rank/clock"
+	"allpairs/internal/result/record"
+)
+
+// workers are the goroutines of one call to Run. The first error cancels ctx.
+type workers struct {
+	ctx   context.Context
+	group *errgroup.Group
+	cpus  *semaphore.Weighted // one is held for each call to the kernel
+	idle  chan struct{}       // signalled when the loader or the comparer runs out of work
+}
+
+func (w *workers) start(work func() error) {
+	w.group.Go(func() error { return rank.CatchPanic(work) })
+}
+
+func (w *workers) signalIdle() {
+	select {
+	case w.idle <- struct{}{}:
+	default:
+	}
+}
+
+// serve starts a worker that takes what comes from a channel, until the work ends.
+func serve[T any](w *workers, queue <-chan T, do func(T) error) {
+	w.start(func() error {
+		for w.ctx.Err() == nil {
+			select {
+			case <-w.ctx.Done():
+			case next := <-queue:
+				if err := do(next); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+var errOver = errors.New("the work is over")
+
+// work starts the workers, runs the rounds, and stops the workers again.
+func (p *Pipeline) work(ctx context.Context, w Work, state *schedule.State, tasks []schedule.Task) (totals, error) {
+	arena := blob.NewArena(p.rt.Scratch, p.budget.Store)
+	defer arena.Close()
+	p.rt.LimitHeap(p.budget.Total - p.budget.Store)
+	defer p.rt.LimitHeap(p.budget.Total)
+
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	pool := &workers{cpus: semaphore.NewWeighted(int64(p.budget.Workers)), idle: make(chan struct{}, 1)}
+	pool.group, pool.ctx = errgroup.WithContext(ctx)
+	children := clock.ChildrenCPU()
+
+	r := &rounds{
+		rt: p.rt, work: w, folders: p.folders, state: state, workers: pool, showVariant: p.options.ShowVariant,
+		loader:    startLoader(pool, p.preparer(w.Kernel), w.Files.Files, arena, p.budget.Preparers),
+		exchanger: newExchanger(p.rt, arena, p.budget),
+		comparer:  startComparer(pool, w, p.rt, p.budget, p.options.Checkpoint),
+	}
+	r.loader.add(tasks)
+	keepSaving(pool, w.Store, p.options.Checkpoint)
+	err := rank.CatchPanic(r.run)
+
+	// A launcher may allow less time than the workers take to stop.
+	end(errOver)
+	w.Store.Flush()
+	pool.group.Wait() // a worker's error has reached the rounds through ctx
+	if p.rt.Launched || p.rt.Size() == 1 {
+		p.rt.Clock.Charge(record.Compare, clock.ChildrenCPU()-children)
+	}
+	if err != nil {
+		return totals{}, cmp.Or(w.Store.Sync(), err)
+	}
+	r.totals.traffic = r.exchanger.traffic
+	return r.totals, nil
+}
+
+// keepSaving bounds how long results wait in the journal's buffer.
+func keepSaving(w *workers, store *results.Store, checkpoint time.Duration) {
+	const flushesPerSync = 10
+	ticks := 0
+	serve(w, time.Tick(max(min(time.Second, checkpoint/flushesPerSync), time.Millisecond)), func(time.Time) error {
+		if ticks++; ticks%flushesPerSync == 0 {
+			return store.Sync()
+		}
+		return store.Flush()
+	})
+}

@@ -1,0 +1,127 @@
+package results
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"allpairs/internal/engine"
+	"allpairs/internal/engine/catalog"
+	"allpairs/internal/engine/results/band"
+	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/rank/budget"
+	"allpairs/internal/result/record"
+	"allpairs/io/journal"
+	"allpairs/io/matrix"
+)
+
+// A RowWriter takes the whole rows of a matrix in order, some at a time.
+type RowWriter interface {
+	WriteRows(values []float64) error
+}
+
+// A Gather says which matrix Rows is to bring to rank 0, and for whom.
+type Gather struct {
+	Kernel *engine.Kernel
+	Files  catalog.Catalog
+
+	// Lower asks for the cells left of the diagonal of a symmetric matrix, which
+	// are otherwise arbitrary.
+	Lower bool
+
+	// Gaps says that some pairs failed. Without it, a gap is an error.
+	Gaps bool
+
+	Writers []RowWriter // on rank 0; each may change the values for those after it
+}
+
+// Rows gathers a matrix from every rank's journals, one band of rows at a time.
+func (s *Store) Rows(ctx context.Context, g Gather) error {
+	rt, grid := s.rt, s.grid(g)
+	var source *band.Source
+	err := rt.OnAll(ctx, record.Gather, func(context.Context) error {
+		fresh, err := s.writer.Flush()
+		series := g.Kernel.Series(g.Files.Kind())
+		entries := slices.DeleteFunc(slices.Concat(s.savedTiles, fresh), func(e journal.Entry) bool { return e.Series != series })
+		source = band.NewSource(entries, grid, rt.Scratch, s.budget.Pending)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+
+	// Rank 0 writes each band while the others read the next.
+	var mine []byte
+	var pieces [][]byte
+	var cells []float64
+	for top := 0; ; top += grid.Height {
+		err := rt.OnAll(ctx, record.Gather, func(context.Context) (err error) {
+			if pieces != nil {
+				rt.Progress.Update("rows written", int64(top-grid.Height), int64(len(grid.Row)))
+				if cells, err = g.writeBand(grid, top-grid.Height, pieces, cells); err != nil {
+					return err
+				}
+			}
+			mine, err = source.Next(mine[:0])
+			return err
+		})
+		if err != nil || top >= len(grid.Row) {
+			return err
+		}
+		stop := rt.TrackCollective(record.Gather)
+		pieces, err = rt.Gather(0, mine)
+		if stop(); err != nil {
+			return err
+		}
+	}
+}
+
+// grid places the files in the matrix, in bands that the smallest rank can hold.
+func (s *Store) grid(g Gather) band.Grid {
+	queries := g.Files.Queries()
+	grid := band.Grid{Row: positions(g.Files.Files[:queries]), Mirror: !g.Kernel.Ordered}
+	if g.Files.Rectangular {
+		grid.Col = positions(g.Files.Files[queries:])
+	} else {
+		grid.Col, grid.UpperOnly = grid.Row, grid.Mirror && !g.Lower
+	}
+	size := budget.Band(s.budget.Total)
+	for _, m := range s.rt.Members {
+		size = min(size, budget.Band(m.Memory))
+	}
+	grid.Height = min(queries, max(1, int(size)/8/len(grid.Col)))
+	return grid
+}
+
+// writeBand puts the ranks' pieces together in cells, which it returns for reuse.
+func (g Gather) writeBand(grid band.Grid, top int, pieces [][]byte, cells []float64) ([]float64, error) {
+	height, width := min(grid.Height, len(grid.Row)-top), len(grid.Col)
+	cells = slices.Grow(cells[:0], height*width)[:height*width]
+	for i := range cells {
+		cells[i] = matrix.Failed()
+	}
+	for _, p := range pieces {
+		band.Paste(cells, top, width, p)
+	}
+	for r := top; r < top+height; r++ {
+		f, row := &g.Files.Files[r], cells[(r-top)*width:][:width]
+		if !g.Files.Rectangular {
+			if row[r] = g.Kernel.Diagonal; f.HasSelf {
+				row[r] = f.Self
+			}
+		}
+		if grid.UpperOnly {
+			row = row[r:]
+		}
+		if !g.Gaps && slices.ContainsFunc(row, matrix.IsFailed) {
+			return nil, fmt.Errorf("the journals lack some results for %s; run the same command again", badfiles.ShowPath(f.Path))
+		}
+	}
+	for _, w := range g.Writers {
+		if err := w.WriteRows(cells); err != nil {
+			return nil, err
+		}
+	}
+	return cells, nil
+}

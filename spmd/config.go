@@ -1,0 +1,92 @@
+package spmd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"allpairs/internal/engine"
+	"allpairs/internal/engine/output"
+	"allpairs/internal/engine/pipeline"
+	"allpairs/internal/engine/plan"
+	"allpairs/internal/engine/schedule"
+	"allpairs/io/input"
+	"allpairs/io/matrix"
+	"allpairs/placement"
+)
+
+// A config is Options, checked and divided among the stages of a job.
+type config struct {
+	kernels   []*engine.Kernel
+	inputs    []input.Request
+	placement plan.Options
+	pipeline  pipeline.Options
+	output    output.Options
+}
+
+var exchangeModes = map[string]schedule.Exchange{"auto": schedule.WhileFaster, "on": schedule.Always, "off": schedule.WithinHosts}
+
+func newConfig(o Options, kernels []Kernel) (c config, err error) {
+	exchange, known := exchangeModes[cmp.Or(o.Exchange, "auto")]
+	switch {
+	case len(kernels) == 0:
+		return c, errors.New("there is no kernel to run")
+	case o.Output == "":
+		return c, errors.New("give an output folder with -o DIR")
+	case !known:
+		return c, fmt.Errorf("--exchange takes auto, on or off, not %q", o.Exchange)
+	case min(o.Replicas, o.Ranks, o.Threads) < 0 || min(o.ReadLimit, o.Memory) < 0:
+		return c, errors.New("replicas, ranks, threads, memory and the read limit cannot be negative")
+	}
+
+	c.output = output.Options{Dir: o.Output, Similarity: o.Similarity, NoTree: o.NoTree, NoReport: o.NoReport, Overwrite: o.Overwrite}
+	if c.output.Formats, err = matrix.ParseFormats(cmp.Or(o.Format, string(matrix.TSV))); err != nil {
+		return c, err
+	}
+	c.placement.Replicas = o.Replicas
+	if c.placement.Method, err = placement.ParseMethod(cmp.Or(o.Placement, placement.Method{}.String())); err != nil {
+		return c, err
+	}
+	interval := cmp.Or(os.Getenv("ALLPAIRS_CHECKPOINT"), "45s")
+	checkpoint, err := time.ParseDuration(interval)
+	if err != nil || checkpoint <= 0 {
+		return c, fmt.Errorf("ALLPAIRS_CHECKPOINT=%s is not a time; write it like 45s or 5m", interval)
+	}
+	for _, k := range kernels {
+		next := forEngine(k)
+		if err := checkKernel(o, next, c.kernels); err != nil {
+			return c, err
+		}
+		c.kernels = append(c.kernels, next)
+	}
+
+	c.pipeline = pipeline.Options{
+		Exchange: exchange, KeepsCopies: c.placement.KeepsCopies(), SkipBad: o.SkipBad, ReadLimit: o.ReadLimit, Checkpoint: checkpoint,
+		MustStage: o.Scratch != "", Reread: len(kernels) > 1 || c.kernels[0].Replicates != nil, ShowVariant: len(kernels) > 1,
+	}
+	extensions := c.kernels[0].Extensions
+	c.inputs = []input.Request{{Paths: o.Inputs, List: o.List, ListDir: o.ListDir, Extensions: extensions, Exclude: o.Output}}
+	if o.Against != nil {
+		c.inputs = append(c.inputs, input.Request{Paths: o.Against, Extensions: extensions, Exclude: o.Output})
+	}
+	return c, nil
+}
+
+func checkKernel(o Options, k *engine.Kernel, earlier []*engine.Kernel) error {
+	switch {
+	case k.Name == "":
+		return errors.New("the kernel's Spec has no Name")
+	case slices.ContainsFunc(earlier, func(other *engine.Kernel) bool { return other.Variant == k.Variant }):
+		return fmt.Errorf("%s is asked for twice", k.Variant)
+	case o.Similarity && k.Similarity == nil:
+		return fmt.Errorf("these %s values have no similarity form; leave out --similarity", k.Name)
+	case k.Replicates != nil && (o.NoTree || o.Against != nil):
+		return errors.New("resampling gives support to a tree, so it cannot go with --no-tree or --against")
+	case o.Exchange == "on" && k.Local:
+		return errors.New("--exchange on does not suit a command, which needs its files on each node; leave it out")
+	}
+	return nil
+}
