@@ -10,7 +10,7 @@ import (
 // notFasta explains why the next byte cannot be read.
 func (r *Reader) notFasta() error {
 	rest := r.buf.text[r.pos:r.end]
-	if !r.hasLetters && r.offset == 0 && isTar(r.buf.text[:r.end]) {
+	if !r.hasResidues && r.offset == 0 && isTar(r.buf.text[:r.end]) {
 		return fmt.Errorf("it is not FASTA but a tar archive; unpack it, and give the folder")
 	}
 	if what := otherFormat(string(rest[:min(len(rest), 64)])); what != "" && !r.inRecord {

@@ -1,8 +1,11 @@
 // Package fasta streams the sequences of a FASTA file.
 //
 // Memory is fixed, whatever the length of a line or record. Line ends, white
-// space, byte-order marks and comments never change the letters read, and any
+// space, byte-order marks and comments never change the residues read, and any
 // other byte that cannot be part of a sequence is an error.
+//
+// The package is exported for allpairs's own use and keeps working, but package
+// spmd is the supported API.
 package fasta
 
 import (
@@ -29,19 +32,19 @@ func Extensions() []string { return suffix.Fasta() }
 type limits struct{ file, line, header int64 }
 
 const (
-	textSize  = 64 << 10
-	pieceSize = 256 << 10
-	word      = 8  // letters are checked and copied this many at a time
-	suspect   = 32 // a file or line is unusually long at this fraction of its limit
+	textSize    = 64 << 10
+	pieceSize   = 256 << 10
+	stride      = 8  // residues are checked and copied this many at a time
+	lookAheadAt = 32 // a file or line is unusually long at its limit divided by this
 )
 
 type buffers struct {
-	text  [textSize + word]byte
-	piece [pieceSize + textSize + word]byte
+	text  [textSize + stride]byte
+	piece [pieceSize + textSize + stride]byte
 }
 
-// spare saves a job of many tiny files from clearing new buffers for each.
-var spare = sync.Pool{New: func() any { return new(buffers) }}
+// bufferPool saves a job of many tiny files from clearing new buffers for each.
+var bufferPool = sync.Pool{New: func() any { return new(buffers) }}
 
 // A Reader reads one file.
 type Reader struct {
@@ -58,10 +61,10 @@ type Reader struct {
 	lineStart int64
 	afterCR   int64 // the offset after the last CR, where an LF ends no further line
 
-	check func() error // of the whole file, until it has been made; see LookAhead
+	check func() error // checks the whole file against the limits; nil once used. See LookAhead.
 
-	inRecord   bool
-	hasLetters bool
+	inRecord    bool
+	hasResidues bool
 }
 
 // NewReader returns a Reader of r, which must be decompressed already.
@@ -69,13 +72,13 @@ func NewReader(r io.Reader) *Reader {
 	return &Reader{
 		source:  input.Text(r),
 		limits:  limits{file: 8 << 30, line: 1 << 30, header: 16 << 20},
-		buf:     spare.Get().(*buffers),
+		buf:     bufferPool.Get().(*buffers),
 		line:    1,
 		afterCR: -1,
 	}
 }
 
-// LookAhead is for a caller that keeps the letters. Once the file or a line is
+// LookAhead is for a caller that keeps the residues. Once the file or a line is
 // unusually long, r opens the file again and skims it, so that one past a limit
 // is refused before gigabytes of it are kept.
 func (r *Reader) LookAhead(ctx context.Context, open func() (io.ReadCloser, error)) {
@@ -97,32 +100,32 @@ func (r *Reader) LookAhead(ctx context.Context, open func() (io.ReadCloser, erro
 	}
 }
 
-// Next returns the next piece of a record: between 1 byte and 1 MiB of letters
-// in either case and the marks * - . ?, as written. The piece is valid until
-// the next call, and more says that its record goes on in the next piece.
+// Next returns the next piece of a record: between 1 byte and 1 MiB of residues
+// in either case and the symbols * - . ?, as written. The piece is valid until
+// the next call, and more says that its record continues in the next piece.
 //
-// Records with no letters are skipped. After the last piece the error is
-// io.EOF, unless the file had no letters at all.
-func (r *Reader) Next() (letters []byte, more bool, err error) {
+// Records with no residues are skipped. After the last piece the error is
+// io.EOF, unless the file had no residues at all.
+func (r *Reader) Next() (residues []byte, more bool, err error) {
 	if r.err != nil {
 		return nil, false, r.err
 	}
 	n, more, err := r.readPiece()
 	if err == nil && n > 0 {
-		r.hasLetters = true
+		r.hasResidues = true
 		return r.buf.piece[:n], more, nil
 	}
 	if r.err = err; err == nil {
 		r.err = r.endOfFile()
 	}
-	spare.Put(r.buf)
+	bufferPool.Put(r.buf)
 	r.buf = nil
 	return nil, false, r.err
 }
 
 func (r *Reader) endOfFile() error {
 	switch {
-	case r.hasLetters:
+	case r.hasResidues:
 		return io.EOF
 	case r.inRecord:
 		return errors.New("it has headers but no sequence")
@@ -149,7 +152,7 @@ func (r *Reader) readPiece() (n int, more bool, err error) {
 			if n >= pieceSize {
 				return n, true, nil
 			}
-			n = r.copyLetters(n)
+			n = r.copyResidues(n)
 		case c == '>': // even within a line, where cat joined a file that lacked its last newline
 			if n > 0 {
 				return n, false, nil
@@ -169,12 +172,12 @@ func isSequence(c byte) bool {
 	return c|0x20-'a' < 26 || c == '*' || c == '-' || c == '.' || c == '?'
 }
 
-// copyLetters appends the next byte, and the run of letters after it, to the
+// copyResidues appends the next byte, and the run of residues after it, to the
 // n bytes of buf.piece. The NUL that fill puts after the text ends any run.
-func (r *Reader) copyLetters(n int) int {
+func (r *Reader) copyResidues(n int) int {
 	text, piece := r.buf.text[r.pos:], r.buf.piece[n:]
 	piece[0] = text[0]
-	for i := 1; ; i += word {
+	for i := 1; ; i += stride {
 		w := binary.LittleEndian.Uint64(text[i:])
 		binary.LittleEndian.PutUint64(piece[i:], w)
 		if others := nonLetters(w); others != 0 {
@@ -204,10 +207,10 @@ func (r *Reader) endLine(c byte) {
 	}
 }
 
-// skipLine passes over a header or comment, up to its line end.
+// skipLine skips a header or comment, up to its line end.
 func (r *Reader) skipLine() error {
 	for start := r.at(); r.at()-start <= r.limits.header; {
-		// A short window keeps the search for an end that the file never uses short.
+		// A short window bounds the search for a kind of line end that the file never uses.
 		rest := r.buf.text[r.pos:min(r.pos+512, r.end)]
 		window := len(rest)
 		for _, end := range [...]byte{'\n', '\r', 0} {
@@ -228,7 +231,7 @@ func (r *Reader) skipLine() error {
 	return fmt.Errorf("line %d is a header or comment longer than the limit of %d MiB", r.line, r.limits.header>>20)
 }
 
-// skipSpace passes over one character that shows as nothing, and refuses any other.
+// skipSpace skips one space or invisible character, and refuses any other.
 func (r *Reader) skipSpace() error {
 	const byteOrderMark, zeroWidthSpace, dosEndOfFile = '\ufeff', '\u200b', '\x1a'
 	c, size := utf8.DecodeRune(r.buf.text[r.pos:r.end])
@@ -249,7 +252,7 @@ func (r *Reader) fill() error {
 		return fmt.Errorf("it is larger than the limit of %d GiB of FASTA text", r.limits.file>>30)
 	case r.at()-r.lineStart > r.limits.line:
 		return fmt.Errorf("line %d is longer than the limit of %d GiB; wrap its sequence", r.line, r.limits.line>>30)
-	case r.check != nil && (r.at() > r.limits.file/suspect || r.at()-r.lineStart > r.limits.line/suspect):
+	case r.check != nil && (r.at() > r.limits.file/lookAheadAt || r.at()-r.lineStart > r.limits.line/lookAheadAt):
 		check := r.check
 		r.check = nil
 		if err := check(); err != nil {

@@ -22,20 +22,20 @@ func records(t testing.TB, r *Reader) ([]string, error) {
 	var all []string
 	var record []byte
 	for {
-		letters, more, err := r.Next()
+		residues, more, err := r.Next()
 		if err != nil {
 			if _, _, again := r.Next(); again != err || err == io.EOF && len(record) > 0 {
-				t.Fatalf("%v, then %v, with %d letters of a record left open", err, again, len(record))
+				t.Fatalf("%v, then %v, with %d residues of a record left open", err, again, len(record))
 			}
 			if err == io.EOF {
 				err = nil
 			}
 			return all, err
 		}
-		if len(letters) == 0 || len(letters) > 1<<20 {
-			t.Fatalf("a piece of %d bytes", len(letters))
+		if len(residues) == 0 || len(residues) > 1<<20 {
+			t.Fatalf("a piece of %d bytes", len(residues))
 		}
-		if record = append(record, letters...); !more {
+		if record = append(record, residues...); !more {
 			all, record = append(all, string(record)), nil
 		}
 	}
@@ -109,15 +109,15 @@ func TestWhatIsNotFastaIsNamed(t *testing.T) {
 	}
 }
 
-func TestEveryByteAtEveryPlaceInAWord(t *testing.T) {
+func TestEveryByteAtEveryOffset(t *testing.T) {
 	const kept = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz*-.?"
 	for c := range 256 {
-		for before := 1; before <= word+1; before++ {
-			letters := strings.Repeat("A", before) + string([]byte{byte(c)}) + "CCCCCCCCC"
-			got, err := records(t, NewReader(strings.NewReader(">a\n"+letters)))
-			isKept := err == nil && got[0] == letters
+		for before := 1; before <= stride+1; before++ {
+			residues := strings.Repeat("A", before) + string([]byte{byte(c)}) + "CCCCCCCCC"
+			got, err := records(t, NewReader(strings.NewReader(">a\n"+residues)))
+			isKept := err == nil && got[0] == residues
 			if isKept != (strings.IndexByte(kept, byte(c)) >= 0) {
-				t.Fatalf("%q gave %q, %v", letters, got, err)
+				t.Fatalf("%q gave %q, %v", residues, got, err)
 			}
 		}
 	}
@@ -131,10 +131,10 @@ func TestRecordsSurviveBufferEdges(t *testing.T) {
 		var want []string
 		for range 4 {
 			size := []int{3, textSize - 8, pieceSize, 5 * pieceSize}[rng.IntN(4)] + rng.IntN(5) - 2
-			letters := randomLetters(rng, size)
-			want = append(want, string(letters))
+			residues := randomResidues(rng, size)
+			want = append(want, string(residues))
 			text.WriteString(">r" + newline)
-			for line := range slices.Chunk(letters, []int{7, 60, 64, size}[rng.IntN(4)]) {
+			for line := range slices.Chunk(residues, []int{7, 60, 64, size}[rng.IntN(4)]) {
 				text.WriteString(string(line) + newline)
 			}
 		}
@@ -185,9 +185,9 @@ func TestLookAhead(t *testing.T) {
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
 	for _, c := range []struct {
-		ctx            context.Context
-		text, want     string
-		opens, letters int // the most letters, or with no error all of them
+		ctx             context.Context
+		text, want      string
+		opens, residues int // the most residues, or with no error all of them
 	}{
 		{t.Context(), "ACGT", "EOF", 0, 4},
 		{t.Context(), strings.Repeat("A", limit/2), "EOF", 1, limit / 2},
@@ -195,7 +195,7 @@ func TestLookAhead(t *testing.T) {
 		{t.Context(), strings.Repeat("ACGTACG\n", limit/2), "larger than the limit", 1, limit / 8},
 		{stopped, strings.Repeat("A", limit/2), "canceled", 1, limit / 16},
 	} {
-		r, opens, letters := NewReader(strings.NewReader(">a\n"+c.text)), 0, 0
+		r, opens, residues := NewReader(strings.NewReader(">a\n"+c.text)), 0, 0
 		r.limits = limits{file: 2 * limit, line: limit, header: limit}
 		r.LookAhead(c.ctx, func() (io.ReadCloser, error) {
 			opens++
@@ -203,20 +203,20 @@ func TestLookAhead(t *testing.T) {
 		})
 		piece, _, err := r.Next()
 		for ; err == nil; piece, _, err = r.Next() {
-			letters += len(piece)
+			residues += len(piece)
 		}
-		if !strings.Contains(err.Error(), c.want) || opens != c.opens || letters > c.letters || err == io.EOF && letters < c.letters {
-			t.Errorf("%d bytes: %d letters and %d more openings, then %v", len(c.text), letters, opens, err)
+		if !strings.Contains(err.Error(), c.want) || opens != c.opens || residues > c.residues || err == io.EOF && residues < c.residues {
+			t.Errorf("%d bytes: %d residues and %d more openings, then %v", len(c.text), residues, opens, err)
 		}
 	}
 }
 
-func randomLetters(rng *rand.Rand, n int) []byte {
-	letters := make([]byte, n)
-	for i := range letters {
-		letters[i] = "ACDEFGHIKLMNPQRSTVWY"[rng.IntN(20)]
+func randomResidues(rng *rand.Rand, n int) []byte {
+	residues := make([]byte, n)
+	for i := range residues {
+		residues[i] = "ACDEFGHIKLMNPQRSTVWY"[rng.IntN(20)]
 	}
-	return letters
+	return residues
 }
 
 func BenchmarkReader(b *testing.B) {
@@ -225,7 +225,7 @@ func BenchmarkReader(b *testing.B) {
 		var text []byte
 		for i := range proteins {
 			text = fmt.Appendf(text, ">WP_%09d.1 hypothetical protein [Escherichia coli]\n", i)
-			for line := range slices.Chunk(randomLetters(rng, 100+rng.IntN(400)), 80) {
+			for line := range slices.Chunk(randomResidues(rng, 100+rng.IntN(400)), 80) {
 				text = append(append(text, line...), '\n')
 			}
 		}

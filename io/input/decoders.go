@@ -62,38 +62,32 @@ func (g *gzipReader) nextMember() error {
 }
 
 // These hold decoders that finished a file. A new one clears a window of some
-// MiB, however small its file.
-var spareXZ, spareZstd sync.Pool
-
-func newXZReader(stored io.Reader) (io.Reader, error) {
-	return borrow(&spareXZ, stored, func() (reusable, error) { return xz.NewReader(nil, maxWindow) })
-}
-
-func newZstdReader(stored io.Reader) (io.Reader, error) {
-	return borrow(&spareZstd, stored, func() (reusable, error) {
+// MiB, however small its file. Making one fails only for bad options.
+var (
+	xzPool = sync.Pool{New: func() any {
+		decoder, _ := xz.NewReader(nil, maxWindow)
+		return decoder
+	}}
+	zstdPool = sync.Pool{New: func() any {
 		// With a concurrency of 1 the decoder starts no goroutine, so needs no Close.
-		return zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
-	})
-}
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+		return decoder
+	}}
+)
 
 type reusable interface {
 	io.Reader
 	Reset(io.Reader) error
 }
 
-// A borrowed decoder goes back at io.EOF, and must not be read after that.
+// A borrowed decoder returns to its pool at io.EOF, and must not be read after that.
 type borrowed struct {
 	decoder reusable
 	pool    *sync.Pool
 }
 
-func borrow(pool *sync.Pool, stored io.Reader, create func() (reusable, error)) (_ io.Reader, err error) {
-	decoder, ok := pool.Get().(reusable)
-	if !ok {
-		if decoder, err = create(); err != nil {
-			return nil, err
-		}
-	}
+func borrow(pool *sync.Pool, stored io.Reader) (io.Reader, error) {
+	decoder := pool.Get().(reusable)
 	return borrowed{decoder, pool}, decoder.Reset(stored)
 }
 

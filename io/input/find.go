@@ -33,7 +33,7 @@ type Request struct {
 	Exclude string
 }
 
-// A Problem is a path that gave no input, and that a job might do without.
+// A Problem is a path that gave no input, and that --skip-bad may drop.
 type Problem struct{ Path, Cause string }
 
 // A Listing holds what was found, in the order asked for.
@@ -48,10 +48,12 @@ func Find(r Request) (Listing, error) {
 	if len(r.Paths) == 0 && r.List == "" {
 		return Listing{}, errors.New("no inputs: name files or folders, or give --list FILE")
 	}
-	f, err := newFinder(r)
+	workDir, err := os.Getwd()
 	if err != nil {
-		return Listing{}, err
+		return Listing{}, fmt.Errorf("the current folder: %w", err)
 	}
+	f := &finder{Request: r, workDir: workDir, endings: slices.Concat(r.Extensions, suffix.Fasta()), seen: map[fileID]string{}}
+	f.output, _ = os.Stat(r.Exclude)
 	for _, path := range r.Paths {
 		if err := f.add(path, ""); err != nil {
 			return Listing{}, err
@@ -77,31 +79,18 @@ type finder struct {
 	Request
 	Listing
 	workDir  string
-	output   fs.FileInfo         // nil if there is none yet
-	endings  []string            // what a label leaves out, besides compression
-	seen     map[identity]string // the path by which each file or folder was first reached
-	matches  int                 // of files and problems, with those reached twice
+	output   fs.FileInfo       // nil if there is none yet
+	endings  []string          // what a label leaves out, besides compression
+	seen     map[fileID]string // the path by which each file or folder was first reached
+	matches  int               // counts files and problems, duplicates included
 	warnings int
 }
 
-// An identity is the same for all paths that lead to one name in one folder.
+// A fileID is the same for all paths that lead to one name in one folder.
 // Hard links differ: tools that save space make them of distinct samples.
-type identity struct {
+type fileID struct {
 	device, inode uint64
 	hardLink      string
-}
-
-func newFinder(r Request) (*finder, error) {
-	workDir, err := os.Getwd()
-	if err != nil {
-		return nil, fmt.Errorf("the current folder: %w", err)
-	}
-	f := &finder{Request: r, workDir: workDir, seen: map[identity]string{}}
-	f.endings = slices.Concat(r.Extensions, suffix.Fasta())
-	if info, err := os.Stat(r.Exclude); err == nil {
-		f.output = info
-	}
-	return f, nil
 }
 
 // absolute follows ".." as the system does. After a symbolic link, in the path
@@ -187,12 +176,12 @@ func (f *finder) search(dir string, info fs.FileInfo) {
 		case err != nil && (wanted || entry.IsDir()):
 			f.problem(path, cause(path, err))
 		case err != nil: // perhaps a link to a folder of inputs that is not mounted
-			f.warn("%s was passed over: %s", path, cause(path, err))
+			f.warn("%s was skipped: %s", path, cause(path, err))
 		case os.SameFile(info, f.output):
 		case info.IsDir() && !entry.IsDir() && leadsUp(path):
-			f.warn("%s was passed over, as a link to a folder that holds it", path)
+			f.warn("%s was skipped, as a link to a folder that holds it", path)
 		case info.IsDir() && isOutput(path):
-			f.warn("%s was passed over, as the output of another job; name it to use its files", path)
+			f.warn("%s was skipped, as the output of another job; name it to use its files", path)
 		case info.IsDir():
 			f.search(path, info)
 		case wanted:
@@ -201,14 +190,14 @@ func (f *finder) search(dir string, info fs.FileInfo) {
 	}
 }
 
-// leadsUp finds a link that would widen the search to the folders around it.
+// leadsUp reports whether a link points to a folder that contains it, which would widen the search.
 func leadsUp(link string) bool {
 	target, err := filepath.EvalSymlinks(link)
 	dir, _ := filepath.EvalSymlinks(filepath.Dir(link))
 	return err == nil && (target == "/" || strings.HasPrefix(dir+"/", target+"/"))
 }
 
-// isOutput knows the folder of a job, finished or not, by what we keep there.
+// isOutput recognises the output folder of a job, finished or not, by what we keep there.
 func isOutput(dir string) bool {
 	has := func(name string) bool {
 		_, err := os.Lstat(dir + "/" + name)
@@ -228,10 +217,10 @@ func (f *finder) wants(name string) bool {
 	return found || f.Extensions == nil
 }
 
-// firstVisit warns of a second visit, which also ends a loop of links.
+// firstVisit returns false, and warns, for a file or folder seen before. That also ends a loop of links.
 func (f *finder) firstVisit(path string, info fs.FileInfo) bool {
 	stat := info.Sys().(*syscall.Stat_t)
-	id := identity{device: stat.Dev, inode: stat.Ino}
+	id := fileID{device: stat.Dev, inode: stat.Ino}
 	if stat.Nlink > 1 && !info.IsDir() {
 		id.hardLink = path
 		if target, err := filepath.EvalSymlinks(path); err == nil {

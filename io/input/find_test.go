@@ -3,6 +3,7 @@ package input
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,8 +12,6 @@ import (
 	"testing"
 	"unicode"
 	"unicode/utf8"
-
-	"pgregory.net/rapid"
 
 	"allpairs/io/internal/suffix"
 )
@@ -98,7 +97,7 @@ func TestAFileReachedTwiceCountsOnce(t *testing.T) {
 	root := inTree(t, "d/a.faa", "d/b.faa -> a.faa", "d/loop -> ..", "e -> d", "outside.faa", "x/y -> ../y", "y/x -> ../x", "y/c.faa")
 	expect(t, root, fastaIn("d/a.faa", "./d//a.faa"), "d/a.faa = a", "warning: d/a.faa was given twice")
 	expect(t, root, fastaIn("d", "e"), "d/a.faa = a",
-		"warning: d/b.faa is the same as d/a.faa", "warning: d/loop was passed over", "warning: e is the same as d")
+		"warning: d/b.faa is the same as d/a.faa", "warning: d/loop was skipped", "warning: e is the same as d")
 	expect(t, root, fastaIn("x"), "x/y/c.faa = c", "warning: x/y/x is the same as x")
 
 	check(t, os.Link("d/a.faa", "twin.faa"))
@@ -122,7 +121,7 @@ func TestPathsThatGiveNothingAreProblems(t *testing.T) {
 		`problem: d/gone.faa: it is a link to "nowhere"`,
 		"problem: d/pipe.faa: it is a pipe",
 		"problem: d/self.faa: too many levels",
-		"warning: d/unmounted was passed over")
+		"warning: d/unmounted was skipped")
 	expect(t, root, fastaIn(), "error: no inputs")
 	expect(t, root, fastaIn(""), "error: path is empty")
 }
@@ -130,7 +129,7 @@ func TestPathsThatGiveNothingAreProblems(t *testing.T) {
 func TestOutputsAreNotInputs(t *testing.T) {
 	root := inTree(t, "d/a.csv", "d/out/matrix.tsv", "alias -> d/out", "d/old/run.json", "d/old/settings.json", "d/old/a.out",
 		"d/stopped/settings.json", "d/stopped/journal/0")
-	expect(t, root, Request{Paths: []string{"d"}, Exclude: "alias"}, "d/a.csv = a.csv", "warning: d/old was passed over", "warning: d/stopped was passed over")
+	expect(t, root, Request{Paths: []string{"d"}, Exclude: "alias"}, "d/a.csv = a.csv", "warning: d/old was skipped", "warning: d/stopped was skipped")
 	expect(t, root, Request{Paths: []string{"d/old"}, Extensions: []string{".out"}}, "d/old/a.out = a")
 	expect(t, root, Request{Paths: []string{"d"}, Exclude: "d/"}, "error: both an input and the output folder")
 }
@@ -152,14 +151,20 @@ func TestOddNames(t *testing.T) {
 }
 
 func TestLabelsAreAlwaysUniqueText(t *testing.T) {
-	name := rapid.SampledFrom([]string{"a", "a.faa", "a.faa.gz", "a.faa.faa", "a\n", "a%0A", "\xff", "%FF", "a_1", " ", " .faa"})
-	path := rapid.Map(rapid.SliceOfN(name, 1, 3), func(names []string) string { return "/" + strings.Join(names, "/") })
-	rapid.Check(t, func(t *rapid.T) {
+	names := []string{"a", "a.faa", "a.faa.gz", "a.faa.faa", "a\n", "a%0A", "\xff", "%FF", "a_1", " ", " .faa"}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
 		f := finder{endings: suffix.Fasta()}
-		for _, p := range rapid.SliceOfNDistinct(path, 1, 40, rapid.ID).Draw(t, "paths") {
-			f.Files = append(f.Files, File{Path: p})
+		for range 1 + random.IntN(40) {
+			var file File
+			for range 1 + random.IntN(3) {
+				file.Path += "/" + names[random.IntN(len(names))]
+			}
+			if !slices.Contains(f.Files, file) {
+				f.Files = append(f.Files, file)
+			}
 		}
-		given := rapid.SampledFrom([]string{"a", "a/a", "a_1"}).Draw(t, "given")
+		given := []string{"a", "a/a", "a_1"}[random.IntN(3)]
 		f.Files[0].Label = given
 		if err := f.label(); err != nil || f.Files[0].Label != given {
 			t.Fatalf("%v, with %+v", err, f.Files[0])
@@ -171,7 +176,7 @@ func TestLabelsAreAlwaysUniqueText(t *testing.T) {
 			}
 			seen[file.Label] = true
 		}
-	})
+	}
 }
 
 func TestWarningsAreFew(t *testing.T) {

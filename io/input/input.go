@@ -3,6 +3,9 @@
 // Finding reads no file's contents, holds one descriptor at a time, and gives
 // the same order for the same request. Each label is one line of valid text,
 // and differs from all others in its listing.
+//
+// The package is exported for allpairs's own use and keeps working, but package
+// spmd is the supported API.
 package input
 
 import (
@@ -26,10 +29,10 @@ type File struct {
 
 // Weight estimates the file's size when decompressed, from its name and size.
 func (f File) Weight() int64 {
-	if _, packed := suffix.Cut(f.Path, suffix.Compression()); !packed {
+	if _, compressed := suffix.Cut(f.Path, suffix.Compression()); !compressed {
 		return f.Size
 	}
-	// Protein packs to about half, and DNA to under a third.
+	// Protein compresses to about half, and DNA to under a third.
 	if _, protein := suffix.Cut(UnpackedName(f.Path), []string{".faa", ".fsa_aa", ".pep"}); protein {
 		return f.Size * 2
 	}

@@ -9,7 +9,7 @@ import (
 	"allpairs/io/internal/suffix"
 )
 
-// label completes the labels. One given in a list stands; the others are made
+// label gives every file a label. One given in a list is kept; the others are made
 // from as little of the path as tells them apart.
 func (f *finder) label() error {
 	taken := map[string]string{} // the path that has each label
@@ -31,12 +31,12 @@ func (f *finder) label() error {
 		drafts[i].text = f.plainLabel(drafts[i].text)
 	}
 	for len(drafts) > 0 {
-		drafts = settle(drafts, taken)
+		drafts = assignUnique(drafts, taken)
 	}
 	return nil
 }
 
-// A draft is a label that may have to grow.
+// A draft is a proposed label, which gains parent folders until it is unique.
 type draft struct {
 	file *File
 	text string
@@ -49,7 +49,7 @@ func (f *finder) stem(path string) string {
 	return stem
 }
 
-// keepExtensions tells apart the files that no folder can, as a.faa and a.faa.gz.
+// keepExtensions tells apart files in one folder with one stem, such as a.faa and a.faa.gz.
 func (f *finder) keepExtensions(drafts []draft) {
 	first := map[[2]string]*draft{}
 	for i := range drafts {
@@ -65,9 +65,9 @@ func (f *finder) keepExtensions(drafts []draft) {
 	}
 }
 
-// settle gives out the labels that are unique, and returns the other drafts,
+// assignUnique assigns the labels that are unique, and returns the other drafts,
 // each longer by one folder.
-func settle(drafts []draft, taken map[string]string) []draft {
+func assignUnique(drafts []draft, taken map[string]string) []draft {
 	claims := map[string]int{}
 	for _, d := range drafts {
 		claims[d.text]++
@@ -99,8 +99,8 @@ func (f *finder) plainLabel(text string) string {
 	return plain
 }
 
-// plainText writes control characters, line breaks and bytes that are not
-// UTF-8 as in a URL, so that names which differ only in those still differ.
+// plainText percent-encodes control characters, line breaks and bytes that are
+// not UTF-8, so that names which differ only in those still differ.
 func plainText(text string) string {
 	var b strings.Builder
 	for i, r := range text {

@@ -27,16 +27,14 @@ func (f *finder) addList() error {
 	if err != nil {
 		return err
 	}
-	before := f.matches
+	before, add := f.matches, f.addPaths
 	if f.ListDir != "" {
-		err = f.addNames(rows)
-	} else {
-		err = f.addPaths(rows)
+		add = f.addNames
 	}
-	if err == nil && f.matches == before {
-		return errors.New("it names no files")
+	if err := add(rows); err != nil || f.matches > before {
+		return err
 	}
-	return err
+	return errors.New("it names no files")
 }
 
 func (f *finder) addPaths(rows []row) error {
@@ -83,7 +81,7 @@ func under(dir, path string) string {
 	return dir + "/" + path
 }
 
-// exists is true for whatever has a more telling fault than being absent.
+// exists is false only if path is absent. Any other error is reported when the path is added.
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return !errors.Is(err, os.ErrNotExist)

@@ -15,20 +15,20 @@ import (
 )
 
 const (
-	maxUnpacked = 64 << 30  // bytes that one file may decompress to
-	maxWindow   = 256 << 20 // bytes of history that a decoder may hold
-	maxBuffer   = 256 << 10
+	maxDecompressed = 64 << 30  // bytes that one file may decompress to
+	maxWindow       = 256 << 20 // bytes of history that a decoder may hold
+	maxBuffer       = 256 << 10
 )
 
-// Open returns a file's contents. It tells gzip, zstd, xz and bzip2 by their
+// Open returns a file's contents. It recognises gzip, zstd, xz and bzip2 by their
 // first bytes, and decompresses them on the caller's thread. Reading fails if
-// compressed data is cut short or damaged, or comes to more than 64 GiB.
+// compressed data is truncated or damaged, or comes to more than 64 GiB.
 func Open(path string) (io.ReadCloser, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	r, err := unpack(bufio.NewReaderSize(file, bufferSize(file)), maxUnpacked)
+	r, err := decompress(bufio.NewReaderSize(file, bufferSize(file)), maxDecompressed)
 	if err != nil {
 		file.Close()
 		return nil, err
@@ -47,32 +47,32 @@ func bufferSize(file *os.File) int {
 	return maxBuffer
 }
 
-func unpack(stored *bufio.Reader, limit int64) (io.Reader, error) {
+func decompress(stored *bufio.Reader, limit int64) (io.Reader, error) {
 	head, err := stored.Peek(10)
 	if err != nil && err != io.EOF {
 		return nil, err
 	}
-	u := &unpacker{left: limit}
+	d := &decompressor{left: limit}
 	switch magic := string(head); {
 	case strings.HasPrefix(magic, "\x1f\x8b"):
-		u.format = "gzip"
-		u.decoder, err = newGzipReader(stored)
+		d.format = "gzip"
+		d.decoder, err = newGzipReader(stored)
 	case isZstd(magic):
-		u.format = "zstd"
-		u.decoder, err = newZstdReader(stored)
+		d.format = "zstd"
+		d.decoder, err = borrow(&zstdPool, stored)
 	case strings.HasPrefix(magic, "\xfd7zXZ\x00"):
-		u.format = "xz"
-		u.decoder, err = newXZReader(stored)
+		d.format = "xz"
+		d.decoder, err = borrow(&xzPool, stored)
 	case isBzip2(magic):
-		u.format = "bzip2"
-		u.decoder, err = bzip2.NewReader(stored), nil
+		d.format = "bzip2"
+		d.decoder, err = bzip2.NewReader(stored), nil
 	default:
 		return stored, nil
 	}
 	if err != nil {
-		return nil, u.explain(err)
+		return nil, d.explain(err)
 	}
-	return u, nil
+	return d, nil
 }
 
 // isZstd also knows the skippable frame with which pzstd starts a file.
@@ -86,40 +86,40 @@ func isBzip2(magic string) bool {
 	return len(magic) == 10 && magic[:3] == "BZh" && (magic[4:] == "1AY&SY" || magic[4:] == "\x17\x72\x45\x38\x50\x90")
 }
 
-// An unpacker limits what a decoder gives, and puts its errors in plain words.
-type unpacker struct {
+// A decompressor limits what a decoder gives, and puts its errors in plain words.
+type decompressor struct {
 	format  string
 	decoder io.Reader
 	left    int64
 	err     error // final: a decoder is not asked again after it
 }
 
-func (u *unpacker) Read(p []byte) (int, error) {
-	if u.err != nil {
-		return 0, u.err
+func (d *decompressor) Read(p []byte) (int, error) {
+	if d.err != nil {
+		return 0, d.err
 	}
-	n, err := u.decoder.Read(p)
-	switch u.left -= int64(n); {
-	case u.left < 0:
-		n, err = 0, fmt.Errorf("it decompresses to more than the limit of %d GiB; split it", maxUnpacked>>30)
+	n, err := d.decoder.Read(p)
+	switch d.left -= int64(n); {
+	case d.left < 0:
+		n, err = 0, fmt.Errorf("it decompresses to more than the limit of %d GiB; split it", maxDecompressed>>30)
 	case err != nil && err != io.EOF:
-		err = u.explain(err)
+		err = d.explain(err)
 	}
-	u.err = err
+	d.err = err
 	return n, err
 }
 
 // explain never wraps the decoder's error, or a caller could take
 // io.ErrUnexpectedEOF for a short last read.
-func (u *unpacker) explain(err error) error {
+func (d *decompressor) explain(err error) error {
 	if _, ok := errors.AsType[*fs.PathError](err); ok {
 		return err
 	}
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF), errors.Is(err, xz.ErrBuf):
-		return fmt.Errorf("the %s data is truncated; download or copy the file again", u.format)
+		return fmt.Errorf("the %s data is truncated; download or copy the file again", d.format)
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded), errors.Is(err, xz.ErrMemlimit):
-		return fmt.Errorf("the %s data needs a window of over %d MiB; compress it again with the default settings", u.format, maxWindow>>20)
+		return fmt.Errorf("the %s data needs a window of over %d MiB; compress it again with the default settings", d.format, maxWindow>>20)
 	}
-	return fmt.Errorf("the %s data is damaged or truncated (%v); download or copy the file again", u.format, err)
+	return fmt.Errorf("the %s data is damaged or truncated (%v); download or copy the file again", d.format, err)
 }

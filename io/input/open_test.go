@@ -20,6 +20,13 @@ func packers() []string {
 	return []string{"gzip", "bgzip", "zstd", "pzstd -q -c", "xz", "xz -T2 --block-size=100", "bzip2"}
 }
 
+// smallPackers are the same programs with their smallest windows, since each
+// failed read costs a new decoder, which clears its window.
+func smallPackers() []string {
+	const xz = "xz --lzma2=dict=4KiB"
+	return []string{"gzip", "bgzip", "zstd --zstd=wlog=10", "pzstd -1 -q -c", xz, xz + " -T2 --block-size=100", "bzip2 -1"}
+}
+
 func pack(t testing.TB, packer string, data []byte) []byte {
 	t.Helper()
 	words := strings.Fields(packer)
@@ -37,8 +44,8 @@ func bases(n int) []byte {
 	return data
 }
 
-func unpackAll(stored []byte, limit int64) ([]byte, error) {
-	r, err := unpack(bufio.NewReader(bytes.NewReader(stored)), limit)
+func decompressAll(stored []byte, limit int64) ([]byte, error) {
+	r, err := decompress(bufio.NewReader(bytes.NewReader(stored)), limit)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +73,7 @@ func TestOpenGoesByContentsNotName(t *testing.T) {
 
 func TestShortTextIsNotTakenForCompressedData(t *testing.T) {
 	for _, text := range []string{"", "P", "\x1f", "BZh9 is a strain", "P*M"} {
-		if got, err := unpackAll([]byte(text), maxUnpacked); err != nil || string(got) != text {
+		if got, err := decompressAll([]byte(text), maxDecompressed); err != nil || string(got) != text {
 			t.Errorf("%q gave %q, %v", text, got, err)
 		}
 	}
@@ -75,7 +82,7 @@ func TestShortTextIsNotTakenForCompressedData(t *testing.T) {
 func TestEveryTruncationIsNoticed(t *testing.T) {
 	const longestMagic = 10
 	data := bases(300)
-	for _, packer := range packers() {
+	for _, packer := range smallPackers() {
 		stream := pack(t, packer, data)
 		whole := slices.Concat(stream, stream)
 		for size := longestMagic; size < len(whole); size++ {
@@ -86,7 +93,7 @@ func TestEveryTruncationIsNoticed(t *testing.T) {
 			cut := whole[:size]
 			padded := slices.Concat(cut, make([]byte, len(whole)-size))
 			for _, stored := range [][]byte{cut, padded} {
-				got, err := unpackAll(stored, maxUnpacked)
+				got, err := decompressAll(stored, maxDecompressed)
 				if err == nil && bytes.Equal(got, slices.Concat(data, data)) {
 					continue // only zeros were lost
 				}
@@ -100,11 +107,11 @@ func TestEveryTruncationIsNoticed(t *testing.T) {
 
 func TestDamageNeverGivesOtherData(t *testing.T) {
 	data := bases(300)
-	for _, packer := range packers() {
+	for _, packer := range smallPackers() {
 		stored := pack(t, packer, data)
 		for i := 10; i < len(stored); i++ {
 			stored[i] ^= 0x10
-			if got, err := unpackAll(stored, maxUnpacked); err == nil && !bytes.Equal(got, data) {
+			if got, err := decompressAll(stored, maxDecompressed); err == nil && !bytes.Equal(got, data) {
 				t.Errorf("%s: a flipped bit in byte %d went unnoticed", packer, i)
 			}
 			stored[i] ^= 0x10
@@ -115,10 +122,10 @@ func TestDamageNeverGivesOtherData(t *testing.T) {
 func TestUnpackedSizeIsLimited(t *testing.T) {
 	for _, packer := range packers() {
 		stored := pack(t, packer, make([]byte, 5000))
-		if _, err := unpackAll(stored, 5000); err != nil {
+		if _, err := decompressAll(stored, 5000); err != nil {
 			t.Errorf("%s at the limit: %v", packer, err)
 		}
-		if _, err := unpackAll(stored, 4999); err == nil || !strings.Contains(err.Error(), "limit") {
+		if _, err := decompressAll(stored, 4999); err == nil || !strings.Contains(err.Error(), "limit") {
 			t.Errorf("%s past the limit: %v", packer, err)
 		}
 	}
@@ -126,7 +133,7 @@ func TestUnpackedSizeIsLimited(t *testing.T) {
 
 func TestDecoderMemoryIsLimited(t *testing.T) {
 	for _, packer := range []string{"zstd --long=29", "xz --lzma2=dict=384MiB,mf=hc3"} {
-		if _, err := unpackAll(pack(t, packer, bases(300_000)), maxUnpacked); err == nil || !strings.Contains(err.Error(), "256 MiB") {
+		if _, err := decompressAll(pack(t, packer, bases(300_000)), maxDecompressed); err == nil || !strings.Contains(err.Error(), "256 MiB") {
 			t.Errorf("%s: %v", packer, err)
 		}
 	}

@@ -1,14 +1,16 @@
 // Package journal saves results as they are made, so that no pair is computed twice.
 //
 // A journal is a file of checksummed records that one rank of one run appends
-// to. Every record is true on its own, so any of them may be lost or damaged:
+// to. Every record stands on its own, so any of them may be lost or damaged:
 // what a reader cannot verify, it leaves to be computed again. docs/resume.md
 // describes the bytes.
+//
+// The package is exported for allpairs's own use and keeps working, but package
+// spmd is the supported API.
 package journal
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"math"
 
 	"github.com/zeebo/xxh3"
@@ -27,12 +29,12 @@ type File struct {
 	Reference  bool   `json:"reference,omitempty"` // given with --against
 	Size       int64  `json:"size"`
 	ModTime    int64  `json:"mtime"`
-	ChangeTime int64  `json:"ctime"` // 0 if the times cannot vouch for the contents
+	ChangeTime int64  `json:"ctime"` // 0 if equal times would not prove the contents unchanged
 	Hash       string `json:"xxh3"`
 
 	Kind      string  `json:"kind,omitempty"`
 	Records   int64   `json:"records,omitempty"`
-	Letters   int64   `json:"letters,omitempty"`
+	Letters   int64   `json:"letters,omitempty"` // residues or bases
 	Ambiguous int64   `json:"ambiguous,omitempty"`
 	Self      float64 `json:"self,omitempty"` // its value against itself, if HasSelf
 	HasSelf   bool    `json:"has_self,omitempty"`
@@ -97,14 +99,6 @@ func appendRecord(b []byte, kind uint16, series Series, fill func([]byte) []byte
 func checksum(record []byte) uint64 { return xxh3.Hash(record[versionAt:]) }
 
 func intact(record []byte) bool { return le.Uint64(record[checksumAt:]) == checksum(record) }
-
-func appendFiles(b []byte, files []File) ([]byte, error) {
-	payload, err := json.Marshal(files)
-	if err != nil {
-		return b, err
-	}
-	return appendRecord(b, filesKind, files[0].Series, func(b []byte) []byte { return append(b, payload...) }), nil
-}
 
 // appendTile appends a tile whose values come from row, one row at a time.
 func appendTile(b []byte, t Tile, row func(int) []float64) []byte {

@@ -83,11 +83,11 @@ func readAll(t *testing.T, entries []Entry) map[cell]float64 {
 
 func TestTilesComeBack(t *testing.T) {
 	tiles := []Tile{
-		{1, ids(1, edge+1), nil},
-		{1, ids(1000, edge+3), ids(2000, edge+1)},
+		{1, ids(1, maxSide+1), nil},
+		{1, ids(1000, maxSide+3), ids(2000, maxSide+1)},
 		{2, ids(1, 2), nil},
 		{1, ids(3000, 1), ids(1, 1)},
-		{1, ids(3000, 1), ids(2, edge-1)},
+		{1, ids(3000, 1), ids(2, maxSide-1)},
 		{1, ids(3000, 1), ids(500, 5)},
 	}
 	files := []File{{ID: 7, Path: "/a\tb", Hash: "00ff", Kind: "DNA", HasSelf: true, Series: 1}}

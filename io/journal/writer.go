@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -10,9 +11,9 @@ import (
 )
 
 const (
-	// edge bounds a record's rows and columns, and so what one damaged byte
+	// maxSide bounds a record's rows and columns, and so what one damaged byte
 	// costs and what a reader must hold.
-	edge = 256
+	maxSide = 256
 
 	filesPerRecord = 512
 	writeSize      = 4 << 20
@@ -29,16 +30,16 @@ type Writer struct {
 	written int64
 	synced  int64
 	entries []Entry
-	rows    map[rowKey]*looseRow
+	rows    map[rowKey]*pendingRow
 }
 
-// Pairs that come one by one wait here, to share a record with others of their row.
+// Pairs that come one by one wait in a pendingRow, to share a record with others of their row.
 type (
 	rowKey struct {
 		series Series
 		row    ID
 	}
-	looseRow struct {
+	pendingRow struct {
 		cols   []ID
 		values []float64
 	}
@@ -48,7 +49,7 @@ type (
 // later ones sort after earlier ones.
 func NewWriter(dir, run string, rank int) *Writer {
 	name := fmt.Sprintf("%s-%d%s", run, rank, extension)
-	return &Writer{path: filepath.Join(dir, subfolder, name), rows: map[rowKey]*looseRow{}}
+	return &Writer{path: filepath.Join(dir, subfolder, name), rows: map[rowKey]*pendingRow{}}
 }
 
 // AddFiles records files of one series.
@@ -56,10 +57,11 @@ func (w *Writer) AddFiles(files []File) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for some := range slices.Chunk(files, filesPerRecord) {
-		var err error
-		if w.buf, err = appendFiles(w.buf, some); err != nil {
+		payload, err := json.Marshal(some)
+		if err != nil {
 			return err
 		}
+		w.buf = appendRecord(w.buf, filesKind, some[0].Series, func(b []byte) []byte { return append(b, payload...) })
 		w.writeIfFull()
 	}
 	return w.err
@@ -69,44 +71,45 @@ func (w *Writer) AddFiles(files []File) error {
 func (w *Writer) AddTile(t Tile, values []float64) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if len(t.Rows) == 1 && len(t.Cols) < edge {
-		w.addLoose(t, values)
+	if len(t.Rows) == 1 && len(t.Cols) < maxSide {
+		w.addPending(t, values)
 	} else {
-		w.addPieces(t, values)
+		w.addRecords(t, values)
 	}
 	return w.err
 }
 
-func (w *Writer) addLoose(t Tile, values []float64) {
+func (w *Writer) addPending(t Tile, values []float64) {
 	key := rowKey{t.Series, t.Rows[0]}
 	row := w.rows[key]
 	if row == nil {
-		row = new(looseRow)
+		row = new(pendingRow)
 		w.rows[key] = row
 	}
 	row.cols, row.values = append(row.cols, t.Cols...), append(row.values, values...)
 }
 
-func (w *Writer) addPieces(t Tile, values []float64) {
-	for top := 0; top < len(t.Rows); top += edge {
-		rows := t.Rows[top:min(top+edge, len(t.Rows))]
+// addRecords splits a tile into records of at most maxSide rows and columns.
+func (w *Writer) addRecords(t Tile, values []float64) {
+	for top := 0; top < len(t.Rows); top += maxSide {
+		rows := t.Rows[top:min(top+maxSide, len(t.Rows))]
 		cols, first := t.Cols, 0
 		if cols == nil {
 			cols, first = t.Rows, top+len(rows)
-			w.addPiece(Tile{t.Series, rows, nil}, func(r int) []float64 {
+			w.addRecord(Tile{t.Series, rows, nil}, func(r int) []float64 {
 				return values[t.Index(top+r, top+r+1):][:len(rows)-r-1]
 			})
 		}
-		for left := first; left < len(cols); left += edge {
-			some := cols[left:min(left+edge, len(cols))]
-			w.addPiece(Tile{t.Series, rows, some}, func(r int) []float64 {
+		for left := first; left < len(cols); left += maxSide {
+			some := cols[left:min(left+maxSide, len(cols))]
+			w.addRecord(Tile{t.Series, rows, some}, func(r int) []float64 {
 				return values[t.Index(top+r, left):][:len(some)]
 			})
 		}
 	}
 }
 
-func (w *Writer) addPiece(t Tile, row func(int) []float64) {
+func (w *Writer) addRecord(t Tile, row func(int) []float64) {
 	if t.Pairs() == 0 {
 		return
 	}
@@ -145,7 +148,7 @@ func (w *Writer) append(b []byte) (err error) {
 
 func (w *Writer) fail(err error) {
 	if err != nil && w.err == nil {
-		w.err = fmt.Errorf("saving results: %w; put that right and run the same command again", err)
+		w.err = fmt.Errorf("saving results: %w; fix that and run the same command again", err)
 	}
 }
 
@@ -155,16 +158,14 @@ func (w *Writer) Flush() ([]Entry, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for key, row := range w.rows {
-		if len(row.cols) > 0 {
-			w.addPieces(Tile{key.series, []ID{key.row}, row.cols}, row.values)
-		}
+		w.addRecords(Tile{key.series, []ID{key.row}, row.cols}, row.values)
 	}
 	clear(w.rows)
 	w.write()
 	return slices.Clip(w.entries), w.err
 }
 
-// Sync flushes, and has the results outlive this machine too.
+// Sync flushes, and waits until the results are on disk.
 func (w *Writer) Sync() error {
 	_, err := w.Flush()
 	w.mu.Lock()

@@ -18,7 +18,7 @@ type Closest struct {
 	Count int
 }
 
-// pick returns columns of a row, from first on, other than self.
+// pick appends the chosen columns of a row, from first on, other than self.
 func (c *Closest) pick(picked []int, row []float64, first, self int) []int {
 	sign := 1.0
 	if c.Similar {

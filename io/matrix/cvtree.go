@@ -7,8 +7,8 @@ import (
 
 // openCVTree reads what CVTree 3 writes unless asked for text: a line with the
 // count, a line for each name, and the lower triangle as float64.
-func (r *Reader) openCVTree(path string, n int) (found bool, err error) {
-	file, err := r.contents(path)
+func (r *Reader) openCVTree(n int) (found bool, err error) {
+	file, err := r.contents()
 	if err != nil {
 		return false, nil
 	}
@@ -23,11 +23,7 @@ func (r *Reader) openCVTree(path string, n int) (found bool, err error) {
 	if start, _ := file.Peek(512); !bytes.ContainsFunc(start, func(c rune) bool { return c > '~' || c == 0 }) {
 		return false, nil
 	}
-	s, err := r.newSpool()
-	if err != nil {
-		return true, err
-	}
-	size, err := s.copy(file)
+	s, size, err := r.copyToSpool(file)
 	if err != nil {
 		return true, err
 	}

@@ -1,92 +1,66 @@
 package matrix
 
 import (
-	"encoding/binary"
 	"fmt"
-	"math"
 	"slices"
+
+	"allpairs/internal/sys/npy"
 )
 
-type tsvEncoder struct{ layout Layout }
+// An encoder makes the bytes of one format.
+type encoder struct {
+	head []byte
+	row  func(b []byte, i int, values []float64) []byte // appends row i
+	tail func(b []byte) []byte                          // nil if nothing follows the rows
+}
 
-func (e tsvEncoder) head(b []byte) []byte {
-	for _, label := range e.layout.Columns() {
-		b = append(append(b, '\t'), tableLabel(label)...)
+func tsvEncoder(l Layout) encoder {
+	var head []byte
+	for _, label := range l.Columns() {
+		head = append(append(head, '\t'), tableLabel(label)...)
 	}
-	return append(b, '\n')
+	return encoder{head: append(head, '\n'), row: func(b []byte, i int, values []float64) []byte {
+		b = append(b, tableLabel(l.Rows[i])...)
+		return append(appendValues(b, values, '\t', l.KeepTiny), '\n')
+	}}
 }
-
-func (e tsvEncoder) row(b []byte, i int, values []float64) []byte {
-	b = append(b, tableLabel(e.layout.Rows[i])...)
-	return append(appendValues(b, values, '\t', e.layout.KeepTiny), '\n')
-}
-
-func (tsvEncoder) tail(b []byte) []byte { return b }
 
 // phylipName is the width of a name in strict PHYLIP. Padding to it makes the
 // file strict as well, if the names are short enough.
 const phylipName = 10
 
-type phylipEncoder struct {
-	names    []string
-	keepTiny bool
+func phylipEncoder(l Layout) encoder {
+	names := phylipNames(l.Rows)
+	return encoder{head: fmt.Appendf(nil, "%d\n", len(names)), row: func(b []byte, i int, values []float64) []byte {
+		b = fmt.Appendf(b, "%-*s", phylipName, names[i])
+		return append(appendValues(b, values, ' ', l.KeepTiny), '\n')
+	}}
 }
-
-func (e phylipEncoder) head(b []byte) []byte { return fmt.Appendf(b, "%d\n", len(e.names)) }
-
-func (e phylipEncoder) row(b []byte, i int, values []float64) []byte {
-	b = fmt.Appendf(b, "%-*s", phylipName, e.names[i])
-	return append(appendValues(b, values, ' ', e.keepTiny), '\n')
-}
-
-func (phylipEncoder) tail(b []byte) []byte { return b }
 
 // npyEncoder writes a symmetric matrix in SciPy's condensed form. That has no
 // diagonal, so one that is not all zero follows as a second array in the same
 // file, where a second numpy.load finds it.
-type npyEncoder struct {
-	layout   Layout
-	diagonal []float64
-}
-
-const (
-	npyMagic      = "\x93NUMPY"
-	npyHeaderSize = 128
-)
-
-func (e *npyEncoder) head(b []byte) []byte {
-	if e.layout.Symmetric {
-		return appendNPYHeader(b, fmt.Sprintf("%d,", e.layout.pairs()))
+func npyEncoder(l Layout) encoder {
+	shape := fmt.Sprintf("%d, %d", len(l.Rows), len(l.Columns()))
+	if l.Symmetric {
+		shape = fmt.Sprintf("%d,", l.pairs())
 	}
-	return appendNPYHeader(b, fmt.Sprintf("%d, %d", len(e.layout.Rows), len(e.layout.Columns())))
-}
-
-func (e *npyEncoder) row(b []byte, i int, values []float64) []byte {
-	if e.layout.Symmetric {
-		e.diagonal, values = append(e.diagonal, values[i]), values[i+1:]
+	var diagonal []float64
+	return encoder{
+		head: npy.AppendHeader(nil, shape),
+		row: func(b []byte, i int, values []float64) []byte {
+			if l.Symmetric {
+				diagonal, values = append(diagonal, values[i]), values[i+1:]
+			}
+			return npy.AppendValues(b, values)
+		},
+		tail: func(b []byte) []byte {
+			if !slices.ContainsFunc(diagonal, func(v float64) bool { return v != 0 }) {
+				return b
+			}
+			return npy.AppendValues(npy.AppendHeader(b, fmt.Sprintf("%d,", len(diagonal))), diagonal)
+		},
 	}
-	return appendBinary(b, values)
-}
-
-func (e *npyEncoder) tail(b []byte) []byte {
-	if !slices.ContainsFunc(e.diagonal, func(v float64) bool { return v != 0 }) {
-		return b
-	}
-	return appendBinary(appendNPYHeader(b, fmt.Sprintf("%d,", len(e.diagonal))), e.diagonal)
-}
-
-func appendNPYHeader(b []byte, shape string) []byte {
-	const length = npyHeaderSize - len(npyMagic) - 4
-	b = append(append(b, npyMagic...), 1, 0, byte(length), 0)
-	return fmt.Appendf(b, "%-*s\n", length-1, "{'descr': '<f8', 'fortran_order': False, 'shape': ("+shape+"), }")
-}
-
-func appendBinary(b []byte, values []float64) []byte {
-	b = slices.Grow(b, 8*len(values))
-	for _, v := range values {
-		b = binary.LittleEndian.AppendUint64(b, math.Float64bits(v))
-	}
-	return b
 }
 
 // labelList is the text that goes with an npy file: the rows, then any columns of their own.
@@ -97,53 +71,39 @@ func labelList(l Layout) (b []byte) {
 	return b
 }
 
-type pairsEncoder struct {
-	layout     Layout
-	only       *Closest
-	rows, cols []string // as cells
-	picked     []int
-}
-
-func newPairsEncoder(l Layout, only *Closest) *pairsEncoder {
-	e := &pairsEncoder{layout: l, only: only}
-	for _, label := range l.Rows {
-		e.rows = append(e.rows, tableLabel(label)+"\t")
-	}
+func pairsEncoder(l Layout, only *Closest) encoder {
+	var colCells []string
 	for _, label := range l.Columns() {
-		e.cols = append(e.cols, tableLabel(label))
+		colCells = append(colCells, tableLabel(label))
 	}
-	return e
+	var columns []int
+	return encoder{row: func(b []byte, i int, values []float64) []byte {
+		rowCell := tableLabel(l.Rows[i]) + "\t"
+		columns = listedColumns(columns[:0], l, only, i, values)
+		for _, j := range columns {
+			b = append(append(b, rowCell...), colCells[j]...)
+			b = append(appendValues(b, values[j:j+1], '\t', l.KeepTiny), '\n')
+		}
+		return b
+	}}
 }
 
-func (*pairsEncoder) head(b []byte) []byte { return b }
-
-func (e *pairsEncoder) row(b []byte, i int, values []float64) []byte {
-	for _, j := range e.columns(i, values) {
-		b = append(append(b, e.rows[i]...), e.cols[j]...)
-		b = append(appendValues(b, values[j:j+1], '\t', e.layout.KeepTiny), '\n')
-	}
-	return b
-}
-
-// columns returns those to list for a row.
-func (e *pairsEncoder) columns(i int, values []float64) []int {
+// listedColumns appends the columns whose pairs with row i belong in the list.
+func listedColumns(columns []int, l Layout, only *Closest, i int, values []float64) []int {
 	first, self := 0, i
-	if e.layout.Cols != nil {
+	if l.Cols != nil {
 		self = -1
 	}
-	if e.layout.Symmetric && (e.only == nil || e.only.Count == 0) {
+	if l.Symmetric && (only == nil || only.Count == 0) {
 		first = i
 	}
-	if e.picked = e.picked[:0]; e.only != nil {
-		e.picked = e.only.pick(e.picked, values, first, self)
-		return e.picked
+	if only != nil {
+		return only.pick(columns, values, first, self)
 	}
 	for j := first; j < len(values); j++ {
 		if j != self {
-			e.picked = append(e.picked, j)
+			columns = append(columns, j)
 		}
 	}
-	return e.picked
+	return columns
 }
-
-func (*pairsEncoder) tail(b []byte) []byte { return b }

@@ -1,11 +1,12 @@
 package matrix
 
 import (
-	"encoding/binary"
 	"io"
 	"math"
 	"math/bits"
 	"slices"
+
+	"allpairs/internal/sys/npy"
 )
 
 // A shape says which cells of a matrix are stored, row by row.
@@ -42,27 +43,12 @@ func (s shape) start(i, n int) int64 {
 	return int64(i) * int64(hi-lo+lastHi-lastLo) / 2
 }
 
-// A numberType is how a file stores one value.
-type numberType struct {
-	size   int
-	decode func(values []float64, b []byte)
-}
-
-func float64s() numberType { return numberType{8, decodeFloat64s} }
-
-// decodeFloat64s has a name because, as a closure, its calls are not inlined.
-func decodeFloat64s(values []float64, b []byte) {
-	for i := range values {
-		values[i] = math.Float64frombits(binary.LittleEndian.Uint64(b[8*i:]))
-	}
-}
-
-// A grid gives the rows of a binary matrix. What a row does not store it takes
-// from the same column, and that is read for a band of rows at once.
+// A grid gives the rows of a binary matrix. The cells that a row does not store
+// come from the column of the same index, read for a band of rows at once.
 type grid struct {
 	file       io.ReaderAt
 	offset     int64
-	number     numberType
+	element    npy.Type
 	shape      shape
 	rows, cols int
 	diagonal   []float64 // for a shape with none; nil is zeros
@@ -74,7 +60,7 @@ type grid struct {
 }
 
 func spooledGrid(s *spool, stored shape, rows, cols int) *grid {
-	return &grid{file: s, number: float64s(), shape: stored, rows: rows, cols: cols}
+	return &grid{file: s, element: npy.Float64, shape: stored, rows: rows, cols: cols}
 }
 
 // bandRows aims at reads of 2 KiB, within 16 to 256 MiB for the band.
@@ -129,21 +115,21 @@ func (g *grid) readBand(first int) error {
 }
 
 func (g *grid) read(values []float64, at int64) error {
-	size := len(values) * g.number.size
+	size := len(values) * g.element.Size
 	g.bytes = slices.Grow(g.bytes[:0], size)[:size]
-	if n, err := g.file.ReadAt(g.bytes, g.offset+at*int64(g.number.size)); n < size {
+	if n, err := g.file.ReadAt(g.bytes, g.offset+at*int64(g.element.Size)); n < size {
 		if err == io.EOF {
-			return errChanged()
+			return errChanged
 		}
 		return err
 	}
-	g.number.decode(values, g.bytes)
+	g.element.Decode(values, g.bytes)
 	return nil
 }
 
 // useGrid takes the rows from g, and finds out whether they are symmetric.
 func (r *Reader) useGrid(g *grid) error {
-	r.rows = g
+	r.rows = g.row
 	if (g.shape == lower || g.shape == upper) && g.diagonal == nil {
 		r.NoDiagonal = true
 	}
@@ -154,9 +140,9 @@ func (r *Reader) useGrid(g *grid) error {
 	return r.checkSymmetry()
 }
 
-// checkSymmetry makes a pass over the rows.
+// checkSymmetry reads all the rows to set Layout.Symmetric.
 func (r *Reader) checkSymmetry() error {
-	var b balance
+	var b asymmetry
 	for i := range r.Layout.Rows {
 		row, err := r.Next()
 		if err != nil {
@@ -168,11 +154,11 @@ func (r *Reader) checkSymmetry() error {
 	return nil
 }
 
-// A balance tests for symmetry with no memory of the values: it adds a 64-bit
-// hash of each cell above the diagonal, and takes away that of each one below.
-type balance uint64
+// An asymmetry is zero for a symmetric matrix, and needs no memory of the values: it
+// adds a 64-bit hash of each cell above the diagonal, and subtracts that of each below.
+type asymmetry uint64
 
-func (b *balance) add(i int, row []float64) {
+func (b *asymmetry) add(i int, row []float64) {
 	var sum uint64
 	for j, v := range row {
 		switch {
@@ -182,7 +168,7 @@ func (b *balance) add(i int, row []float64) {
 			sum += hashCell(i, j, v)
 		}
 	}
-	*b += balance(sum)
+	*b += asymmetry(sum)
 }
 
 func hashCell(i, j int, v float64) uint64 {

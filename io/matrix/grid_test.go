@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"allpairs/internal/sys/npy"
 )
 
 // counting is a file of any size whose every value is its own position.
@@ -16,7 +18,7 @@ type counting struct{}
 
 func (counting) ReadAt(b []byte, at int64) (int, error) {
 	for i := 0; i < len(b); i += 8 {
-		appendBinary(b[i:i], []float64{float64((at + int64(i)) / 8)})
+		npy.AppendValues(b[i:i], []float64{float64((at + int64(i)) / 8)})
 	}
 	return len(b), nil
 }
@@ -34,7 +36,7 @@ func TestGridAcrossBands(t *testing.T) {
 		upper:            func(i, j int) int { i, j = min(i, j), max(i, j); return i*n - i*(i+1)/2 + j - i - 1 },
 		upperAndDiagonal: func(i, j int) int { i, j = min(i, j), max(i, j); return i*n - i*(i-1)/2 + j - i },
 	} {
-		g := &grid{file: counting{}, number: float64s(), shape: stored, rows: n, cols: n}
+		g := &grid{file: counting{}, element: npy.Float64, shape: stored, rows: n, cols: n}
 		for _, i := range []int{0, 1, bandRows(n) - 1, bandRows(n), n - 2, n - 1} {
 			row, err := g.row(i, false)
 			check(t, err)
@@ -53,7 +55,7 @@ func TestGridAcrossBands(t *testing.T) {
 
 func TestGridBeyond32Bits(t *testing.T) {
 	const n = 100_000
-	g := &grid{file: counting{}, number: float64s(), shape: upper, rows: n, cols: n}
+	g := &grid{file: counting{}, element: npy.Float64, shape: upper, rows: n, cols: n}
 	row, err := g.row(n-2, true)
 	check(t, err)
 	if row[n-1] != n*(n-1)/2-1 || bandRows(n)*n*8 > 256<<20 {
@@ -111,7 +113,7 @@ func TestClosestIsASort(t *testing.T) {
 		check(t, errors.Join(sink.WriteRows(m.values), sink.Commit()))
 		for i := range m.Rows {
 			row := m.values[i*40:][:40]
-			near := slices.DeleteFunc(count(40), func(j int) bool {
+			near := slices.DeleteFunc(indices(40), func(j int) bool {
 				within := !only.Similar && row[j] <= only.Limit || only.Similar && row[j] >= only.Limit
 				return !within || j == i || j < i && only.Count == 0
 			})

@@ -8,26 +8,28 @@ import (
 
 // Cell makes text one cell of a tab-separated table, on one line, that a
 // spreadsheet will not take for a formula. Tabs and line ends become spaces.
-func Cell(text string) string {
-	return tableLabel(strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
+func Cell(text string) string { return tableLabel(replaceRunes(text, unicode.IsControl, ' ')) }
+
+func replaceRunes(text string, match func(rune) bool, with rune) string {
+	return strings.Map(func(r rune) rune {
+		if match(r) {
+			return with
 		}
 		return r
-	}, text))
+	}, text)
 }
 
 // tableLabel is Cell with nothing lost: tabs and line ends go inside quotes.
 func tableLabel(label string) string {
 	if strings.Contains(label, `"`) {
-		return quote(guard(label))
+		return quote(escapeFormula(label))
 	}
 	return lineLabel(label)
 }
 
 // lineLabel is for a list, where quotes are needed less often than in a table.
 func lineLabel(label string) string {
-	label = guard(label)
+	label = escapeFormula(label)
 	if label == "" || label[0] == '"' || strings.ContainsAny(label, "\t\r\n") || label != strings.TrimSpace(label) {
 		return quote(label)
 	}
@@ -36,16 +38,16 @@ func lineLabel(label string) string {
 
 func quote(text string) string { return `"` + strings.ReplaceAll(text, `"`, `""`) + `"` }
 
-// guard puts an apostrophe before a formula. A label that looks guarded
-// already gets one more, so that unguard can tell the two apart.
-func guard(label string) string {
+// escapeFormula puts an apostrophe before a formula. A label that looks escaped
+// already gets one more, so that unescapeFormula can tell the two apart.
+func escapeFormula(label string) string {
 	if isFormula(label) {
 		return "'" + label
 	}
 	return label
 }
 
-func unguard(cell string) string {
+func unescapeFormula(cell string) string {
 	if isFormula(cell) {
 		return strings.TrimPrefix(cell, "'")
 	}
@@ -69,12 +71,7 @@ func phylipNames(labels []string) []string {
 		if !strings.ContainsFunc(label, unicode.IsSpace) {
 			continue
 		}
-		base := strings.Map(func(r rune) rune {
-			if unicode.IsSpace(r) {
-				return '_'
-			}
-			return r
-		}, label)
+		base := replaceRunes(label, unicode.IsSpace, '_')
 		names[i] = base
 		for n := 2; taken[names[i]]; n++ {
 			names[i] = base + "_" + strconv.Itoa(n)

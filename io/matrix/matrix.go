@@ -1,20 +1,26 @@
 // Package matrix writes and reads labelled matrices, a row at a time, so that
 // none has to fit in memory.
 //
-// NaN is "no value". A file has its name only once it is complete. Labels are
-// never formulas to a spreadsheet, and come back from Open as they were
+// NaN is "no value". A file gets its final name only once it is complete. Labels
+// are never formulas to a spreadsheet, and come back from Open as they were
 // written, except that PHYLIP has no white space in a name.
+//
+// The package is exported for allpairs's own use and keeps working, but package
+// spmd is the supported API.
 package matrix
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
+
+	"allpairs/internal/sys/npy"
 )
 
-// Layout is all that there is to a matrix but its values.
+// Layout describes a matrix apart from its values: its labels and its symmetry.
 type Layout struct {
 	Rows []string
 	Cols []string // nil if they are the same files as Rows
@@ -119,9 +125,9 @@ func (f Format) Size(l Layout) int64 {
 	case f == Pairs:
 		return l.pairs() * (rowLabels/max(rows, 1) + colLabels/max(cols, 1) + plainWidth + 3)
 	case f == NPY && l.Symmetric:
-		return (l.pairs()+rows)*8 + rowLabels + 2*npyHeaderSize
+		return (l.pairs()+rows)*8 + rowLabels + 2*npy.HeaderSize
 	case f == NPY:
-		return rows*cols*8 + rowLabels + colLabels + npyHeaderSize
+		return rows*cols*8 + rowLabels + colLabels + npy.HeaderSize
 	}
 	return rows*cols*(plainWidth+1) + rowLabels + colLabels + rows*phylipName
 }
@@ -156,7 +162,7 @@ func (l Layout) WhyNotSquare() string {
 	return "its columns are a set of their own"
 }
 
-// lacking returns those of some labels that a side does not have.
+// lacking returns the labels that are not in side.
 func lacking(side, labels []string) (absent []string) {
 	at, _ := positions(side, "")
 	for _, label := range labels {
@@ -167,11 +173,9 @@ func lacking(side, labels []string) (absent []string) {
 	return absent
 }
 
-// checkLabels refuses a label that does not tell its row or column from the rest.
+// checkLabels refuses duplicate labels among the rows or among the columns.
 func (l Layout) checkLabels() error {
-	if _, err := positions(l.Rows, "rows"); err != nil {
-		return err
-	}
-	_, err := positions(l.Cols, "columns")
-	return err
+	_, rowErr := positions(l.Rows, "rows")
+	_, colErr := positions(l.Cols, "columns")
+	return cmp.Or(rowErr, colErr)
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // pairsStart says whether most lines are pairs, and after which line the list
-// begins. Labels that are numbers make that doubtful, unless the file has the
+// begins. Labels that are numbers make that ambiguous, unless the file has the
 // name that we give such lists.
 func (s sample) pairsStart(named bool) (after int, ok bool) {
 	first := s[0].cells
@@ -24,16 +24,16 @@ func (s sample) pairsStart(named bool) (after int, ok bool) {
 	if headed {
 		after, s = s[0].number, s[1:]
 	}
-	worded, decimal := 0, !headed
+	withNames, decimal := 0, !headed
 	for _, line := range s {
 		cells := line.cells
 		if line.isPair() && (named || cells[1] != "" && !isValue(cells[1])) {
-			worded++
+			withNames++
 		}
 		decimal = decimal && len(cells) == 3 && isDecimal(cells[2]) && !isDecimal(cells[1])
 	}
 	// A table with a column of names beside its labels has a longer heading.
-	return after, decimal || 2*worded > len(s) && (len(first) <= 3 || isValue(first[2]))
+	return after, decimal || 2*withNames > len(s) && (len(first) <= 3 || isValue(first[2]))
 }
 
 // isHeading tells a word such as "distance" from a damaged value.
@@ -41,7 +41,7 @@ func isHeading(cell string) bool {
 	return !isValue(cell) && strings.IndexFunc(cell, unicode.IsLetter) == 0 && !strings.ContainsFunc(cell, unicode.IsDigit)
 }
 
-// eachPair makes a pass over a list. It ignores columns after the third, as mash and fastANI have.
+// eachPair calls do for every pair of a list. It ignores columns after the third, as mash and fastANI have.
 func eachPair(s *scanner, after int, do func(a, b string, v float64)) error {
 	for s.nextLine() {
 		if s.line <= after {
@@ -77,10 +77,10 @@ func (s *labelSet) add(label string) {
 	}
 }
 
-func (r *Reader) openPairs(text *textFile, separator byte, after int) error {
+func (r *Reader) openPairs(separator byte, after int) error {
 	var rows, cols, all labelSet
 	count, hasSelf := 0, false
-	err := eachPair(text.scan(separator), after, func(a, b string, _ float64) {
+	err := eachPair(r.scan(separator), after, func(a, b string, _ float64) {
 		rows.add(a)
 		cols.add(b)
 		all.add(a)
@@ -103,7 +103,7 @@ func (r *Reader) openPairs(text *textFile, separator byte, after int) error {
 		return err
 	}
 	defer unix.Munmap(cells.bytes)
-	scan := text.scan(separator)
+	scan := r.scan(separator)
 	err = eachPair(scan, after, func(a, b string, v float64) {
 		i, j := rows.at[a], cols.at[b]
 		if old := cells.get(i, j); !isBlank(old) && math.Float64bits(old) != math.Float64bits(v) {

@@ -1,12 +1,11 @@
 package matrix
 
 import (
-	"bytes"
 	"encoding/binary"
-	"fmt"
 	"math"
-	"strconv"
 	"strings"
+
+	"allpairs/internal/sys/number"
 )
 
 // blankBits is the NaN of an empty cell, which unlike NA may be half of a triangle.
@@ -36,90 +35,24 @@ func appendPlain(values []float64, text []byte, separator byte) ([]float64, []by
 	return values, text
 }
 
-// parseValue reads a cell with a decimal point or comma, or a word for "no value".
-func parseValue(text []byte) (float64, bool) {
-	if v, ok := parseShort(text); ok {
-		return v, true
+// parseValue reads a cell: a number, or one of the ways to say that it has no value.
+func parseValue(text []byte) (float64, number.Notation) {
+	switch string(text) {
+	case "", "-":
+		return blank(), number.Missing
+	case failedText:
+		return Failed(), number.Missing
 	}
-	word := string(text)
-	if word == failedText {
-		return Failed(), true
+	v, notation := number.Parse(text)
+	if notation == number.TooLarge || notation == number.Hexadecimal {
+		return 0, number.Invalid
 	}
-	if len(word) <= len("-nan") {
-		switch strings.ToLower(word) {
-		case "", "-":
-			return blank(), true
-		case "na", "n/a", "#n/a", "nan", "-nan", "null", "none":
-			return math.NaN(), true
-		}
-	}
-	word = strings.Replace(strings.Replace(word, ",", ".", 1), "\u2212", "-", 1)
-	v, err := strconv.ParseFloat(word, 64)
-	return v, err == nil && !strings.ContainsAny(word, "xX_")
-}
-
-// parseShort reads up to 15 digits and a mark, for which one division is exact.
-func parseShort(text []byte) (float64, bool) {
-	if len(text) == 0 || len(text) > 15 || text[0]-'0' > 9 {
-		return 0, false
-	}
-	var digits, scale int64
-	for _, c := range text {
-		switch {
-		case c-'0' <= 9:
-			digits, scale = digits*10+int64(c-'0'), scale*10
-		case (c == '.' || c == ',') && scale == 0:
-			scale = 1
-		default:
-			return 0, false
-		}
-	}
-	return float64(digits) / float64(max(scale, 1)), true
+	return v, notation
 }
 
 func isValue(cell string) bool {
-	_, ok := parseValue([]byte(cell))
-	return ok && cell != ""
+	_, notation := parseValue([]byte(cell))
+	return notation != number.Invalid && cell != ""
 }
 
 func isDecimal(cell string) bool { return isValue(cell) && strings.ContainsAny(cell, ".,") }
-
-// decimalMarks has the first use of each mark, to tell whether 1,234 is a
-// little over one or a little over a thousand.
-type decimalMarks struct{ point, comma, doubtful sighting }
-
-type sighting struct {
-	line int
-	text string
-}
-
-func (*decimalMarks) note(first *sighting, line int, text []byte) {
-	if first.line == 0 {
-		*first = sighting{line, string(text)}
-	}
-}
-
-func (m *decimalMarks) see(line int, text []byte) {
-	whole, decimals, comma := bytes.Cut(text, []byte(","))
-	whole = bytes.TrimLeft(whole, "+-\u2212")
-	switch {
-	case !comma:
-		if m.point.line == 0 && bytes.IndexByte(text, '.') >= 0 {
-			m.note(&m.point, line, text)
-		}
-	case len(decimals) == 3 && len(whole) >= 1 && len(whole) <= 3 && whole[0] != '0':
-		m.note(&m.doubtful, line, text)
-	default:
-		m.note(&m.comma, line, text)
-	}
-}
-
-func (m *decimalMarks) check() error {
-	switch {
-	case m.comma.line > 0 && m.point.line > 0:
-		return fmt.Errorf("line %d: %q has a decimal comma, but line %d has a point; save the numbers one way, with no thousands separator", m.comma.line, m.comma.text, m.point.line)
-	case m.doubtful.line > 0 && m.comma.line == 0:
-		return fmt.Errorf("line %d: the comma in %q may mark decimals or thousands; save the numbers with a decimal point and no thousands separator", m.doubtful.line, m.doubtful.text)
-	}
-	return nil
-}

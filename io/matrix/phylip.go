@@ -16,18 +16,18 @@ const (
 	atTen                   // strict PHYLIP
 )
 
-// A phylip is one of the dialects that begin with the number of rows. Nothing
+// A phylipDialect is one of the forms that begin with the number of rows. Nothing
 // in a file says which it is, but each row must have the right number of values
 // and end with a line, so that a wrong guess soon fails.
-type phylip struct {
+type phylipDialect struct {
 	n         int
 	separator byte // a space, unless the file has been through a spreadsheet
 	shape     shape
 	names     nameRule
 }
 
-// countLine says whether a line is the first of a PHYLIP file.
-func countLine(line string) (p phylip, ok bool) {
+// countLine parses the first line of a PHYLIP file, which holds the number of rows.
+func countLine(line string) (p phylipDialect, ok bool) {
 	p.separator = ' '
 	if i := strings.IndexAny(line, ",;"); i >= 0 {
 		p.separator = line[i]
@@ -37,52 +37,52 @@ func countLine(line string) (p phylip, ok bool) {
 	return p, err == nil && n > 0
 }
 
-func (r *Reader) openPHYLIP(text *textFile, p phylip) error {
+func (r *Reader) openPHYLIP(p phylipDialect) error {
 	var nearest *phylipRows // the guess that got furthest, whose error is the one to show
 	for _, p.shape = range []shape{full, lower, lowerAndDiagonal, upper} {
 		for _, p.names = range []nameRule{atSpace, atTab, atTen} {
-			rows := p.rows(text.scan(p.separator))
+			rows := p.rows(r.scan(p.separator))
 			if labels, symmetric := rows.survey(); rows.finish() == nil {
-				return r.usePHYLIP(text, p, Layout{Rows: labels, Symmetric: symmetric})
+				return r.usePHYLIP(p, Layout{Rows: labels, Symmetric: symmetric})
 			}
 			if nearest == nil || rows.parsed > nearest.parsed {
 				nearest = rows
 			}
 		}
 	}
-	if found, err := r.openCVTree(text.path, p.n); found {
+	if found, err := r.openCVTree(p.n); found {
 		return err
 	}
 	return nearest.finish()
 }
 
-func (r *Reader) usePHYLIP(text *textFile, p phylip, l Layout) error {
+func (r *Reader) usePHYLIP(p phylipDialect, l Layout) error {
 	r.Layout = l
 	if err := l.checkLabels(); err != nil {
 		return err
 	}
-	r.rows = &streamedRows{labels: l.Rows, start: func() rowText { return p.rows(text.scan(p.separator)) }}
+	r.rows = streamRows(l.Rows, func() rowText { return p.rows(r.scan(p.separator)) })
 	if p.shape == full {
 		return nil
 	}
-	return r.useTriangle(r.rows, p.shape)
+	return r.useTriangle(p.shape)
 }
 
 type phylipRows struct {
 	*scanner
-	phylip
+	phylipDialect
 	count  int
-	parsed int64 // values
+	parsed int64 // how many values, to find the dialect that fits best
 	buffer []float64
 }
 
-func (p phylip) rows(s *scanner) *phylipRows {
+func (p phylipDialect) rows(s *scanner) *phylipRows {
 	s.nextContent() // the count
-	return &phylipRows{scanner: s, phylip: p}
+	return &phylipRows{scanner: s, phylipDialect: p}
 }
 
 func (p *phylipRows) survey() (labels []string, symmetric bool) {
-	var b balance
+	var b asymmetry
 	for len(labels) < p.n {
 		label, values, ok := p.nextRow()
 		if !ok {
@@ -94,7 +94,7 @@ func (p *phylipRows) survey() (labels []string, symmetric bool) {
 		labels = append(labels, label)
 	}
 	if p.nextContent() {
-		p.fail("the file goes on after the %d rows that it declares", p.n)
+		p.fail("the file has more than the %d rows that it declares", p.n)
 	}
 	return labels, b == 0
 }
@@ -129,7 +129,7 @@ func (p *phylipRows) startsWithValue() bool {
 }
 
 func (p *phylipRows) name() string {
-	if p.phylip.separator != ' ' {
+	if p.phylipDialect.separator != ' ' {
 		return p.label()
 	}
 	if p.names == atSpace {

@@ -8,8 +8,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
+	"allpairs/internal/sys/npy"
 	"allpairs/io/input"
 )
 
@@ -23,24 +25,24 @@ type Reader struct {
 	NoDiagonal bool
 
 	ctx       context.Context
+	path      string // of the file, or of its copy if it is a pipe
 	rows      rowSource
 	next      int
 	skipLower bool
-	cleanup   []func()
+	pass      io.Closer // the latest pass over the file
+	files     []*os.File
 }
 
 // A rowSource is asked for its rows in ascending order, each at most once. With
-// skipLower it may leave anything left of the diagonal.
-type rowSource interface {
-	row(i int, skipLower bool) ([]float64, error)
-}
+// skipLower the cells left of the diagonal may hold anything.
+type rowSource func(i int, skipLower bool) ([]float64, error)
 
-// Open reads a matrix file of any supported form, told by its contents, or the
-// most exact one in a folder. It goes through all of it first, so that a fault
+// Open reads a matrix file of any supported form, recognised by its contents, or the
+// most exact one in a folder. It reads the whole file first, so that an error
 // is found before any row is used, and so that Layout.Symmetric is a fact.
 //
 // Memory does not grow with the number of values. Forms that do not have whole
-// rows in order are unpacked into the temporary folder.
+// rows in order are copied to the temporary folder.
 func Open(path string) (*Reader, error) { return OpenContext(context.Background(), path) }
 
 // OpenContext is Open, with reading that ends when ctx does.
@@ -49,12 +51,12 @@ func OpenContext(ctx context.Context, path string) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{ctx: ctx}
-	if err := r.open(path, info.Mode().IsRegular()); err != nil {
+	r := &Reader{ctx: ctx, path: path}
+	if err := r.open(info.Mode().IsRegular()); err != nil {
 		r.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	r.rows = namedSource{r.rows, path}
+	r.rows = r.rows.naming(path)
 	return r, nil
 }
 
@@ -72,41 +74,42 @@ func locate(path string) (string, os.FileInfo, error) {
 	return "", nil, fmt.Errorf("%s has no matrix.npy, matrix.tsv, matrix.phylip or pairs.tsv", path)
 }
 
-func (r *Reader) open(path string, regular bool) (err error) {
+var otherMagics = []string{"PK\x03\x04", "\xd0\xcf\x11\xe0", "\x89HDF", "CDF\x01", "CDF\x02"}
+
+func (r *Reader) open(regular bool) error {
 	if !regular {
-		if path, err = r.savePipe(path); err != nil {
+		if err := r.savePipe(); err != nil {
 			return err
 		}
 	}
-	file, err := r.contents(path)
+	file, err := r.contents()
 	if err != nil {
 		return err
 	}
-	switch start, _ := file.Peek(len(npyMagic)); {
-	case string(start) == npyMagic:
-		return r.openNPY(path, file)
-	case isForeign(start):
+	switch start, _ := file.Peek(len(npy.Magic)); {
+	case string(start) == npy.Magic:
+		return r.openNPY(file)
+	case slices.Contains(otherMagics, string(start[:min(4, len(start))])):
 		return errors.New("this is a workbook, an archive or an HDF5 or NetCDF file; save the matrix as text or npy")
 	}
-	return r.openText(path)
+	return r.openText()
 }
 
-func isForeign(start []byte) bool {
-	switch string(start[:min(4, len(start))]) {
-	case "PK\x03\x04", "\xd0\xcf\x11\xe0", "\x89HDF", "CDF\x01", "CDF\x02":
-		return true
-	}
-	return false
-}
-
-// contents starts a pass over a file, decompressed.
-func (r *Reader) contents(path string) (*bufio.Reader, error) {
-	file, err := input.Open(path)
+// contents starts a pass over the file, decompressed, and ends the pass before it.
+func (r *Reader) contents() (*bufio.Reader, error) {
+	file, err := input.Open(r.path)
 	if err != nil {
 		return nil, err
 	}
-	r.cleanup = append(r.cleanup, func() { file.Close() })
-	return bufio.NewReader(stoppable{r.ctx, file}), nil
+	r.endPass()
+	r.pass = file
+	return bufio.NewReader(contextReader{r.ctx, file}), nil
+}
+
+func (r *Reader) endPass() {
+	if r.pass != nil {
+		r.pass.Close()
+	}
 }
 
 // Next returns a row, valid until the next call, or io.EOF after the last.
@@ -118,40 +121,39 @@ func (r *Reader) Next() ([]float64, error) {
 		return nil, context.Cause(r.ctx)
 	}
 	r.next++
-	return r.rows.row(r.next-1, r.skipLower)
+	return r.rows(r.next-1, r.skipLower)
 }
 
 // SkipLower promises that the caller will not look left of the diagonal of a
-// symmetric matrix. That spares a condensed one the turning of columns into rows.
+// symmetric matrix. A condensed one then need not be transposed.
 func (r *Reader) SkipLower() { r.skipLower = r.Layout.Symmetric }
 
 // Close frees the files.
 func (r *Reader) Close() {
-	for _, clean := range r.cleanup {
-		clean()
+	r.endPass()
+	for _, file := range r.files {
+		file.Close()
 	}
-	r.cleanup = nil
 }
 
-type namedSource struct {
-	rowSource
-	path string
-}
-
-func (s namedSource) row(i int, skipLower bool) ([]float64, error) {
-	values, err := s.rowSource.row(i, skipLower)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.path, err)
+// naming adds the file's path to errors.
+func (source rowSource) naming(path string) rowSource {
+	return func(i int, skipLower bool) ([]float64, error) {
+		values, err := source(i, skipLower)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		return values, nil
 	}
-	return values, nil
 }
 
-type stoppable struct {
+// A contextReader fails once its context has ended.
+type contextReader struct {
 	ctx context.Context
 	io.Reader
 }
 
-func (s stoppable) Read(b []byte) (int, error) {
+func (s contextReader) Read(b []byte) (int, error) {
 	if s.ctx.Err() != nil {
 		return 0, context.Cause(s.ctx)
 	}
@@ -169,7 +171,7 @@ func numbered(n int) []string {
 
 const numberedNote = "the matrix has no labels, so its rows are numbered from 0"
 
-// positions finds each label, and refuses one that is there twice.
+// positions maps each label to its index, and refuses a duplicate.
 func positions(labels []string, what string) (map[string]int, error) {
 	at := make(map[string]int, len(labels))
 	for i, label := range labels {

@@ -3,21 +3,23 @@ package matrix
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 
+	"allpairs/internal/sys/number"
 	"allpairs/io/input"
 )
 
 const (
 	maxLine = 256 << 20 // a row of 20 million values
-	maxCell = 64 << 10  // between quotes
+	maxCell = 64 << 10  // the longest quoted cell
 )
 
 // A scanner reads text by lines and cells. encoding/csv would do, but for
-// cells parted by spaces, and speed: values are parsed where they lie.
+// cells separated by spaces, and speed: values are parsed in place.
 //
 // After an error, which it keeps, it finds no more lines or cells.
 type scanner struct {
@@ -27,7 +29,7 @@ type scanner struct {
 	rest      []byte // of the line
 	more      bool   // whether rest has a cell, if only an empty one
 	err       error
-	marks     decimalMarks
+	marks     number.Marks
 }
 
 func newScanner(r io.Reader, separator byte) *scanner {
@@ -66,7 +68,7 @@ func (s *scanner) fail(format string, args ...any) {
 	s.rest, s.more = nil, false
 }
 
-// rawLine moves on by one line, and leaves its line end in rest.
+// rawLine advances by one line, and leaves its line end in rest.
 func (s *scanner) rawLine() bool {
 	if s.err != nil {
 		return false
@@ -93,17 +95,17 @@ func (s *scanner) nextLine() bool {
 	return false
 }
 
-// isSpace takes in the mark that ends a DOS file.
+// isSpace includes Ctrl-Z, which ends a DOS file.
 func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' || c == 0x1a }
 
-// skipSpace passes over white space that does not end a cell.
+// skipSpace skips white space that does not end a cell.
 func (s *scanner) skipSpace() {
 	for len(s.rest) > 0 && isSpace(s.rest[0]) && (s.rest[0] != '\t' || s.separator != '\t') {
 		s.rest = s.rest[1:]
 	}
 }
 
-// hasCell says whether the line goes on.
+// hasCell says whether the line has another cell.
 func (s *scanner) hasCell() bool {
 	if s.separator == ' ' {
 		s.skipSpace()
@@ -164,12 +166,12 @@ func (s *scanner) peek() *scanner {
 	return &scanner{rest: s.rest, more: s.more, separator: s.separator, err: io.EOF}
 }
 
-func (s *scanner) label() string { return unguard(string(s.cell())) }
+func (s *scanner) label() string { return unescapeFormula(string(s.cell())) }
 
-// isLabel takes a cell, and copies it only if it is guarded.
+// isLabel reads a cell and compares it with label, usually without copying it.
 func (s *scanner) isLabel(label string) bool {
 	cell := s.cell()
-	return string(cell) == label || unguard(string(cell)) == label
+	return string(cell) == label || unescapeFormula(string(cell)) == label
 }
 
 // cells returns the rest of the line, less any empty cells at its end.
@@ -183,7 +185,7 @@ func (s *scanner) cells() (cells []string) {
 	return cells
 }
 
-// skipPlain passes over n cells if they have the usual width, and returns how many it passed.
+// skipPlain skips n cells if they have the usual width, and returns how many it skipped.
 func (s *scanner) skipPlain(n int) int {
 	end := n * (plainWidth + 1)
 	if n == 0 || end > len(s.rest) || s.rest[end-1] != s.separator || bytes.Count(s.rest[:end], []byte{s.separator}) != n {
@@ -198,7 +200,7 @@ func (s *scanner) values(values []float64) []float64 {
 	for {
 		before := len(values)
 		if values, s.rest = appendPlain(values, s.rest, s.separator); len(values) > before {
-			s.marks.note(&s.marks.point, s.line, nil)
+			s.marks.Add(s.line, nil, number.Point)
 		}
 		if !s.hasCell() {
 			return values
@@ -213,18 +215,13 @@ func (s *scanner) values(values []float64) []float64 {
 
 func (s *scanner) value() (float64, bool) {
 	text := s.cell()
-	v, ok := parseValue(text)
-	if !ok {
+	v, notation := parseValue(text)
+	if notation == number.Invalid {
 		s.fail("%.40q is not a number", text)
 	}
-	s.marks.see(s.line, text)
+	s.marks.Add(s.line, text, notation)
 	return v, s.err == nil
 }
 
-// finish returns the first error of a pass.
-func (s *scanner) finish() error {
-	if s.err != nil {
-		return s.err
-	}
-	return s.marks.check()
-}
+// finish returns the first error in all that was read.
+func (s *scanner) finish() error { return cmp.Or(s.err, s.marks.Check()) }

@@ -16,7 +16,7 @@ type Sink interface {
 	// WriteRows takes any number of whole rows, in order. It does not keep values.
 	WriteRows(values []float64) error
 
-	// Commit gives the files their names. It fails unless every row was
+	// Commit renames the files into place. It fails unless every row was
 	// written, and then leaves nothing behind.
 	Commit() error
 
@@ -54,15 +54,15 @@ func (o Output) Create(path string, l Layout) (Sink, error) {
 }
 
 func (o Output) create(path string, l Layout) (Sink, error) {
-	s, err := o.sink(l)
-	if err != nil {
+	if err := o.Format.Check(l); err != nil {
 		return nil, err
 	}
 	file, err := outfile.Create(path)
 	if err != nil {
 		return nil, err
 	}
-	s.w, s.files = file, []*outfile.File{file}
+	s := o.sink(file, l)
+	s.files = []*outfile.File{file}
 	if o.Format == NPY && !file.IsStream() {
 		if err := s.addFile(labelsPath(path), labelList(l)); err != nil {
 			s.Discard()
@@ -74,24 +74,15 @@ func (o Output) create(path string, l Layout) (Sink, error) {
 
 // Stream writes to w as rows come. An npy array then has no labels.
 func (o Output) Stream(w io.Writer, l Layout) (Sink, error) {
-	s, err := o.sink(l)
-	if err != nil {
+	if err := o.Format.Check(l); err != nil {
 		return nil, err
 	}
-	s.w = w
-	return s, nil
+	return o.sink(w, l), nil
 }
 
-// NeedsLower is as for a Format.
+// NeedsLower says whether the sink looks left of the diagonal of a symmetric matrix.
 func (o Output) NeedsLower() bool {
 	return o.Format.NeedsLower() || o.Only != nil && o.Only.Count > 0
-}
-
-// An encoder appends the parts of one format.
-type encoder interface {
-	head(b []byte) []byte
-	row(b []byte, i int, values []float64) []byte
-	tail(b []byte) []byte
 }
 
 // flushSize makes writes large enough for a parallel file system, and keeps the buffer in cache.
@@ -107,23 +98,20 @@ type sink struct {
 	err        error // the first failure, after which nothing is committed
 }
 
-func (o Output) sink(l Layout) (*sink, error) {
-	if err := o.Format.Check(l); err != nil {
-		return nil, err
-	}
-	s := &sink{rows: len(l.Rows), cols: len(l.Columns())}
+func (o Output) sink(w io.Writer, l Layout) *sink {
+	s := &sink{w: w, rows: len(l.Rows), cols: len(l.Columns())}
 	switch o.Format {
 	case TSV:
-		s.encoder = tsvEncoder{l}
+		s.encoder = tsvEncoder(l)
 	case PHYLIP:
-		s.encoder = phylipEncoder{phylipNames(l.Rows), l.KeepTiny}
+		s.encoder = phylipEncoder(l)
 	case NPY:
-		s.encoder = &npyEncoder{layout: l}
+		s.encoder = npyEncoder(l)
 	case Pairs:
-		s.encoder = newPairsEncoder(l, o.Only)
+		s.encoder = pairsEncoder(l, o.Only)
 	}
-	s.buf = s.encoder.head(nil)
-	return s, nil
+	s.buf = s.encoder.head
+	return s
 }
 
 func (s *sink) addFile(path string, contents []byte) error {
@@ -163,7 +151,9 @@ func (s *sink) Commit() error {
 	if s.next != s.rows {
 		return fmt.Errorf("the matrix has only %d of its %d rows", s.next, s.rows)
 	}
-	s.buf = s.encoder.tail(s.buf)
+	if s.encoder.tail != nil {
+		s.buf = s.encoder.tail(s.buf)
+	}
 	if s.flush(); s.err != nil {
 		return s.err
 	}

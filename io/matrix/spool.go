@@ -2,10 +2,13 @@ package matrix
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+
+	"allpairs/internal/sys/npy"
 )
 
 // ErrTemporary marks a failure to read that is not the matrix's fault.
@@ -23,25 +26,26 @@ func (r *Reader) newSpool() (*spool, error) {
 	if err != nil {
 		return nil, spoolError(err)
 	}
-	os.Remove(file.Name()) // so that it goes even if we are killed
-	r.cleanup = append(r.cleanup, func() { file.Close() })
+	os.Remove(file.Name()) // so that it is freed even if we are killed
+	r.files = append(r.files, file)
 	return &spool{File: file, w: bufio.NewWriterSize(file, flushSize)}, nil
 }
 
 func (s *spool) add(values []float64) error {
-	s.buf = appendBinary(s.buf[:0], values)
+	s.buf = npy.AppendValues(s.buf[:0], values)
 	_, err := s.w.Write(s.buf)
 	return spoolError(err)
 }
 
-// copy takes all of a stream.
-func (s *spool) copy(from io.Reader) (int64, error) {
-	// Hiding ReadFrom keeps a failure to write apart from a failure to read.
-	n, err := io.Copy(struct{ io.Writer }{s.w}, from)
-	if failed := s.finish(); failed != nil {
-		return n, failed
+// copyToSpool saves the rest of a stream, and returns its size.
+func (r *Reader) copyToSpool(from io.Reader) (*spool, int64, error) {
+	s, err := r.newSpool()
+	if err != nil {
+		return nil, 0, err
 	}
-	return n, err
+	// Hiding ReadFrom keeps a failure to write apart from a failure to read.
+	size, err := io.Copy(struct{ io.Writer }{s.w}, from)
+	return s, size, cmp.Or(s.finish(), err)
 }
 
 func (s *spool) finish() error { return spoolError(s.w.Flush()) }
@@ -53,17 +57,16 @@ func spoolError(err error) error {
 	return fmt.Errorf("%w: %w; set TMPDIR to one with room for the matrix", ErrTemporary, err)
 }
 
-// savePipe copies what can be read only once, and returns a path to the copy.
-func (r *Reader) savePipe(path string) (string, error) {
-	pipe, err := os.Open(path)
+// savePipe copies a file that can be read only once, and points r.path at the copy.
+func (r *Reader) savePipe() error {
+	pipe, err := os.Open(r.path)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer pipe.Close()
-	s, err := r.newSpool()
-	if err != nil {
-		return "", err
+	s, _, err := r.copyToSpool(contextReader{r.ctx, pipe})
+	if err == nil {
+		r.path = fmt.Sprintf("/proc/self/fd/%d", s.Fd())
 	}
-	_, err = s.copy(stoppable{r.ctx, pipe})
-	return fmt.Sprintf("/proc/self/fd/%d", s.Fd()), err
+	return err
 }

@@ -7,23 +7,24 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"allpairs/internal/sys/npy"
 )
 
 // Keep narrows the matrix to some labels, in the order given. A side of a
-// rectangle on which none of them lies stays whole. Call it before Next.
+// rectangle that has none of them is kept whole. Call it before Next.
 func (r *Reader) Keep(labels []string) error {
 	rows, cols, err := r.Layout.find(labels)
 	if err != nil {
 		return err
 	}
-	kept := &keptRows{source: r.rows, rows: rows, cols: cols}
-	if r.Layout.Rows = pickFrom(r.Layout.Rows, rows); r.Layout.Cols != nil {
-		r.Layout.Cols = pickFrom(r.Layout.Cols, cols)
+	if r.Layout.Rows = appendAt(nil, r.Layout.Rows, rows); r.Layout.Cols != nil {
+		r.Layout.Cols = appendAt(nil, r.Layout.Cols, cols)
 	}
-	if r.rows = kept; slices.IsSorted(rows) {
+	if r.rows = r.rows.subset(rows, cols); slices.IsSorted(rows) {
 		return nil
 	}
-	return r.reorder(kept)
+	return r.reorder(rows, len(cols))
 }
 
 // find returns the positions of some labels. One that is given twice counts once.
@@ -59,14 +60,14 @@ func (l Layout) find(labels []string) (rows, cols []int, err error) {
 	case len(labels) == 0:
 		return nil, nil, errors.New("the list of labels is empty")
 	case rows == nil:
-		rows = count(len(l.Rows))
+		rows = indices(len(l.Rows))
 	case cols == nil:
-		cols = count(len(l.Cols))
+		cols = indices(len(l.Cols))
 	}
 	return rows, cols, nil
 }
 
-func count(n int) []int {
+func indices(n int) []int {
 	all := make([]int, n)
 	for i := range all {
 		all[i] = i
@@ -74,52 +75,47 @@ func count(n int) []int {
 	return all
 }
 
-func pickFrom(labels []string, at []int) (picked []string) {
+// appendAt appends the elements of from that have the given indices.
+func appendAt[T any](to, from []T, at []int) []T {
 	for _, i := range at {
-		picked = append(picked, labels[i])
+		to = append(to, from[i])
 	}
-	return picked
+	return to
 }
 
-type keptRows struct {
-	source     rowSource
-	rows, cols []int
-	values     []float64
+// subset gives the rows and columns that have the given indices.
+func (source rowSource) subset(rows, cols []int) rowSource {
+	values := make([]float64, 0, len(cols))
+	return func(i int, skipLower bool) ([]float64, error) {
+		row, err := source(rows[i], skipLower)
+		if err != nil {
+			return nil, err
+		}
+		return appendAt(values, row, cols), nil
+	}
 }
 
-func (k *keptRows) row(i int, skipLower bool) ([]float64, error) {
-	row, err := k.source.row(k.rows[i], skipLower)
-	if err != nil {
-		return nil, err
-	}
-	k.values = k.values[:0]
-	for _, j := range k.cols {
-		k.values = append(k.values, row[j])
-	}
-	return k.values, nil
-}
-
-// reorder takes the rows in the order in which they are stored, and puts each in its place in a spool.
-func (r *Reader) reorder(kept *keptRows) error {
+// reorder reads a subset's rows in the order of their indices in the file, and puts each in its place in a spool.
+func (r *Reader) reorder(rows []int, cols int) error {
 	s, err := r.newSpool()
 	if err != nil {
 		return err
 	}
-	order := count(len(kept.rows))
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(kept.rows[a], kept.rows[b]) })
+	order := indices(len(rows))
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(rows[a], rows[b]) })
 	for _, i := range order {
 		if err := context.Cause(r.ctx); err != nil {
 			return err
 		}
-		row, err := kept.row(i, false)
+		row, err := r.rows(i, false)
 		if err != nil {
 			return err
 		}
-		s.buf = appendBinary(s.buf[:0], row)
+		s.buf = npy.AppendValues(s.buf[:0], row)
 		if _, err := s.WriteAt(s.buf, int64(i)*int64(len(s.buf))); err != nil {
 			return spoolError(err)
 		}
 	}
-	r.rows = spooledGrid(s, full, len(kept.rows), len(kept.cols))
+	r.rows = spooledGrid(s, full, len(rows), cols).row
 	return nil
 }

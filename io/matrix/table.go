@@ -32,7 +32,7 @@ func readHeader(lines sample) table {
 		t.corner, header = header[0], header[1:]
 	}
 	for _, cell := range header {
-		t.cols = append(t.cols, unguard(cell))
+		t.cols = append(t.cols, unescapeFormula(cell))
 	}
 	return t
 }
@@ -81,7 +81,7 @@ func (t *tableRows) nextRow() (label string, values []float64, ok bool) {
 	return label, values, t.err == nil
 }
 
-// nextData passes over comments. A label may begin with # too, but values follow it.
+// nextData skips comments. A label may begin with # too, but values follow it.
 func (t *tableRows) nextData() bool {
 	for t.nextLine() {
 		if t.rest[0] != '#' {
@@ -97,11 +97,11 @@ func (t *tableRows) nextData() bool {
 
 // A survey is what a pass over a table finds.
 type survey struct {
-	labels  []string
-	balance balance
+	labels    []string
+	asymmetry asymmetry
 
-	// Whether any cell left of, on and right of the diagonal is filled, and any on it is not.
-	left, diagonal, right, gap bool
+	left, diagonal, right bool // some cell left of, on or right of the diagonal is filled
+	gap                   bool // some cell on the diagonal is empty
 
 	short error // about the first row with too few cells, which only a triangle may have
 }
@@ -121,7 +121,7 @@ func (t *tableRows) survey() (s survey, err error) {
 			s.short = fmt.Errorf("line %d: the row has %d values, for %d columns; if the file is whole, write NA where there is no value", t.line, t.given, len(values))
 		}
 		if i < len(values) {
-			s.balance.add(i, values)
+			s.asymmetry.add(i, values)
 			s.left, s.right = s.left || filled(values[:i]), s.right || filled(values[i+1:])
 			s.diagonal, s.gap = s.diagonal || !isBlank(values[i]), s.gap || isBlank(values[i])
 		}
@@ -143,12 +143,12 @@ func (s survey) shape() shape {
 	return upper
 }
 
-func (r *Reader) openTable(text *textFile, separator byte, lines sample) error {
+func (r *Reader) openTable(separator byte, lines sample) error {
 	t := readHeader(lines)
 	if i := slices.Index(t.cols, ""); i >= 0 {
 		return fmt.Errorf("line %d: column %d has no label", t.first, i+1)
 	}
-	found, err := t.rows(text.scan(separator)).survey()
+	found, err := t.rows(r.scan(separator)).survey()
 	if err != nil {
 		return err
 	}
@@ -159,25 +159,24 @@ func (r *Reader) openTable(text *textFile, separator byte, lines sample) error {
 	if !t.labelled {
 		r.Notes = append(r.Notes, numberedNote)
 	}
-	rows := &streamedRows{labels: found.labels, start: func() rowText { return t.rows(text.scan(separator)) }}
-	r.rows = rows
+	r.rows = streamRows(found.labels, func() rowText { return t.rows(r.scan(separator)) })
 	if slices.Equal(found.labels, t.cols) {
-		r.Layout.Cols, r.Layout.Symmetric = nil, found.balance == 0
+		r.Layout.Cols, r.Layout.Symmetric = nil, found.asymmetry == 0
 		if found.shape() != full {
-			return r.useTriangle(rows, found.shape())
+			return r.useTriangle(found.shape())
 		}
-	} else if rows.order = sameFiles(found.labels, t.cols); rows.order != nil && found.short == nil {
-		r.Layout.Cols = nil
+	} else if order := sameFiles(found.labels, t.cols); order != nil && found.short == nil {
+		r.Layout.Cols, r.rows = nil, r.rows.subset(indices(len(order)), order)
 		return r.checkSymmetry()
 	}
 	if r.Layout.Cols != nil && t.labelled {
-		r.noteNearSquare(found.balance == 0 && found.left)
+		r.noteNearSquare(found.asymmetry == 0 && found.left)
 	}
 	return found.short
 }
 
-// noteNearSquare speaks up about a rectangle that may be a square cut short,
-// mislabelled, or with a row of totals.
+// noteNearSquare warns of a rectangle that may be a square that is truncated
+// or mislabelled, or has a row of totals.
 func (r *Reader) noteNearSquare(mirrored bool) {
 	rows, cols := r.Layout.Rows, r.Layout.Cols
 	if mirrored || len(lacking(cols, rows)) < len(rows) {
@@ -202,16 +201,12 @@ func (t table) checkLayout(l Layout) error {
 // sameFiles returns the column of each row's file, if they are the same files
 // in another order, as when the rows were sorted in a spreadsheet.
 func sameFiles(rows, cols []string) (order []int) {
-	column, _ := positions(cols, "")
-	if len(rows) != len(cols) {
+	if len(rows) != len(cols) || lacking(cols, rows) != nil {
 		return nil
 	}
+	column, _ := positions(cols, "")
 	for _, label := range rows {
-		j, ok := column[label]
-		if !ok {
-			return nil
-		}
-		order = append(order, j)
+		order = append(order, column[label])
 	}
 	return order
 }

@@ -3,56 +3,31 @@ package matrix
 import (
 	"cmp"
 	"errors"
-	"io"
 	"strings"
 
 	"allpairs/io/input"
 )
 
-// A textFile can be read many times. Only the latest pass is open.
-type textFile struct {
-	reader *Reader
-	path   string
-	file   io.Closer
-}
-
-func (r *Reader) textFile(path string) *textFile {
-	text := &textFile{reader: r, path: path}
-	r.cleanup = append(r.cleanup, text.close)
-	return text
-}
-
-func (t *textFile) scan(separator byte) *scanner {
-	t.close()
-	file, err := input.Open(t.path)
+// scan starts a pass over the file as text.
+func (r *Reader) scan(separator byte) *scanner {
+	file, err := r.contents()
 	if err != nil {
 		return &scanner{err: err}
 	}
-	t.file = file
-	return newScanner(stoppable{t.reader.ctx, file}, separator)
+	return newScanner(file, separator)
 }
 
-func (t *textFile) close() {
-	if t.file != nil {
-		t.file.Close()
-		t.file = nil
-	}
-}
-
-func errChanged() error {
-	return errors.New("the file has changed, and no longer has the rows that it had")
-}
+var errChanged = errors.New("the file has changed, and no longer has the rows that it had")
 
 // openText tells the text forms apart by their first lines.
-func (r *Reader) openText(path string) error {
-	text := r.textFile(path)
-	s := text.scan(' ')
+func (r *Reader) openText() error {
+	s := r.scan(' ')
 	if !s.nextLine() {
 		return cmp.Or(s.err, errors.New("the file is empty"))
 	}
 	if s.rest[0] != '#' || s.nextContent() {
-		if p, ok := countLine(string(s.rest)); ok && !isOneColumn(text) {
-			return r.openPHYLIP(text, p)
+		if p, ok := countLine(string(s.rest)); ok && !r.isOneColumn() {
+			return r.openPHYLIP(p)
 		}
 	}
 	if s.err != nil {
@@ -60,11 +35,11 @@ func (r *Reader) openText(path string) error {
 	}
 	// In this order, since a table with semicolons may have commas in its numbers.
 	for _, separator := range []byte("\t;,| ") {
-		if sample := sampleLines(text.scan(separator)); sample.hasValues() {
-			if start, ok := sample.pairsStart(input.UnpackedName(path) == Pairs.Files()[0]); ok {
-				return r.openPairs(text, separator, start)
+		if sample := sampleLines(r.scan(separator)); sample.hasValues() {
+			if start, ok := sample.pairsStart(input.UnpackedName(r.path) == Pairs.Files()[0]); ok {
+				return r.openPairs(separator, start)
 			}
-			return r.openTable(text, separator, sample)
+			return r.openTable(separator, sample)
 		}
 	}
 	return errors.New("this is not a matrix: none of its first lines is a label followed by numbers")
@@ -72,8 +47,8 @@ func (r *Reader) openText(path string) error {
 
 // isOneColumn tells a table whose only column has a number for its label from
 // mash triangle, which begins in the same way but has no value in its first row.
-func isOneColumn(text *textFile) bool {
-	s := text.scan('\t')
+func (r *Reader) isOneColumn() bool {
+	s := r.scan('\t')
 	return s.nextLine() && s.rest[0] == '\t' && s.nextLine() && len(s.cells()) == 2
 }
 
@@ -128,54 +103,36 @@ type rowText interface {
 	finish() error
 }
 
-// streamedRows gives the rows of a text that has them whole, on a pass of its own.
-type streamedRows struct {
-	start  func() rowText
-	text   rowText
-	read   int
-	labels []string
-	order  []int // which value each column takes
-	values []float64
-}
-
-func (s *streamedRows) row(i int, _ bool) ([]float64, error) {
-	if s.text == nil || i < s.read {
-		s.text, s.read = s.start(), 0
-	}
-	for {
-		label, values, ok := s.text.nextRow()
-		if !ok || label != s.labels[s.read] {
-			if err := s.text.finish(); err != nil {
-				return nil, err
+// streamRows gives the rows of a text that stores each row whole. It starts a
+// new pass whenever it is asked for a row that it has read already.
+func streamRows(labels []string, start func() rowText) rowSource {
+	var text rowText
+	read := 0
+	return func(i int, _ bool) ([]float64, error) {
+		if text == nil || i < read {
+			text, read = start(), 0
+		}
+		for {
+			label, values, ok := text.nextRow()
+			if !ok || label != labels[read] {
+				return nil, cmp.Or(text.finish(), errChanged)
 			}
-			return nil, errChanged()
+			if read++; read > i {
+				return values, nil
+			}
 		}
-		if s.read++; s.read > i {
-			return s.arrange(values), nil
-		}
 	}
-}
-
-func (s *streamedRows) arrange(values []float64) []float64 {
-	if s.order == nil {
-		return values
-	}
-	s.values = s.values[:0]
-	for _, j := range s.order {
-		s.values = append(s.values, values[j])
-	}
-	return s.values
 }
 
 // useTriangle copies the stored part of each row to a spool, where columns can be read too.
-func (r *Reader) useTriangle(rows rowSource, stored shape) error {
+func (r *Reader) useTriangle(stored shape) error {
 	s, err := r.newSpool()
 	if err != nil {
 		return err
 	}
 	n := len(r.Layout.Rows)
 	for i := range n {
-		row, err := rows.row(i, false)
+		row, err := r.rows(i, false)
 		if err != nil {
 			return err
 		}

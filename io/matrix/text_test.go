@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/text/encoding/unicode"
+
+	"allpairs/internal/sys/npy"
 )
 
 func save(t testing.TB, text string) string {
@@ -73,7 +75,7 @@ func savedForms() map[string]string {
 		"mash triangle":       "\t3\na\nb\t0.25\nc\t0.5\t0.125\n",
 		"CVTree 3, text": "3\na 0.0000000000 0.2500000000 0.5000000000 \nb 0.2500000000 0.0000000000 0.1250000000 \n" +
 			"c 0.5000000000 0.1250000000 0.0000000000 \n",
-		"CVTree 3, binary": gzipped("3\na\nb\nc\n" + string(appendBinary(nil, []float64{.25, .5, .125}))),
+		"CVTree 3, binary": gzipped("3\na\nb\nc\n" + string(npy.AppendValues(nil, []float64{.25, .5, .125}))),
 		"pairs":            "a\tb\t0.25\na\tc\t0.5\nc\tb\t0.125\n",
 		"pairs, titled":    "My pairs\n\na\tb\t0.25\na\tc\t0.5\nc\tb\t0.125\n",
 		"pairs, headed":    "from,to,distance\na,b,0.25\na,c,0.5\nb,c,0.125\nc,b,0.125\n",
@@ -133,7 +135,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		gzipped(cleanTable)[:40]:                   "truncated",
 		"3\na 0 0.25 0.5\nb 0.25 0 0.125\n":        "ends after 2 of its 3 rows",
 		"3\na 0 0.25 0.5\nb 0.25 0\nc 0.5 0.1 0\n": `line 3: the row of "b" has 2 values, and should have 3`,
-		"2\na\nb 0.25\nc 0.5 0.125\n":              "line 4: the file goes on",
+		"2\na\nb 0.25\nc 0.5 0.125\n":              "line 4: the file has more than the 2 rows",
 		"2\na 0 1\na 1 0\n":                        `both labelled "a"`,
 		"999999999999\na 0 1\n":                    "should have 999999999999",
 		"a\tb\t0.25\na\tc\t1\na\tb\t0.5\n":         `line 3: "a" and "b" have had another value`,
@@ -165,7 +167,7 @@ func TestAssumptionsAreNoted(t *testing.T) {
 func TestDamageNeverCrashes(t *testing.T) {
 	path := save(t, "")
 	forms := savedForms()
-	forms["npy"] = string(appendBinary(appendNPYHeader(nil, "3,"), []float64{.25, .5, .125}))
+	forms["npy"] = string(npy.AppendValues(npy.AppendHeader(nil, "3,"), []float64{.25, .5, .125}))
 	for _, text := range forms {
 		random := rand.New(rand.NewPCG(uint64(len(text)), 1))
 		for range 25 {

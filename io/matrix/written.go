@@ -10,35 +10,34 @@ import (
 )
 
 // OpenWritten is a faster OpenContext for a folder, or a file in one, that a
-// Sink wrote for this layout. It reads text once and not twice, so a fault may
-// come to light only in Next. It implies SkipLower, and is not for Keep.
+// Sink wrote for this layout. It reads text once and not twice, so an error may
+// be found only by Next. It implies SkipLower, and is not for Keep.
 func OpenWritten(ctx context.Context, path string, l Layout) (*Reader, error) {
 	path, _, err := locate(path)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{ctx: ctx, Layout: l}
-	text := r.textFile(path)
+	r := &Reader{ctx: ctx, path: path, Layout: l}
 	switch filepath.Base(path) {
 	case TSV.Files()[0], PartialFile:
 		t := table{first: 1, cols: l.Columns(), labelled: true}
-		r.rows = &streamedRows{labels: l.Rows, start: func() rowText {
-			return writtenRows{t.rows(text.scan('\t')), l.Symmetric}
-		}}
+		r.rows = streamRows(l.Rows, func() rowText {
+			return writtenRows{t.rows(r.scan('\t')), l.Symmetric}
+		})
 	case PHYLIP.Files()[0]:
-		p := phylip{n: len(l.Rows), separator: ' '}
-		r.rows = &streamedRows{labels: phylipNames(l.Rows), start: func() rowText { return p.rows(text.scan(' ')) }}
+		p := phylipDialect{n: len(l.Rows), separator: ' '}
+		r.rows = streamRows(phylipNames(l.Rows), func() rowText { return p.rows(r.scan(' ')) })
 	case Pairs.Files()[0]:
-		r.rows = &writtenPairs{layout: l, scanner: text.scan('\t')}
+		r.rows = writtenPairs(l, r.scan('\t'))
 	default:
-		if err := r.open(path, true); err != nil || !slices.Equal(r.Layout.Columns(), l.Columns()) || !slices.Equal(r.Layout.Rows, l.Rows) {
+		if err := r.open(true); err != nil || !slices.Equal(r.Layout.Columns(), l.Columns()) || !slices.Equal(r.Layout.Rows, l.Rows) {
 			r.Close()
-			return nil, fmt.Errorf("%s: %w", path, cmp.Or(err, errChanged()))
+			return nil, fmt.Errorf("%s: %w", path, cmp.Or(err, errChanged))
 		}
 		r.Layout = l
 	}
 	r.SkipLower()
-	r.rows = namedSource{r.rows, path}
+	r.rows = r.rows.naming(path)
 	return r, nil
 }
 
@@ -60,26 +59,21 @@ func (w writtenRows) nextRow() (label string, values []float64, ok bool) {
 }
 
 // writtenPairs reads a list whose order is known. It gives every row in turn.
-type writtenPairs struct {
-	layout  Layout
-	scanner *scanner
-	values  []float64
-}
-
-func (w *writtenPairs) row(i int, _ bool) ([]float64, error) {
-	l, s := w.layout, w.scanner
-	w.values = slices.Grow(w.values[:0], len(l.Columns()))[:len(l.Columns())]
-	for j, col := range l.Columns() {
-		switch {
-		case l.Cols == nil && j == i:
-			w.values[j] = 0
-		case l.Symmetric && j < i:
-			w.values[j] = math.NaN()
-		case s.nextLine() && s.isLabel(l.Rows[i]) && s.isLabel(col):
-			w.values[j], _ = s.value()
-		default:
-			s.fail("the pair of %q and %q should come here", l.Rows[i], col)
+func writtenPairs(l Layout, s *scanner) rowSource {
+	values := make([]float64, len(l.Columns()))
+	return func(i int, _ bool) ([]float64, error) {
+		for j, col := range l.Columns() {
+			switch {
+			case l.Cols == nil && j == i:
+				values[j] = 0
+			case l.Symmetric && j < i:
+				values[j] = math.NaN()
+			case s.nextLine() && s.isLabel(l.Rows[i]) && s.isLabel(col):
+				values[j], _ = s.value()
+			default:
+				s.fail("the pair of %q and %q should come here", l.Rows[i], col)
+			}
 		}
+		return values, s.err
 	}
-	return w.values, s.err
 }

@@ -10,8 +10,8 @@ import (
 type Limiter struct {
 	rate int64
 
-	mu   sync.Mutex
-	paid time.Time // when all reads granted so far will have had their time
+	mu        sync.Mutex
+	busyUntil time.Time // when the reads granted so far would end at this rate
 }
 
 // NewLimiter returns a Limiter, or nil if the rate is not positive.
@@ -38,11 +38,11 @@ func (l *Limiter) wait(ctx context.Context, n int) error {
 	// An idle link saves up no time, but one that only overslept catches up.
 	const slack = 5 * time.Millisecond
 	l.mu.Lock()
-	if now := time.Now(); now.Sub(l.paid) > slack {
-		l.paid = now
+	if now := time.Now(); now.Sub(l.busyUntil) > slack {
+		l.busyUntil = now
 	}
-	l.paid = l.paid.Add(time.Duration(n) * time.Second / time.Duration(l.rate))
-	until := l.paid
+	l.busyUntil = l.busyUntil.Add(time.Duration(n) * time.Second / time.Duration(l.rate))
+	until := l.busyUntil
 	l.mu.Unlock()
 	return sleep(ctx, time.Until(until))
 }

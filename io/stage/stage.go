@@ -2,9 +2,13 @@
 //
 // A copy that succeeds holds the file as it was listed, and one that fails
 // leaves nothing behind. The source is opened once, and read once in order.
+//
+// The package is exported for allpairs's own use and keeps working, but package
+// spmd is the supported API.
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,10 +69,7 @@ func Copy(ctx context.Context, f input.File, dst string, l *Limiter) (Hash, erro
 		return Hash{}, err
 	}
 	hash, err := transfer(ctx, out, src, f, l)
-	if closeErr := out.Close(); err == nil {
-		err = closeErr
-	}
-	if err != nil {
+	if err := cmp.Or(err, out.Close()); err != nil {
 		os.Remove(dst)
 		return Hash{}, err
 	}
@@ -83,9 +84,9 @@ type source interface {
 
 func transfer(ctx context.Context, dst io.Writer, src source, f input.File, l *Limiter) (Hash, error) {
 	hash := xxh3.New()
-	room := buffers.Get().(*[readSize]byte)
-	defer buffers.Put(room)
-	buf := room[:min(f.Size, l.step())]
+	pooled := buffers.Get().(*[readSize]byte)
+	defer buffers.Put(pooled)
+	buf := pooled[:min(f.Size, l.step())]
 	for done := int64(0); done < f.Size; done += int64(len(buf)) {
 		buf = buf[:min(int64(len(buf)), f.Size-done)]
 		if err := l.wait(ctx, len(buf)); err != nil {
@@ -94,7 +95,7 @@ func transfer(ctx context.Context, dst io.Writer, src source, f input.File, l *L
 		err := retry(ctx, func() error {
 			_, err := src.ReadAt(buf, done)
 			if err == io.EOF {
-				return changed()
+				return errChanged
 			}
 			return err
 		})
@@ -118,14 +119,12 @@ func checkUnchanged(src source, f input.File) error {
 		return err
 	}
 	if info.Size() != f.Size || info.ModTime().Unix() != time.Unix(0, f.ModTime).Unix() {
-		return changed()
+		return errChanged
 	}
 	return nil
 }
 
-func changed() error {
-	return errors.New("it changed after the job listed it; run again once nothing is writing to it")
-}
+var errChanged = errors.New("it changed after the job listed it; run again once nothing is writing to it")
 
 // retry repeats a step on the source while it fails in the way that a busy
 // file server does. Package os itself repeats after EINTR.

@@ -2,7 +2,7 @@
 //
 // An item is the path of a file on the host's scratch. Commands only ever see
 // such copies. A pair gets a value only from a command that succeeded and
-// printed exactly one number, and NA only from one that succeeded in silence.
+// printed exactly one number, and NA only from one that succeeded and printed nothing.
 package command
 
 import (
@@ -99,8 +99,8 @@ func (k *Kernel) Compare(ctx context.Context, b *spmd.Block) error {
 }
 
 func (k *Kernel) value(ctx context.Context, a, b string) (value float64, err error) {
-	home := filepath.Dir(filepath.Dir(a))
-	err = k.attempt(home, func(tmp string) error {
+	dir := filepath.Dir(filepath.Dir(a))
+	err = k.withRetries(dir, func(tmp string) error {
 		var stdout output
 		return k.runner.Run(ctx, shell.Call{
 			Template: k.compare, Values: shell.Values{"a": a, "b": b, "tmp": tmp}, Stdout: &stdout,
@@ -113,12 +113,12 @@ func (k *Kernel) value(ctx context.Context, a, b string) (value float64, err err
 	return value, err
 }
 
-// attempt calls try, with a fresh temporary folder under home, until its command
+// withRetries calls try, with a fresh temporary folder under dir, until its command
 // does not fail or the retries are used up.
-func (k *Kernel) attempt(home string, try func(tmp string) error) error {
+func (k *Kernel) withRetries(dir string, try func(tmp string) error) error {
 	defer k.runner.Turn()()
 	for retries := k.options.Retries; ; retries-- {
-		tmp, err := os.MkdirTemp(home, "tmp")
+		tmp, err := os.MkdirTemp(dir, "tmp")
 		if err != nil {
 			return err
 		}

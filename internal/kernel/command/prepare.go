@@ -14,22 +14,22 @@ import (
 	"allpairs/spmd"
 )
 
-// Prepare gives the file a home on scratch, with its unpacked copy in home/in
-// and whatever --prepare makes of it in home/out. The item is the path for {a} and {b}.
+// Prepare gives the file a folder on scratch, with its decompressed copy in in/
+// and whatever --prepare makes of it in out/. The item is the path for {a} and {b}.
 func (k *Kernel) Prepare(ctx context.Context, in *spmd.Input, w io.Writer) error {
-	home, err := os.MkdirTemp(in.Scratch, "file")
+	dir, err := os.MkdirTemp(in.Scratch, "file")
 	if err == nil {
-		err = os.Mkdir(filepath.Join(home, "in"), 0o777)
+		err = os.Mkdir(filepath.Join(dir, "in"), 0o777)
 	}
 	if err != nil {
 		return exit.With(exit.Failed, err)
 	}
-	path, err := shell.Offer(ctx, in.Path, filepath.Join(home, "in"))
+	path, err := shell.Offer(ctx, in.Path, filepath.Join(dir, "in"))
 	if err != nil {
 		return err
 	}
 	if k.prepare != nil {
-		path, err = k.derive(ctx, home, path)
+		path, err = k.runPrepare(ctx, dir, path)
 		if failure, ok := errors.AsType[*shell.Failure](err); ok {
 			return fmt.Errorf("--prepare failed: %w", failure)
 		} else if ctx.Err() != nil {
@@ -42,10 +42,10 @@ func (k *Kernel) Prepare(ctx context.Context, in *spmd.Input, w io.Writer) error
 	return err
 }
 
-// derive runs --prepare on the copy at in, and returns the path of the result.
-func (k *Kernel) derive(ctx context.Context, home, in string) (result string, err error) {
-	out := filepath.Join(home, "out", filepath.Base(in))
-	err = k.attempt(home, func(tmp string) error {
+// runPrepare runs --prepare on the copy at in, and returns the path of the result.
+func (k *Kernel) runPrepare(ctx context.Context, dir, in string) (result string, err error) {
+	out := filepath.Join(dir, "out", filepath.Base(in))
+	err = k.withRetries(dir, func(tmp string) error {
 		if err := shell.RemoveAll(filepath.Dir(out)); err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func (k *Kernel) derive(ctx context.Context, home, in string) (result string, er
 			Template: k.prepare, Values: shell.Values{"in": in, "out": out, "tmp": tmp},
 			Accept: func() (err error) {
 				if result = in; k.prepare.Uses("out") { // samtools faidx, for one, works in place
-					result, err = product(out)
+					result, err = preparedPath(out)
 				}
 				return err
 			},
@@ -65,9 +65,9 @@ func (k *Kernel) derive(ctx context.Context, home, in string) (result string, er
 	return result, err
 }
 
-// product returns the path by which to name what a command made of {out}. Many
+// preparedPath returns the path by which to name what a command made of {out}. Many
 // programs take that for a prefix, and add one suffix or several.
-func product(out string) (string, error) {
+func preparedPath(out string) (string, error) {
 	entries, err := os.ReadDir(filepath.Dir(out))
 	if err != nil {
 		return "", err

@@ -3,8 +3,9 @@ package command
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
+
+	"allpairs/internal/sys/number"
 )
 
 const (
@@ -26,7 +27,7 @@ func (o *output) Write(p []byte) (int, error) {
 }
 
 // value returns the number in a field, counted from 1, or in the whole output
-// for field 0. Silence gives NaN.
+// for field 0. Empty output gives NaN.
 func (o *output) value(field int) (float64, error) {
 	var lines []string
 	for line := range strings.Lines(string(o.data)) {
@@ -54,19 +55,13 @@ func (o *output) value(field int) (float64, error) {
 		return 0, o.reject(fmt.Sprintf("there is no column %d between tabs or spaces", field))
 	}
 	text := strings.TrimSpace(columns[max(field, 1)-1])
-	if value, ok := decimal(text); ok {
+	switch value, notation := number.Parse(text); notation {
+	case number.NoMark, number.Point:
 		return value, nil
-	}
-	if _, ok := decimal(strings.Replace(text, ",", ".", 1)); ok {
-		return 0, o.reject(fmt.Sprintf("%q has a comma; if that is a decimal comma, set LC_ALL=C", text))
+	case number.Comma, number.Ambiguous:
+		return 0, o.reject(fmt.Sprintf("%.40q has a comma; if that is a decimal comma, set LC_ALL=C", text))
 	}
 	return 0, o.reject(fmt.Sprintf("%.40q is not a finite number", text))
-}
-
-// decimal reads a number, but not the nan, inf and hexadecimal forms that ParseFloat allows.
-func decimal(text string) (float64, bool) {
-	value, err := strconv.ParseFloat(text, 64)
-	return value, err == nil && strings.Trim(text, "0123456789+-.eE") == ""
 }
 
 func (o *output) reject(why string) error {

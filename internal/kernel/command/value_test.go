@@ -2,6 +2,9 @@ package command
 
 import (
 	"math"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -63,4 +66,41 @@ func TestAnythingElseFailsAndIsQuoted(t *testing.T) {
 			t.Errorf("field %d of %.40q: got %v, %v; want %q", c.field, c.printed, got, err, c.want)
 		}
 	}
+}
+
+// FuzzValue holds the value to a regular expression for a line whose chosen column is a number.
+func FuzzValue(f *testing.F) {
+	for _, seed := range []string{"0", "  -1.5e-30\r\n\n", "a\tb\t97.5\t30\n", "a file\t\t7\n", " 12  40 total\n", " \n", "1\n2", "0,5", "nan", "0x1p2", "1e999"} {
+		for field := range uint8(4) {
+			f.Add(seed, field)
+		}
+	}
+	const space = `[\t-\r \x{85}\pZ]`
+	const decimal = `([+−-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+−-]?\d+)?)`
+	var bySpaces, byTabs [4]*regexp.Regexp
+	for field := range 4 {
+		before := strconv.Itoa(max(field-1, 0))
+		bySpaces[field] = regexp.MustCompile(`^` + space + `*(?:[^` + space[1:] + `+` + space + `+){` + before + `}` + decimal + `(?:` + space + `|$)`)
+		byTabs[field] = regexp.MustCompile(`^(?:[^\t]*\t){` + before + `}[\n-\r \x{85}\pZ]*` + decimal + `[\n-\r \x{85}\pZ]*(?:\t|$)`)
+	}
+	f.Fuzz(func(t *testing.T, printed string, field uint8) {
+		field %= 4
+		got, err := valueOf(printed, int(field))
+		lines := slices.DeleteFunc(strings.Split(printed, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+		want, ok := math.NaN(), len(lines) == 0
+		if len(lines) == 1 && (field > 0 || len(strings.Fields(printed)) == 1) {
+			pattern := bySpaces[field]
+			if field > 0 && strings.Contains(lines[0], "\t") {
+				pattern = byTabs[field]
+			}
+			if match := pattern.FindStringSubmatch(lines[0]); match != nil {
+				v, err := strconv.ParseFloat(strings.ReplaceAll(match[1], "−", "-"), 64)
+				want, ok = v, err == nil
+			}
+		}
+		ok = ok && len(printed) <= maxOutput
+		if (err == nil) != ok || ok && math.Float64bits(got) != math.Float64bits(want) {
+			t.Errorf("field %d of %q: got %v, %v; want %v", field, printed, got, err, want)
+		}
+	})
 }

@@ -17,14 +17,14 @@ import (
 	"allpairs/spmd"
 )
 
-// A Kernel is an spmd.Kernel for one word length.
+// A Kernel is an spmd.Kernel for one k-mer length.
 type Kernel struct {
 	method     *cvtree.Method
 	set        isa.Set
 	replicates []spmd.Kernel
 }
 
-// New returns a kernel, with so many replicates of the options' resampling.
+// New returns a kernel, with that many bootstrap or jackknife replicates.
 func New(o cvtree.Options, replicates int) (*Kernel, error) {
 	method, err := cvtree.New(o)
 	if err != nil {
@@ -48,7 +48,7 @@ func New(o cvtree.Options, replicates int) (*Kernel, error) {
 
 // Spec describes the kernel, as far as it can be before a file has been read.
 func (k *Kernel) Spec() spmd.Spec {
-	return spmd.Spec{Name: "cvtree", Settings: k.settings(k.given().Alphabet), Distance: true}
+	return spmd.Spec{Name: "cvtree", Settings: k.settings(k.options().Alphabet), Distance: true}
 }
 
 // SettingsFor returns the settings for files of the kind that Describe gave.
@@ -59,9 +59,9 @@ func (k *Kernel) SettingsFor(kind string) map[string]string {
 	return k.settings(cvtree.Protein)
 }
 
-func (k *Kernel) given() cvtree.Options { return k.method.Options(cvtree.Detect) }
+func (k *Kernel) options() cvtree.Options { return k.method.Options(cvtree.Detect) }
 
-// settings are named as the flags are.
+// settings returns the options under the names of their flags.
 func (k *Kernel) settings(a cvtree.Alphabet) map[string]string {
 	o := k.method.Options(a)
 	s := map[string]string{"metric": o.Metric.String()}
@@ -91,7 +91,7 @@ func (k *Kernel) Replicates() []spmd.Kernel { return k.replicates }
 
 // Hints tells the engine how the kernel is best run.
 func (k *Kernel) Hints() engine.Hints {
-	o := k.given()
+	o := k.options()
 	var leastRecords int64
 	if o.Resampling.Bootstrap || o.Resampling.Jackknife != 0 {
 		leastRecords = cvtree.FewestRecords
@@ -110,9 +110,9 @@ func (k *Kernel) Hints() engine.Hints {
 	}
 }
 
-// expansion goes by bacteria, and by what k suggests where the alphabet is not
-// given. A word takes 4 bytes, and a middle, which long words have to
-// themselves, 8 or 12.
+// expansion estimates a vector's size as a multiple of its file's, from bacterial
+// genomes; with no alphabet given, k suggests one. A k-mer takes 4 bytes, and its
+// core, the inner (k-2)-mer, takes 8 or 12. Long k-mers rarely share a core.
 func expansion(o cvtree.Options) float64 {
 	strands := 2.0
 	if o.Compat {
@@ -154,7 +154,7 @@ func (k *Kernel) Prepare(ctx context.Context, in *spmd.Input, w io.Writer) error
 	return k.method.Build(ctx, w, records, cvtree.Workspace{
 		Memory: in.Memory,
 		Spill: func() (cvtree.SpillFile, error) {
-			f, err := os.CreateTemp(in.Scratch, "letters")
+			f, err := os.CreateTemp(in.Scratch, "residues")
 			if err != nil {
 				return nil, exit.With(exit.Failed, err)
 			}

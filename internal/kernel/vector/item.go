@@ -17,16 +17,16 @@ const headerFloats = 8 // a cache line, which keeps the numbers aligned
 type header struct {
 	squares  float64 // the sum of the prepared vector with itself
 	exponent int     // the numbers were divided by 2 to this power
-	smallest float64 // the least magnitude but zero; Euclidean only
-	names    names
+	smallest float64 // the smallest magnitude other than zero; Euclidean only
+	names    nameHashes
 }
 
-// names has hashes, of 52 bits, of the names above a row of numbers, or zeros.
-type names struct{ sorted, ordered float64 }
+// nameHashes holds 52-bit hashes of a row's column names, or zeros if it has none.
+type nameHashes struct{ sorted, ordered float64 }
 
-func hashNames(list []string) names {
+func hashNames(list []string) nameHashes {
 	hash := func(list []string) float64 { return float64(xxh3.HashString(strings.Join(list, "\n")) >> 12) }
-	return names{hash(slices.Sorted(slices.Values(list))), hash(list)}
+	return nameHashes{hash(slices.Sorted(slices.Values(list))), hash(list)}
 }
 
 // A source is an item, in memory or on scratch: see spmd.Item.
@@ -55,7 +55,7 @@ func open(item source) (vector, error) {
 	v := vector{source: item}
 	h, err := v.numbers(-headerFloats, headerFloats, new([]byte))
 	if err == nil {
-		v.header = header{squares: h[0], exponent: int(h[1]), smallest: h[2], names: names{h[3], h[4]}}
+		v.header = header{squares: h[0], exponent: int(h[1]), smallest: h[2], names: nameHashes{h[3], h[4]}}
 	}
 	return v, err
 }

@@ -19,13 +19,13 @@ const widestPart = 16 * panel.Cols
 // memory and still leave every thread a few parts.
 func partEdge(tiles []*spmd.Tile, threads int, memory int64) int {
 	edge := widestPart
-	for edge > panel.Cols && (int64(threads)*workerBytes(edge, 2*panel.Depth) > memory || len(cut(tiles, edge)) <= 4*(threads-1)) {
+	for edge > panel.Cols && (int64(threads)*workerBytes(edge, 2*panel.Depth) > memory || len(splitTiles(tiles, edge)) <= 4*(threads-1)) {
 		edge -= panel.Cols
 	}
 	return edge
 }
 
-func cut(tiles []*spmd.Tile, edge int) []part {
+func splitTiles(tiles []*spmd.Tile, edge int) []part {
 	var parts []part
 	for _, t := range tiles {
 		for row := t.Rows.Lo; row < t.Rows.Hi; row += edge {

@@ -2,13 +2,17 @@ package vector
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
+	"allpairs/internal/sys/npy"
 	"allpairs/internal/test/testbed"
 )
 
@@ -44,14 +48,14 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
-func TestDoubtfulTextIsRefused(t *testing.T) {
+func TestAmbiguousTextIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                "no numbers",
 		"1,234":                           `line 1: "1,234" may be one number or two`,
 		"12\n1,234\n":                     `line 2: "1,234" may be one number or two`,
 		"1,5\n2,5\n":                      `"1,5", on line 1, may be one number or two`,
 		"7;1,234;2,345":                   `line 1: the comma in "1,234" may mark decimals or thousands`,
-		"1.234;2,5":                       "both points and commas",
+		"1.234;2,5":                       `"2,5" has a decimal comma, but line 1 has a point`,
 		`"1,234.5",2`:                     "no thousands separator",
 		"1,234 2,345":                     `line 1: "234 2" is not a number`,
 		"1,234, 2,345":                    "line 1: commas",
@@ -158,18 +162,44 @@ func TestArraysSavedByNumPy(t *testing.T) {
 	}
 }
 
+// FuzzRead checks that a vector is finite, that a text of nothing but plain numbers
+// gives those numbers, and that a vector comes back from each way to write it.
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{
-		"1,5;2", "[1,\n2]", "\"", "]", "[,]", "a\n1",
-		npyMagic + "\x01\x00\x2f\x00{'descr':'<f8','shape':(9223372036854775807,)}\n12345678",
-		npyMagic + "\x02\x00\xff\xff\xff\xff",
+		"1.5 -2 1e3", "1\r\n2.5\r\n", "a,b\n1.5,-2\n", "1,5;2", "[1,\n2]", "[[1.5],\n [-2]]", "# c\n\"1,5\"\n−2", "0x1p-2", "\"", "]", "[,]",
+		string(npy.AppendValues(npy.AppendHeader(nil, "1, 2"), []float64{1.5, -2})),
+		string(npy.AppendValues(npy.AppendHeader(nil, "1000000000000,"), []float64{1})),
+		npy.Magic + "\x02\x00\xff\xff\xff\xff",
 	} {
 		f.Add([]byte(seed))
 	}
+	plain := regexp.MustCompile(`^[\d.eE+\s-]*$`)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		x, _, err := read(bytes.NewReader(data), 0)
-		if err == nil && (len(x) == 0 || slices.ContainsFunc(x, func(v float64) bool { return math.IsNaN(v - v) })) {
-			t.Errorf("%q gives %v", data, x)
+		if err != nil {
+			return
+		}
+		if len(x) == 0 || slices.ContainsFunc(x, func(v float64) bool { return math.IsNaN(v - v) }) {
+			t.Fatalf("%q gives %v", data, x)
+		}
+		var want []float64
+		isPlain := plain.Match(data)
+		for _, field := range strings.Fields(string(data)) {
+			v, err := strconv.ParseFloat(field, 64)
+			want, isPlain = append(want, v), isPlain && err == nil
+		}
+		if isPlain && !slices.Equal(x, want) {
+			t.Fatalf("%q gives %v, not %v", data, x, want)
+		}
+		row := strings.Trim(fmt.Sprintf("%.17e", x), "[]")
+		for _, saved := range []string{
+			row, "[" + row + "]", strings.ReplaceAll(row, " ", ","), "level\r\n" + strings.ReplaceAll(row, " ", "\r\n"),
+			strings.NewReplacer(" ", ";", ".", ",").Replace(row) + ";",
+			string(npy.AppendValues(npy.AppendHeader(nil, fmt.Sprint(len(x), ",")), x)),
+		} {
+			if got, _, err := read(strings.NewReader(saved), 0); !slices.Equal(got, x) {
+				t.Fatalf("%v, saved as %q, gives %v, %v", x, saved, got, err)
+			}
 		}
 	})
 }

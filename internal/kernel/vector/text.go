@@ -1,42 +1,37 @@
 package vector
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"allpairs/internal/sys/number"
 	"allpairs/io/input"
 )
 
-const (
-	fillIn   = "fill in missing and infinite values, or drop them from every vector"
-	usePoint = "write numbers with a decimal point and no thousands separator"
-)
+const fillIn = "fill in missing and infinite values, or drop them from every vector"
 
 // readText reads one row or one column of numbers.
-func readText(r io.Reader, room allowance) (x []float64, columns []string, err error) {
-	b, err := io.ReadAll(io.LimitReader(input.Text(r), int64(room)+1))
+func readText(r io.Reader, limit memoryLimit) (x []float64, columns []string, err error) {
+	b, err := io.ReadAll(io.LimitReader(input.Text(r), int64(limit)+1))
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := room.check(int64(len(b)), 1); err != nil {
+	if err := limit.check(int64(len(b)), 1); err != nil {
 		return nil, nil, err
 	}
 	text := string(b)
 	if strings.ContainsRune(text, 0) {
 		return nil, nil, errors.New("it is neither text nor .npy; save it as CSV or with numpy.save")
 	}
-	if strings.ContainsAny(text, "\r−") {
-		text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "−", "-").Replace(text)
-	}
-	p := textParser{room: room}
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	p := textParser{limit: limit}
 	for line := range strings.Lines(text) {
 		p.line++
 		if err := p.parseLine(line); err != nil {
@@ -50,9 +45,9 @@ func readText(r io.Reader, room allowance) (x []float64, columns []string, err e
 	return p.x, p.columns, p.finish()
 }
 
-// A textParser collects numbers, and the evidence for what their commas mean.
+// A textParser collects the numbers of a text, and checks that they are one row or column.
 type textParser struct {
-	room    allowance
+	limit   memoryLimit
 	x       []float64
 	columns []string
 	line    int
@@ -60,12 +55,11 @@ type textParser struct {
 	depth   int   // of open brackets, inside which a row may take several lines
 	rows    int   // how many held numbers
 	inRow   int   // how many numbers the last one holds
-	wide    error // what to say if a row of several numbers proves not to be alone
-	heading error // and if no number follows the headings
+	wide    error // the error if a row of several numbers proves not to be the only row
+	heading error // the error if no number follows the headings
 
-	doubt        error // about the first number like 1,234
-	comma, point bool  // whether some number surely has that decimal mark
-	integers     int   // how many have neither a mark nor an exponent
+	marks    number.Marks
+	integers int // how many numbers have neither a decimal mark nor an exponent
 }
 
 func (p *textParser) parseLine(line string) error {
@@ -110,11 +104,11 @@ func (p *textParser) parseLine(line string) error {
 	return nil
 }
 
-func tableError(line string, number int) error {
+func tableError(line string, lineNumber int) error {
 	if decimalComma.MatchString(line) {
-		return fmt.Errorf("%s, on line %d, may be one number or two; %s", quote(line), number, usePoint)
+		return fmt.Errorf("%s, on line %d, may be one number or two; %s", quote(line), lineNumber, number.Advice)
 	}
-	return fmt.Errorf("this is a table, as the row on line %d has several numbers and is not the only one; save one row or one column per file", number)
+	return fmt.Errorf("this is a table, as the row on line %d has several numbers and is not the only one; save one row or one column per file", lineNumber)
 }
 
 // stripComment also trims the line, but keeps a leading tab: an empty cell.
@@ -127,9 +121,8 @@ func stripComment(line string) string {
 
 var (
 	spreadsheetError = regexp.MustCompile(`^#(N/A|NV\b|[A-Z/0]+[!?])`)
-	decimalComma     = regexp.MustCompile(`^[+-]?\d+,\d+([eE][+-]?\d+)?$`)
+	decimalComma     = regexp.MustCompile(`^[+−-]?\d+,\d+([eE][+−-]?\d+)?$`)
 	innerComma       = regexp.MustCompile(`^[^"]*\d,\d`)
-	thousands        = regexp.MustCompile(`^[+-]?[1-9]\d{0,2},\d{3}$`)
 )
 
 // isHeading says whether a line is a title or the names of columns: mostly
@@ -155,13 +148,15 @@ func cellsOf(line string) (cells []string) {
 	return cells
 }
 
+// isValue is false for a number with a comma, which may be a column's name.
 func isValue(cell string) bool {
-	_, err := strconv.ParseFloat(cell, 64)
-	return err == nil || isMissing(cell)
+	_, notation := number.Parse(cell)
+	return notation > number.TooLarge && notation < number.Comma || isMissing(cell)
 }
 
+// isMissing knows the ways to leave a value out that package number does not.
 func isMissing(cell string) bool {
-	return slices.Contains([]string{"", "na", "n/a", "null", "none", "missing"}, strings.ToLower(cell)) || spreadsheetError.MatchString(cell)
+	return cell == "" || strings.EqualFold(cell, "missing") || spreadsheetError.MatchString(cell)
 }
 
 func (p *textParser) parseCells(line string, bracketed bool) error {
@@ -175,10 +170,10 @@ func (p *textParser) parseCells(line string, bracketed bool) error {
 	switch {
 	case line == "":
 		return nil
-	case separator == ',' && !bracketed && thousands.MatchString(line):
-		return fmt.Errorf("%s may be one number or two; %s, and put a space after a comma between numbers", quote(line), usePoint)
+	case separator == ',' && !bracketed && number.IsAmbiguous(line):
+		return fmt.Errorf("%s may be one number or two; %s, and put a space after a comma between numbers", quote(line), number.Advice)
 	case separator == ',' && strings.Contains(line, ", ") && innerComma.MatchString(line):
-		return fmt.Errorf("commas seem to be both inside and between its numbers; %s", usePoint)
+		return fmt.Errorf("commas seem to be both inside and between its numbers; %s", number.Advice)
 	case separator == ' ':
 		line = strings.Join(strings.Fields(line), " ")
 	}
@@ -214,49 +209,32 @@ func (p *textParser) parseCell(cell string) error {
 	if len(cell) >= 2 && cell[0] == '"' && cell[len(cell)-1] == '"' {
 		cell = strings.TrimSpace(cell[1 : len(cell)-1])
 	}
-	number := cell
-	if strings.Contains(cell, ",") {
-		if !decimalComma.MatchString(cell) {
-			return fmt.Errorf("%s is not a plain number; %s", quote(cell), usePoint)
-		}
-		if !thousands.MatchString(cell) {
-			p.comma = true
-		} else if p.doubt == nil {
-			p.doubt = fmt.Errorf("line %d: the comma in %s may mark decimals or thousands; %s", p.line, quote(cell), usePoint)
-		}
-		number = strings.Replace(cell, ",", ".", 1)
-	} else if strings.Contains(cell, ".") {
-		p.point = true
-	} else if !strings.ContainsAny(cell, "eE") {
+	v, notation := number.Parse(cell)
+	switch {
+	case strings.Contains(cell, ",") && !decimalComma.MatchString(cell):
+		return fmt.Errorf("%s is not a plain number; %s", quote(cell), number.Advice)
+	case notation == number.TooLarge:
+		return fmt.Errorf("%s is too large for a 64-bit number", quote(cell))
+	case notation == number.Missing, notation == number.Infinite, notation == number.Invalid && isMissing(cell):
+		return fmt.Errorf("number %d is %s; %s", len(p.x)+1, quote(cell), fillIn)
+	case notation == number.Invalid:
+		return fmt.Errorf("%s is not a number; keep only the vector, and start any other line with #", quote(cell))
+	case !strings.ContainsAny(cell, ".,eE"):
 		p.integers++
 	}
-	v, err := strconv.ParseFloat(number, 64)
-	switch {
-	case errors.Is(err, strconv.ErrRange):
-		return fmt.Errorf("%s is too large for a 64-bit number", quote(cell))
-	case err != nil && isMissing(cell), math.IsNaN(v), math.IsInf(v, 0):
-		return fmt.Errorf("number %d is %s; %s", len(p.x)+1, quote(cell), fillIn)
-	case err != nil || strings.Contains(cell, "_"):
-		return fmt.Errorf("%s is not a number; keep only the vector, and start any other line with #", quote(cell))
-	case p.comma && p.point:
-		return fmt.Errorf("with %s, both points and commas are used in numbers; %s", quote(cell), usePoint)
-	}
+	p.marks.Add(p.line, []byte(cell), notation)
 	p.x = append(p.x, v)
-	return p.room.check(int64(len(p.x)), 8)
+	return p.limit.check(int64(len(p.x)), 8)
 }
 
 func (p *textParser) finish() error {
 	switch {
 	case p.depth > 0:
 		return fmt.Errorf("line %d: the file ends before its closing bracket; copy it again", p.line)
-	case p.doubt != nil && !p.comma:
-		return p.doubt
 	case len(p.x) > 0:
-		return nil
-	case p.heading != nil:
-		return p.heading
+		return p.marks.Check()
 	}
-	return errors.New("it holds no numbers")
+	return cmp.Or(p.heading, errors.New("it holds no numbers"))
 }
 
 // quote shows the start of a user's text in a message.

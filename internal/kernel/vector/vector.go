@@ -92,11 +92,11 @@ func (k *Kernel) Compare(ctx context.Context, b *spmd.Block) error {
 	}
 	memory := b.Memory / 2 // the last block's workers may not have been collected yet
 	edge := partEdge(b.Tiles, b.Threads, memory)
-	parts := cut(b.Tiles, edge)
+	parts := splitTiles(b.Tiles, edge)
 	workers := make([]*worker, b.Threads)
 	return b.Split(len(parts), func(thread, i int) error {
 		if workers[thread] == nil {
-			workers[thread] = &worker{Kernel: k, window: windowLength(edge, memory/int64(b.Threads))}
+			workers[thread] = &worker{metric: k.metric, set: k.set, window: windowLength(edge, memory/int64(b.Threads))}
 		}
 		p := parts[i]
 		rows, cols := vectors[p.rows.Lo:p.rows.Hi], vectors[p.cols.Lo:p.cols.Hi]
@@ -106,7 +106,7 @@ func (k *Kernel) Compare(ctx context.Context, b *spmd.Block) error {
 	})
 }
 
-// openAll reads the headers, and sees that the vectors' numbers line up.
+// openAll reads the headers, and checks that the vectors agree in length and column order.
 func openAll(items []spmd.Item) ([]vector, error) {
 	vectors := make([]vector, len(items))
 	lastWith := map[float64]int{} // by set of names

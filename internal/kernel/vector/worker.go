@@ -7,12 +7,14 @@ import (
 	"unsafe"
 
 	"allpairs/internal/kernel/vector/internal/panel"
+	"allpairs/internal/sys/isa"
 )
 
 // A worker compares parts on one thread. It passes over their vectors once, a
 // window at a time, so its memory does not grow with their length.
 type worker struct {
-	*Kernel
+	metric Metric
+	set    isa.Set
 	window int // how many numbers to take of each vector at once; a multiple of panel.Depth
 
 	views [][]float64 // that window of each row, and then of each column
@@ -52,7 +54,8 @@ func (w *worker) compare(ctx context.Context, rows, cols []vector, triangle bool
 	return w.finish(ctx, rows, cols, triangle, set)
 }
 
-// eachRun passes over some vectors, and calls do for each run of up to panel.Depth numbers of w.views.
+// eachRun reads the vectors into w.views a window at a time, and calls do for
+// each run, which is up to panel.Depth consecutive numbers of every view.
 func (w *worker) eachRun(ctx context.Context, vectors []vector, do func(from, depth int)) error {
 	w.views, w.bufs = resize(w.views, len(vectors)), resize(w.bufs, len(vectors))
 	for start, n := 0, vectors[0].length(); start < n; start += w.window {

@@ -57,7 +57,7 @@ func values(t *testing.T, w *worker, rows, cols []vector, triangle bool) map[[2]
 }
 
 func bestWorker(metric Metric) *worker {
-	return &worker{Kernel: New(metric, slices.Max(isa.Supported())), window: 16 * panel.Depth}
+	return &worker{metric: metric, set: slices.Max(isa.Supported()), window: 16 * panel.Depth}
 }
 
 func normal(random *rand.Rand, count, n int) [][]float64 {
@@ -160,7 +160,7 @@ func TestBitsDoNotDependOnTheLayout(t *testing.T) {
 				t.Errorf("%s of equal vectors is %v", metric, same)
 			}
 			for _, set := range isa.Supported() {
-				w := &worker{Kernel: New(metric, set), window: panel.Depth * (1 + random.IntN(2))}
+				w := &worker{metric: metric, set: set, window: panel.Depth * (1 + random.IntN(2))}
 				for range 3 {
 					at := 1 + random.IntN(52)
 					for pair, v := range values(t, w, items[at:], items[:at], false) {
@@ -215,7 +215,7 @@ func TestPartsCoverEachPairOnceWithinMemory(t *testing.T) {
 	for _, memory := range []int64{2 << 20, 4 << 20, 1 << 30} {
 		const threads = 4
 		edge := partEdge(tiles, threads, memory)
-		parts := cut(tiles, edge)
+		parts := splitTiles(tiles, edge)
 		if threads*workerBytes(edge, windowLength(edge, memory/threads)) > memory || len(parts) < threads {
 			t.Errorf("%d bytes give %d parts of edge %d", memory, len(parts), edge)
 		}

@@ -63,8 +63,8 @@ func putPlain(b []byte, values []float64, separator byte, least float64) int {
 	return len(values)
 }
 
-// appendValue equals strconv's 'f' with 10 decimals, but for the words, a zero
-// with no sign, and keepTiny.
+// appendValue equals strconv's 'f' with 10 decimals, except for NA, FAILED and
+// Inf, that zero has no sign, and keepTiny.
 func appendValue(b []byte, v float64, keepTiny bool) []byte {
 	size := math.Abs(v)
 	switch {
@@ -95,7 +95,7 @@ func appendValue(b []byte, v float64, keepTiny bool) []byte {
 
 // tenDecimals rounds v, which is from 0 up to 10, to units of 1e-10. The
 // product's own rounding can bring it onto a half but never across one, so the
-// result is sure unless it is on one.
+// result is certain unless it is exactly on one.
 func tenDecimals(v float64) (units uint64, sure bool) {
 	const shift = 1 << 52 // adding this rounds to an integer, left in the low bits
 	scaled := float64(v * 1e10)
