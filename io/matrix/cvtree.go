@@ -23,7 +23,7 @@ func (r *Reader) openCVTree(n int) (found bool, err error) {
 	if start, _ := file.Peek(512); !bytes.ContainsFunc(start, func(c rune) bool { return c > '~' || c == 0 }) {
 		return false, nil
 	}
-	s, size, err := r.copyToSpool(file)
+	spool, size, err := r.copyToSpool(file)
 	if err != nil {
 		return true, err
 	}
@@ -34,5 +34,5 @@ func (r *Reader) openCVTree(n int) (found bool, err error) {
 	if err := r.Layout.checkLabels(); err != nil {
 		return true, err
 	}
-	return true, r.useGrid(spooledGrid(s, lower, n, n))
+	return true, r.useGrid(spooledGrid(spool, lower, n, n))
 }

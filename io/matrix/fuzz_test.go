@@ -84,7 +84,7 @@ func encoded(t testing.TB, format Format, m whole) []byte {
 
 // FuzzLabels checks that any label comes back from a table, a list of pairs and a list of labels.
 func FuzzLabels(f *testing.F) {
-	for _, label := range awkwardLabels() {
+	for _, label := range append(awkwardLabels(), "", "\x1a") {
 		f.Add(label)
 	}
 	f.Fuzz(func(t *testing.T, label string) {

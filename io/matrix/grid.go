@@ -59,8 +59,8 @@ type grid struct {
 	bytes          []byte
 }
 
-func spooledGrid(s *spool, stored shape, rows, cols int) *grid {
-	return &grid{file: s, element: npy.Float64, shape: stored, rows: rows, cols: cols}
+func spooledGrid(spool io.ReaderAt, stored shape, rows, cols int) *grid {
+	return &grid{file: spool, element: npy.Float64, shape: stored, rows: rows, cols: cols}
 }
 
 // bandRows aims at reads of 2 KiB, within 16 to 256 MiB for the band.

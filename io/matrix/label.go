@@ -30,7 +30,7 @@ func tableLabel(label string) string {
 // lineLabel is for a list, where quotes are needed less often than in a table.
 func lineLabel(label string) string {
 	label = escapeFormula(label)
-	if label == "" || label[0] == '"' || strings.ContainsAny(label, "\t\r\n") || label != strings.TrimSpace(label) {
+	if label == "" || label[0] == '"' || isSpace(label[0]) || strings.ContainsAny(label, "\t\r\n") || label != strings.TrimSpace(label) {
 		return quote(label)
 	}
 	return label

@@ -58,6 +58,7 @@ import gzip, numpy as np
 square = np.array([[0, .25, .5], [.25, 0, .125], [.5, .125, 0]])
 np.save("square", square)
 np.save("single", square.astype("f4"))
+np.save("half", square.astype("f2"))
 np.save("big-endian", square.astype(">f8"))
 np.save("condensed", [.25, .5, .125])
 np.save(gzip.open("packed.npy", "wb"), [.25, .5, .125])
@@ -70,7 +71,7 @@ np.save("empty", np.zeros((0, 3)))
 open("short.npy", "wb").write(open("square.npy", "rb").read()[:-8])
 `)
 	path := func(name string) string { return filepath.Join(dir, name+".npy") }
-	for _, name := range []string{"square", "single", "big-endian", "condensed", "packed", "version3"} {
+	for _, name := range []string{"square", "single", "half", "big-endian", "condensed", "packed", "version3"} {
 		got, err := load(path(name))
 		check(t, err)
 		wantSame(t, got, three("0", "1", "2"))

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"unicode"
@@ -98,7 +99,7 @@ func (r *Reader) openPairs(separator byte, after int) error {
 		r.NoDiagonal = !hasSelf
 	}
 
-	s, cells, err := r.mapBlanks(len(rows.list), len(cols.list))
+	spool, cells, err := r.mapBlanks(len(rows.list), len(cols.list))
 	if err != nil {
 		return err
 	}
@@ -119,7 +120,7 @@ func (r *Reader) openPairs(separator byte, after int) error {
 			r.Notes = append(r.Notes, fmt.Sprintf("the list lacks %d pairs, which are read as NA", missing))
 		}
 	}
-	return r.useGrid(spooledGrid(s, full, len(rows.list), len(cols.list)))
+	return r.useGrid(spooledGrid(spool, full, len(rows.list), len(cols.list)))
 }
 
 // mappedCells is a spool that can be filled in any order.
@@ -128,25 +129,19 @@ type mappedCells struct {
 	cols  int
 }
 
-func (r *Reader) mapBlanks(rows, cols int) (*spool, mappedCells, error) {
+func (r *Reader) mapBlanks(rows, cols int) (*os.File, mappedCells, error) {
 	const most = 1 << 32
 	if rows*cols > most {
 		return nil, mappedCells{}, fmt.Errorf("a list of pairs may make a matrix of at most %d cells, not %d by %d; use a table or npy", most, rows, cols)
 	}
-	s, err := r.newSpool()
+	// Writing every cell now makes a full disk an error, where the mapping would crash.
+	blanks := slices.Repeat([]float64{blank()}, cols)
+	spool, err := r.spoolRows(func(int, bool) ([]float64, error) { return blanks, nil }, indices(rows), full, cols)
 	if err != nil {
 		return nil, mappedCells{}, err
 	}
-	// Writing every cell now makes a full disk an error, where the mapping would crash.
-	blanks := slices.Repeat([]float64{blank()}, cols)
-	for i := 0; i < rows && s.add(blanks) == nil; {
-		i++
-	}
-	if err := s.finish(); err != nil {
-		return nil, mappedCells{}, err
-	}
-	b, err := unix.Mmap(int(s.Fd()), 0, 8*rows*cols, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
-	return s, mappedCells{b, cols}, spoolError(err)
+	b, err := unix.Mmap(int(spool.Fd()), 0, 8*rows*cols, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	return spool, mappedCells{b, cols}, spoolError(err)
 }
 
 func (m mappedCells) get(i, j int) float64 {

@@ -74,6 +74,7 @@ func locate(path string) (string, os.FileInfo, error) {
 	return "", nil, fmt.Errorf("%s has no matrix.npy, matrix.tsv, matrix.phylip or pairs.tsv", path)
 }
 
+// otherMagics start zip and Office files, HDF5 and NetCDF.
 var otherMagics = []string{"PK\x03\x04", "\xd0\xcf\x11\xe0", "\x89HDF", "CDF\x01", "CDF\x02"}
 
 func (r *Reader) open(regular bool) error {
@@ -153,11 +154,11 @@ type contextReader struct {
 	io.Reader
 }
 
-func (s contextReader) Read(b []byte) (int, error) {
-	if s.ctx.Err() != nil {
-		return 0, context.Cause(s.ctx)
+func (c contextReader) Read(b []byte) (int, error) {
+	if c.ctx.Err() != nil {
+		return 0, context.Cause(c.ctx)
 	}
-	return s.Reader.Read(b)
+	return c.Reader.Read(b)
 }
 
 // numbered labels the rows of a file that has no labels.

@@ -3,6 +3,7 @@ package matrix
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,41 +15,49 @@ import (
 // ErrTemporary marks a failure to read that is not the matrix's fault.
 var ErrTemporary = errors.New("cannot write to the temporary folder")
 
-// A spool is a temporary file that lasts until its Reader is closed.
-type spool struct {
-	*os.File
-	w   *bufio.Writer // keeps its first error for finish
-	buf []byte
-}
-
-func (r *Reader) newSpool() (*spool, error) {
+// newSpool returns a spool: a temporary file that lasts until r is closed.
+func (r *Reader) newSpool() (*os.File, error) {
 	file, err := os.CreateTemp("", "allpairs-matrix-")
 	if err != nil {
 		return nil, spoolError(err)
 	}
 	os.Remove(file.Name()) // so that it is freed even if we are killed
 	r.files = append(r.files, file)
-	return &spool{File: file, w: bufio.NewWriterSize(file, flushSize)}, nil
+	return file, nil
 }
 
-func (s *spool) add(values []float64) error {
-	s.buf = npy.AppendValues(s.buf[:0], values)
-	_, err := s.w.Write(s.buf)
-	return spoolError(err)
+// spoolRows reads rows in the given order, and writes the stored part of each to its place in a spool.
+func (r *Reader) spoolRows(source rowSource, order []int, stored shape, cols int) (*os.File, error) {
+	spool, err := r.newSpool()
+	if err != nil {
+		return nil, err
+	}
+	var b []byte
+	for _, i := range order {
+		row, err := source(i, false)
+		if err := cmp.Or(err, context.Cause(r.ctx)); err != nil {
+			return nil, err
+		}
+		lo, hi := stored.span(i, cols)
+		b = npy.AppendValues(b[:0], row[lo:hi])
+		if _, err := spool.WriteAt(b, 8*stored.start(i, cols)); err != nil {
+			return nil, spoolError(err)
+		}
+	}
+	return spool, nil
 }
 
 // copyToSpool saves the rest of a stream, and returns its size.
-func (r *Reader) copyToSpool(from io.Reader) (*spool, int64, error) {
-	s, err := r.newSpool()
+func (r *Reader) copyToSpool(from io.Reader) (*os.File, int64, error) {
+	spool, err := r.newSpool()
 	if err != nil {
 		return nil, 0, err
 	}
-	// Hiding ReadFrom keeps a failure to write apart from a failure to read.
-	size, err := io.Copy(struct{ io.Writer }{s.w}, from)
-	return s, size, cmp.Or(s.finish(), err)
+	// w keeps a failure to write for Flush. Hiding its ReadFrom keeps that apart from a failure to read.
+	w := bufio.NewWriterSize(spool, flushSize)
+	size, err := io.Copy(struct{ io.Writer }{w}, from)
+	return spool, size, cmp.Or(spoolError(w.Flush()), err)
 }
-
-func (s *spool) finish() error { return spoolError(s.w.Flush()) }
 
 func spoolError(err error) error {
 	if err == nil {
@@ -64,9 +73,9 @@ func (r *Reader) savePipe() error {
 		return err
 	}
 	defer pipe.Close()
-	s, _, err := r.copyToSpool(contextReader{r.ctx, pipe})
+	spool, _, err := r.copyToSpool(contextReader{r.ctx, pipe})
 	if err == nil {
-		r.path = fmt.Sprintf("/proc/self/fd/%d", s.Fd())
+		r.path = fmt.Sprintf("/proc/self/fd/%d", spool.Fd())
 	}
 	return err
 }

@@ -2,13 +2,10 @@ package matrix
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-
-	"allpairs/internal/sys/npy"
 )
 
 // Keep narrows the matrix to some labels, in the order given. A side of a
@@ -24,7 +21,14 @@ func (r *Reader) Keep(labels []string) error {
 	if r.rows = r.rows.subset(rows, cols); slices.IsSorted(rows) {
 		return nil
 	}
-	return r.reorder(rows, len(cols))
+	// The file can be read only in its own order, so the rows are rearranged in a spool.
+	order := indices(len(rows))
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(rows[a], rows[b]) })
+	spool, err := r.spoolRows(r.rows, order, full, len(cols))
+	if err == nil {
+		r.rows = spooledGrid(spool, full, len(rows), len(cols)).row
+	}
+	return err
 }
 
 // find returns the positions of some labels. One that is given twice counts once.
@@ -93,29 +97,4 @@ func (source rowSource) subset(rows, cols []int) rowSource {
 		}
 		return appendAt(values, row, cols), nil
 	}
-}
-
-// reorder reads a subset's rows in the order of their indices in the file, and puts each in its place in a spool.
-func (r *Reader) reorder(rows []int, cols int) error {
-	s, err := r.newSpool()
-	if err != nil {
-		return err
-	}
-	order := indices(len(rows))
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(rows[a], rows[b]) })
-	for _, i := range order {
-		if err := context.Cause(r.ctx); err != nil {
-			return err
-		}
-		row, err := r.rows(i, false)
-		if err != nil {
-			return err
-		}
-		s.buf = npy.AppendValues(s.buf[:0], row)
-		if _, err := s.WriteAt(s.buf, int64(i)*int64(len(s.buf))); err != nil {
-			return spoolError(err)
-		}
-	}
-	r.rows = spooledGrid(s, full, len(rows), cols).row
-	return nil
 }

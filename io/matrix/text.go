@@ -126,23 +126,10 @@ func streamRows(labels []string, start func() rowText) rowSource {
 
 // useTriangle copies the stored part of each row to a spool, where columns can be read too.
 func (r *Reader) useTriangle(stored shape) error {
-	s, err := r.newSpool()
+	n := len(r.Layout.Rows)
+	spool, err := r.spoolRows(r.rows, indices(n), stored, n)
 	if err != nil {
 		return err
 	}
-	n := len(r.Layout.Rows)
-	for i := range n {
-		row, err := r.rows(i, false)
-		if err != nil {
-			return err
-		}
-		lo, hi := stored.span(i, n)
-		if err := s.add(row[lo:hi]); err != nil {
-			return err
-		}
-	}
-	if err := s.finish(); err != nil {
-		return err
-	}
-	return r.useGrid(spooledGrid(s, stored, n, n))
+	return r.useGrid(spooledGrid(spool, stored, n, n))
 }

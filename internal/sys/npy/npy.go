@@ -89,11 +89,10 @@ func readDictionary(r io.Reader) (text string, size int64, err error) {
 		_, err = io.ReadFull(r, dictionary)
 	}
 	switch {
-	case err == io.EOF || err == io.ErrUnexpectedEOF || length > maxDictionary:
+	case err != nil && err != io.EOF && err != io.ErrUnexpectedEOF: // not the file's fault
+	case err != nil || length > maxDictionary || string(start[:len(Magic)]) != Magic:
 		err = errDamaged
-	case err == nil && string(start[:len(Magic)]) != Magic:
-		err = errDamaged
-	case err == nil && (version < 1 || version > 3):
+	case version < 1 || version > 3:
 		err = fmt.Errorf("the file has .npy version %d; save it as version 1, 2 or 3", version)
 	}
 	return string(dictionary), int64(used + len(dictionary)), err
