@@ -29,25 +29,25 @@ const (
 
 // Parse reads a number that has no white space around it.
 func Parse[Text string | []byte](text Text) (float64, Notation) {
-	// Up to 15 digits with a decimal point are common, and one division rounds them correctly.
+	// Up to 15 digits with a decimal mark are common, and one division rounds them correctly.
 	var digits, scale int64
+	notation := NoMark
 	for i := range len(text) {
 		switch c := text[i]; {
 		case c-'0' <= 9 && i < 15:
 			digits, scale = digits*10+int64(c-'0'), scale*10
 		case c == '.' && scale == 0 && i > 0:
-			scale = 1
+			scale, notation = 1, Point
+		case c == ',' && scale == 0 && i > 0 && (text[0] == '0' || len(text)-i != len(",234")):
+			scale, notation = 1, Comma
 		default:
 			return parseAny(string(text))
 		}
 	}
-	switch {
-	case len(text) == 0:
+	if len(text) == 0 {
 		return 0, Invalid
-	case scale == 0:
-		return float64(digits), NoMark
 	}
-	return float64(digits) / float64(scale), Point
+	return float64(digits) / float64(max(scale, 1)), notation
 }
 
 func parseAny(text string) (float64, Notation) {
