@@ -152,13 +152,21 @@ func listing(t testing.TB, dir string) (names []string) {
 	return names
 }
 
+// TestFullDisk comes early because its limit also holds for go test's own log of
+// opened files, which grows with each test and with the length of TMPDIR.
+func TestFullDisk(t *testing.T) {
+	for _, f := range allFormats() {
+		t.Run(string(f), func(t *testing.T) { testFullDisk(t, f, examples()["several flushes"]) })
+	}
+}
+
 func TestSinkConformance(t *testing.T) {
 	for _, f := range allFormats() {
 		for name, m := range examples() {
 			t.Run(string(f)+"/"+name, func(t *testing.T) { testRoundTrip(t, f, m) })
 		}
 		for name, test := range map[string]func(*testing.T, Format, whole){
-			"unfinished": testUnfinished, "killed": testKilled, "full disk": testFullDisk, "size": testSize, "spoilt": testSpoilt,
+			"unfinished": testUnfinished, "killed": testKilled, "size": testSize, "spoilt": testSpoilt,
 		} {
 			t.Run(string(f)+"/"+name, func(t *testing.T) { test(t, f, examples()["several flushes"]) })
 		}
