@@ -17,6 +17,7 @@ import (
 
 	"allpairs/internal/result/record"
 	"allpairs/internal/test/testbed"
+	"allpairs/io/journal"
 )
 
 const baseImage = "allpairs-base"
@@ -181,31 +182,38 @@ func heldBy(job *record.Run, rank record.Rank) []string {
 }
 
 func (c *cluster) testLostHost(t *testing.T) {
-	// While the gate stands, each host compares ten pairs and is then stuck, so
-	// the kill comes in mid-run however slow the machine is.
+	// While the file "hold" exists, each host compares ten pairs and then waits,
+	// so the kill comes in mid-run however slow the machine is.
 	const value = "cat {a} {b} | sort | cksum"
-	flags := []string{"--field", "1", "--exec", `if [ -e /outputs/gate ]; then
-		echo >>/outputs/begun-$(hostname); sleep 0.1
-		while [ -e /outputs/gate ] && [ $(wc -l </outputs/begun-$(hostname)) -gt 10 ]; do sleep 0.2; done
+	flags := []string{"--field", "1", "--exec", `if [ -e /outputs/hold ]; then
+		echo >>/outputs/begun-$(hostname)
+		while [ -e /outputs/hold ] && [ $(wc -l </outputs/begun-$(hostname)) -gt 10 ]; do sleep 0.2; done
 	fi; ` + value}
 	want := matrixOf(t, c.inputs, "--field", "1", "--exec", "export LC_ALL=C; "+value)
-	gate := filepath.Join(c.outputs, "gate")
-	check(t, os.WriteFile(gate, nil, 0o644))
+	hold := filepath.Join(c.outputs, "hold")
+	check(t, os.WriteFile(hold, nil, 0o644))
 
 	var log strings.Builder
-	doomed := c.job(t, c.hosts, "lost", flags...)
-	doomed.Stdout, doomed.Stderr = &log, &log
-	check(t, doomed.Start())
+	interrupted := c.job(t, c.hosts, "lost", flags...)
+	interrupted.Stdout, interrupted.Stderr = &log, &log
+	check(t, interrupted.Start())
 	for _, host := range c.hosts {
-		testbed.Await(t, host+" to be stuck", func() bool {
+		testbed.Await(t, host+" to be held", func() bool {
 			begun, _ := os.ReadFile(filepath.Join(c.outputs, "begun-"+host))
 			return len(begun) > 10
 		})
 	}
+	testbed.Await(t, "a checkpoint", func() bool {
+		paths, _ := journal.List(filepath.Join(c.outputs, "lost"))
+		return slices.ContainsFunc(paths, func(path string) bool {
+			saved, _ := journal.Scan(t.Context(), path)
+			return len(saved.Tiles) > 0
+		})
+	})
 	rest, lost := c.hosts[:3], c.hosts[3]
 	run(t, "docker", "kill", c.containers[lost])
-	if err := doomed.Wait(); err == nil {
-		t.Fatalf("the job ended well without %s:\n%s", lost, &log)
+	if err := interrupted.Wait(); err == nil {
+		t.Fatalf("the job succeeded without %s:\n%s", lost, &log)
 	}
 	for _, host := range rest {
 		testbed.Await(t, "the rank on "+host+" to end", func() bool { return !c.runs(t, host, "allpairs") })
@@ -214,7 +222,7 @@ func (c *cluster) testLostHost(t *testing.T) {
 		t.Fatal("the broken job left a matrix")
 	}
 
-	check(t, os.Remove(gate))
+	check(t, os.Remove(hold))
 	job := c.finish(t, want, rest, "lost", flags...)
 	t.Logf("%d pairs reused, %d computed", job.PairsReused, job.PairsComputed)
 	if pairs := int64(len(job.Inputs) * (len(job.Inputs) - 1) / 2); job.PairsReused == 0 || job.PairsReused+job.PairsComputed != pairs {

@@ -33,6 +33,7 @@ func TestPackages(t *testing.T) {
 	prefix := publicDir(t)
 	unpack(t, dist, runtime.GOARCH, prefix)
 	t.Run("architectures", func(t *testing.T) { testArchitectures(t, dist) })
+	t.Run("arm64 gives the same bits", func(t *testing.T) { testARM64(t, dist) })
 	t.Run("tarball", func(t *testing.T) { testMainJob(t, prefix+"/bin/allpairs") })
 	t.Run("licences", func(t *testing.T) { testLicences(t, prefix) })
 	t.Run("man page", func(t *testing.T) { testManPage(t, prefix) })
@@ -48,7 +49,8 @@ func TestGoInstallFromAFreshClone(t *testing.T) {
 	}
 	clone, bin := t.TempDir(), publicDir(t)
 	run(t, "git", "clone", "--quiet", testbed.Root(t), clone)
-	run(t, "env", "GOBIN="+bin, "go", "-C", clone, "install", ".")
+	// Without -trimpath, every package would be compiled again for each new folder.
+	run(t, "env", "GOBIN="+bin, "go", "-C", clone, "install", "-trimpath", ".")
 	check(t, os.RemoveAll(clone))
 	testMainJob(t, bin+"/allpairs")
 }
@@ -125,7 +127,7 @@ func testMainJob(t *testing.T, program string) {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
 		if !strings.Contains(read(t, home, out, "report.html"), "</html>") {
-			t.Error("the report is not whole")
+			t.Error("the report is truncated")
 		}
 	}
 	succeed(t, testbed.Command(t, program, "run", inputs, "-o", "alone"), "alone")

@@ -24,12 +24,15 @@ func TestAutoStopsExchangingOnASlowNetwork(t *testing.T) {
 	r := testbed.Succeed(t, slow)
 
 	run := readRecord(t, out)
-	if readText(t, out, "matrix.tsv") != want || run.Exchange || strings.Count(r.Stderr, "the network is slower") != 1 {
-		t.Errorf("the matrix differs, or the exchange went on:\n%s", r.Stderr)
+	if readText(t, out, "matrix.tsv") != want || run.Exchange || strings.Count(r.Stderr, "network is slower") != 1 {
+		t.Errorf("the matrix differs, or the exchange continued:\n%s", r.Stderr)
 	}
+	// When the ranks stop exchanging depends on the load, but some file is then read by two hosts.
+	read := 0
 	for _, rank := range run.Ranks {
-		if rank.BytesReceived > rank.BytesPrepared {
-			t.Errorf("%s received %d bytes, and prepared only %d", rank.Host, rank.BytesReceived, rank.BytesPrepared)
-		}
+		read += rank.FilesRead
+	}
+	if read <= len(run.Inputs) {
+		t.Errorf("the hosts read only %d files, so none prepared its own copy", read)
 	}
 }

@@ -46,7 +46,7 @@ func TestInputAsSavedGivesTheCleanMatrix(t *testing.T) {
 	}
 }
 
-func TestInputFaultsComeInOneMessage(t *testing.T) {
+func TestBadInputsAreReportedInOneMessage(t *testing.T) {
 	dir := testbed.Proteomes(t, 3, 3000)
 	r := inputShell(t, dir, `
 		gzip <s1.faa | head -c 500 >cut.faa.gz

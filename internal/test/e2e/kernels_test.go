@@ -14,7 +14,7 @@ import (
 // TestKernelConformance holds every built-in kernel to the contract of
 // spmd.Kernel: a pair's value depends on nothing but its two files.
 func TestKernelConformance(t *testing.T) {
-	proteomes, genomes, numbers := filesIn(t, testbed.Proteomes(t, 70, 4000)), filesIn(t, testbed.Genomes(t, 9, 30_000)), kernelNumbers(t, 70, 301)
+	proteomes, genomes, numbers := filesIn(t, testbed.Proteomes(t, 70, 4000)), filesIn(t, testbed.Genomes(t, 9, 30_000)), randomVectors(t, 70, 301)
 	for name, c := range map[string]struct{ files, flags []string }{
 		"hao":        {proteomes, []string{"-k", "5"}},
 		"hao dna":    {genomes, []string{"-k", "9"}},
@@ -52,7 +52,7 @@ func TestKernelConformance(t *testing.T) {
 	}
 }
 
-func kernelNumbers(t *testing.T, files, length int) (paths []string) {
+func randomVectors(t *testing.T, files, length int) (paths []string) {
 	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
 	for i := range files {
 		var text strings.Builder

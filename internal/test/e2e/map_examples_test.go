@@ -27,8 +27,8 @@ func TestMapExampleBLAST(t *testing.T) {
 	dir := mapExample(t, "blast")
 	single := testbed.Command(t, blastp, "-query", "proteomes/s2.faa", "-db", "db/proteins", "-evalue", "1e-5", "-outfmt", "6")
 	single.Dir = dir
-	want, queries := testbed.Succeed(t, single).Stdout, strings.Count(execRead(t, dir, "proteomes", "s2.faa"), ">")
-	if got := execRead(t, dir, "hits.tsv"); got != want || strings.Count(got, "\n") < queries || queries <= 200 {
+	want, queries := testbed.Succeed(t, single).Stdout, strings.Count(readText(t, dir, "proteomes", "s2.faa"), ">")
+	if got := readText(t, dir, "hits.tsv"); got != want || strings.Count(got, "\n") < queries || queries <= 200 {
 		t.Errorf("%d queries gave %d hits in splits, and %d in one search", queries, strings.Count(got, "\n"), strings.Count(want, "\n"))
 	}
 }
@@ -37,7 +37,7 @@ func TestMapExampleVelvet(t *testing.T) {
 	testbed.Need(t, "velveth")
 	dir := mapExample(t, "velvet")
 	firstRecord := func(path ...string) string {
-		_, bases, _ := strings.Cut(strings.Split(execRead(t, path...), ">")[1], "\n")
+		_, bases, _ := strings.Cut(strings.Split(readText(t, path...), ">")[1], "\n")
 		return strings.ReplaceAll(bases, "\n", "")
 	}
 	for i := 1; i <= 3; i++ {
@@ -45,7 +45,7 @@ func TestMapExampleVelvet(t *testing.T) {
 		contig := firstRecord(dir, "assemblies", fmt.Sprintf("s%d", i), "contigs.fa")
 		opposite := []byte(strings.NewReplacer("A", "T", "C", "G", "G", "C", "T", "A").Replace(contig))
 		slices.Reverse(opposite)
-		// An assembler may shorten a repeat, so count words rather than match the whole.
+		// An assembler may shorten a repeat, so count k-mers rather than match the whole.
 		const k = 21
 		found, strands := 0, contig+" "+string(opposite)
 		for at := range len(genome) - k {
@@ -54,7 +54,7 @@ func TestMapExampleVelvet(t *testing.T) {
 			}
 		}
 		if found < len(genome)*98/100 || len(contig) > len(genome) {
-			t.Errorf("genome %d has %d bases; a contig of %d has %d of its words", i, len(genome), len(contig), found)
+			t.Errorf("genome %d has %d bases; a contig of %d has %d of its k-mers", i, len(genome), len(contig), found)
 		}
 	}
 }
@@ -64,7 +64,7 @@ func TestMapExampleGTM(t *testing.T) {
 	testbed.Succeed(t, testbed.Command(t, "go", "build", "-buildvcs=false", "-o", gtm, "allpairs/examples/gtm"))
 	dir := mapExample(t, "gtm", filepath.Dir(gtm))
 	want := testbed.Succeed(t, testbed.Command(t, gtm, "interpolate", filepath.Join(dir, "model.json"), filepath.Join(dir, "points.txt"))).Stdout
-	if got := execRead(t, dir, "places.tsv"); got != want || strings.Count(got, "\n") != 4000 {
+	if got := readText(t, dir, "places.tsv"); got != want || strings.Count(got, "\n") != 4000 {
 		t.Errorf("the splits gave %d lines, which differ from those of a single run", strings.Count(got, "\n"))
 	}
 }

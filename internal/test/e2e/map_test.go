@@ -24,7 +24,7 @@ func mapFiles(t testing.TB, count int, text func(int) string) string {
 	for i := range count {
 		files[strconv.Itoa(i)] = text(i)
 	}
-	return execFiles(t, files)
+	return inputFolder(t, files)
 }
 
 // mapJob prepares `allpairs map in -o out` in dir: on two real ranks, or with no family on two in one process.
@@ -57,7 +57,7 @@ func TestMapOnRealRanks(t *testing.T) {
 			if r.Status != 1 || !strings.Contains(r.Stderr, "1 of 12 tasks failed") || strings.Count(r.Stderr, "9999") != 1 {
 				t.Fatalf("status %d\n%s", r.Status, r.Stderr)
 			}
-			if got := mapRecord(t, dir); got.TasksRun != 11 || got.Ranks[0].Tasks == 0 || got.Ranks[1].Tasks == 0 || execRead(t, dir, "out", "10.out") != "103" {
+			if got := mapRecord(t, dir); got.TasksRun != 11 || got.Ranks[0].Tasks == 0 || got.Ranks[1].Tasks == 0 || readText(t, dir, "out", "10.out") != "103" {
 				t.Errorf("got %+v", got)
 			}
 		})
@@ -87,7 +87,7 @@ func TestMapResumes(t *testing.T) {
 			}
 			var ranks, sleepers [2]int
 			for i := range 2 {
-				testbed.Await(t, "both ranks are stuck", func() bool {
+				testbed.Await(t, "both ranks to be held", func() bool {
 					text, _ := os.ReadFile(filepath.Join(dir, fmt.Sprint("stuck", 8+i)))
 					_, err := fmt.Sscanf(string(text), "%d %d\n", &ranks[i], &sleepers[i])
 					return err == nil
@@ -103,17 +103,14 @@ func TestMapResumes(t *testing.T) {
 				t.Fatalf("status %d\n%s", got, &log)
 			}
 			if c.status != 0 {
-				table := execRead(t, dir, "out", "tasks.tsv")
+				table := readText(t, dir, "out", "tasks.tsv")
 				left, _ := os.ReadDir(filepath.Join(dir, "scratch"))
-				if strings.Count(table, "\tpending\t") != 2 || len(left) > 0 || !strings.Contains(log.String(), "go on without --overwrite") {
+				if strings.Count(table, "\tpending\t") != 2 || len(left) > 0 || !strings.Contains(log.String(), "without --overwrite") {
 					t.Errorf("scratch has %v\n%s\n%s", left, table, &log)
 				}
 			}
 			for _, pid := range append(sleepers[:], ranks[:]...) {
-				testbed.Await(t, "the ranks and their tasks end", func() bool {
-					stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-					return err != nil || strings.Contains(string(stat), ") Z ")
-				})
+				testbed.Await(t, "the ranks and their tasks to end", func() bool { return testbed.Exited(pid) })
 			}
 			if left, _ := filepath.Glob(filepath.Join(dir, "out", "[89r]*")); len(left) > 0 {
 				t.Errorf("an unfinished job left %q", left)
@@ -127,7 +124,7 @@ func TestMapResumes(t *testing.T) {
 				t.Errorf("%d run and %d reused, want 2 and 8", r.TasksRun, r.TasksReused)
 			}
 			for i := range 10 {
-				if got := execRead(t, dir, "out", fmt.Sprint(i, ".out")) + execRead(t, dir, "out", fmt.Sprint(i), "f"); got != content(i)+content(i) {
+				if got := readText(t, dir, "out", fmt.Sprint(i, ".out")) + readText(t, dir, "out", fmt.Sprint(i), "f"); got != content(i)+content(i) {
 					t.Errorf("task %d made %q", i, got)
 				}
 			}

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"allpairs/internal/test/testbed"
 	"allpairs/io/journal"
@@ -28,19 +27,27 @@ func savedPairs(t *testing.T, out string) (pairs int64) {
 	return pairs
 }
 
-// startSlowJob returns once a job that is starved of input has saved some pairs.
+// slowInputs returns proteomes that startSlowJob cannot finish: the last is
+// padded with blank lines, which take over ten minutes to read at its limit.
+func slowInputs(t *testing.T, count int) string {
+	dir := testbed.Proteomes(t, count, 2000)
+	last := filesIn(t, dir)[count-1]
+	writeText(t, last, readText(t, last)+strings.Repeat("\n", 13<<20))
+	return dir
+}
+
+// startSlowJob returns once a job on slowInputs has checkpointed some pairs.
 func startSlowJob(t *testing.T, cmd *exec.Cmd, out string) (stderr *strings.Builder) {
 	t.Helper()
 	stderr = new(strings.Builder)
-	cmd.Args = append(cmd.Args, "--read-limit", "100K", "--exchange", "off")
+	cmd.Args = append(cmd.Args, "--read-limit", "20K", "--exchange", "off")
 	cmd.Env, cmd.Stderr = append(cmd.Environ(), "ALLPAIRS_CHECKPOINT=20ms"), stderr
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	for deadline := time.Now().Add(2 * time.Minute); savedPairs(t, out) == 0; time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the job saved nothing")
-		}
+	testbed.Await(t, "a checkpoint", func() bool { return savedPairs(t, out) > 0 || testbed.Exited(cmd.Process.Pid) })
+	if testbed.Exited(cmd.Process.Pid) {
+		t.Fatalf("the job ended by itself: %v\n%s", cmd.Wait(), stderr)
 	}
 	return stderr
 }
@@ -64,11 +71,11 @@ func ranksUnder(pid int) (ranks []int) {
 
 func TestInterruptedJobsEndWithTheSameBytes(t *testing.T) {
 	const files, pairs = 60, 60 * 59 / 2
-	inputs := testbed.Proteomes(t, files, 20_000)
+	inputs := slowInputs(t, files)
 	want := readText(t, runInto(t, t.TempDir(), inputs), "matrix.tsv")
 	for name, c := range map[string]struct {
 		family  testbed.MPI // none: the signal goes to the one process
-		victims []int       // of its three ranks
+		targets []int       // which of its three ranks get the signal
 		signal  syscall.Signal
 	}{
 		"Ctrl-C":           {"", nil, syscall.SIGINT},
@@ -92,11 +99,12 @@ func TestInterruptedJobsEndWithTheSameBytes(t *testing.T) {
 			if r := testbed.Run(t, testbed.Allpairs(t, args...)); r.Status != 2 || !strings.Contains(r.Stderr, "in use") {
 				t.Errorf("a second job on the folder: %+v", r)
 			}
-			if ranks := ranksUnder(cmd.Process.Pid); c.family == "" {
+			ranks := ranksUnder(cmd.Process.Pid)
+			if c.family == "" {
 				cmd.Process.Signal(c.signal)
 			} else {
-				for _, victim := range c.victims {
-					syscall.Kill(ranks[victim], c.signal)
+				for _, target := range c.targets {
+					syscall.Kill(ranks[target], c.signal)
 				}
 			}
 			if cmd.Wait() == nil || slices.Contains(filesIn(t, out), filepath.Join(out, "matrix.tsv")) {
@@ -106,6 +114,10 @@ func TestInterruptedJobsEndWithTheSameBytes(t *testing.T) {
 				t.Errorf("status %d, scratch %v, and\n%s", cmd.ProcessState.ExitCode(), filesIn(t, scratch), stderr)
 			}
 
+			// A launcher may exit before the ranks that it has killed.
+			for _, pid := range ranks {
+				testbed.Await(t, "the ranks to end", func() bool { return testbed.Exited(pid) })
+			}
 			saved := savedPairs(t, out)
 			run := readRecord(t, runInto(t, out, inputs, "--ranks", "2", "--scratch", scratch))
 			if readText(t, out, "matrix.tsv") != want || run.PairsReused+run.PairsComputed != pairs || filesIn(t, scratch) != nil {

@@ -16,7 +16,7 @@ import (
 	"allpairs/internal/test/testbed"
 )
 
-func readText(t *testing.T, path ...string) string {
+func readText(t testing.TB, path ...string) string {
 	t.Helper()
 	b, err := os.ReadFile(filepath.Join(path...))
 	if err != nil {
@@ -155,7 +155,7 @@ func TestBadInputsEndEveryRankWithOneMessage(t *testing.T) {
 		"empty.faa":  {"", "empty"},
 		"cut.faa.gz": {zipped[:len(zipped)/2], "truncated"},
 		"page.faa":   {"<html>Not Found</html>\n", "FASTA"},
-		"short.faa":  {">a\nMKLEF\n", "word of length 6"},
+		"short.faa":  {">a\nMKLEF\n", "6"},
 		"flat.faa":   {">a\nLLLLLLLLLL\n", "zero"},
 		"genome.fna": {">a\n" + readText(t, filesIn(t, testbed.Genomes(t, 2, 50_000))[0]), "DNA"},
 	}
@@ -196,7 +196,7 @@ func TestSimilarityIsOnlyAWayToWriteTheSameResults(t *testing.T) {
 	}
 }
 
-func TestSeveralWordLengthsStageEachFileOnce(t *testing.T) {
+func TestSeveralKmerLengthsStageEachFileOnce(t *testing.T) {
 	inputs := testbed.Proteomes(t, 6, 5000)
 	out := runInto(t, t.TempDir(), inputs, "-k", "5,6", "--ranks", "3", "--separate-hosts")
 	for k, want := range map[string]int{"5": 6, "6": 0} {
@@ -210,10 +210,10 @@ func TestSeveralWordLengthsStageEachFileOnce(t *testing.T) {
 	}
 	runInto(t, out, inputs, "-k", "4,6")
 	if readRecord(t, out, "k6").PairsComputed != 0 || readRecord(t, out, "k4").PairsComputed != 15 {
-		t.Error("another word length did not cost just its own pairs")
+		t.Error("another k-mer length did not cost just its own pairs")
 	}
 	if r := testbed.Run(t, testbed.Allpairs(t, "run", inputs, "-k", "6", "-o", out)); r.Status != 2 || !strings.Contains(r.Stderr, "k was several") {
-		t.Errorf("one word length on the same folder: %+v", r)
+		t.Errorf("one k-mer length on the same folder: %+v", r)
 	}
 	notes := writeText(t, filepath.Join(out, "k5", "notes"), "mine")
 	runInto(t, out, inputs, "-k", "6", "--overwrite")

@@ -49,7 +49,7 @@ func checkFolders(t *testing.T, release, today version) {
 				case "run.json":
 					checkNothingComputed(t, was, resumed[file])
 					checkFields(t, was, afresh[file])
-				case "report.html", "tasks.tsv", "settings.json", "ledger": // these tell of the run itself
+				case "report.html", "tasks.tsv", "settings.json", "ledger": // these describe the run, not its results
 				default:
 					if now, ok := resumed[file]; !ok || !bytes.Equal(now, was) {
 						t.Errorf("%s is lost or changed", file)

@@ -1,4 +1,4 @@
-// Package release holds today's program to what each release promised: its Go
+// Package release checks today's program against what each release promised: its Go
 // API, its command line, its run.json and the folders that it wrote.
 //
 // A release is built from the repository's history, so nothing that stands for
@@ -15,7 +15,7 @@ import (
 )
 
 // releases are the commits that users may have. Add to them, and never remove one.
-var releases = []string{"8127075"}
+var releases = []string{"81270755b3628596f4062f6648c414170d86ba2e"}
 
 // A version is a checkout, and the program built from it.
 type version struct{ source, binary string }
@@ -23,7 +23,7 @@ type version struct{ source, binary string }
 func TestPromisesAreKept(t *testing.T) {
 	today := version{testbed.Root(t), testbed.Binary(t)}
 	for _, commit := range releases {
-		t.Run(commit, func(t *testing.T) {
+		t.Run(commit[:7], func(t *testing.T) {
 			release := checkOut(t, commit)
 			t.Run("Go API", func(t *testing.T) { checkAPI(t, release, today) })
 			t.Run("command line", func(t *testing.T) { checkCommand(t, release, today) })
@@ -40,7 +40,8 @@ func checkOut(t *testing.T, commit string) version {
 	}
 	testbed.Succeed(t, testbed.Command(t, "tar", "-xf", archive, "-C", dir))
 
-	// With -trimpath, Go's build cache serves whatever the folder is called.
+	// These are the flags of packaging/build, so both share Go's build cache,
+	// whatever this folder is called.
 	v := version{dir, filepath.Join(dir, "allpairs")}
 	build := testbed.Command(t, "go", "build", "-trimpath", "-buildvcs=false", "-o", v.binary, ".")
 	build.Dir, build.Env = dir, append(os.Environ(), "CGO_ENABLED=0")

@@ -13,13 +13,11 @@ import (
 // width. The same call gives the same files. Their true tree is in a file
 // named as the folder, with ".nwk" added.
 func Proteomes(t testing.TB, count, residues int) string {
-	t.Helper()
 	return Generate(t, evolve.Set{Count: count, Size: int64(residues), Divergence: 0.06, Seed: 1})
 }
 
 // Genomes is like Proteomes, but each file, s1.fna and so on, is one chromosome.
 func Genomes(t testing.TB, count, bases int) string {
-	t.Helper()
 	return Generate(t, evolve.Set{Count: count, Size: int64(bases), Divergence: 0.02, Seed: 1, DNA: true})
 }
 

@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"crypto/rand"
 	"os"
 	"os/exec"
 	"regexp"
@@ -37,20 +38,21 @@ func MPIRun(t testing.TB, family MPI, ranks int, program string, args ...string)
 
 // MPIRerun prepares a run of the calling test itself on ranks.
 func MPIRerun(t testing.TB, family MPI, ranks int) *exec.Cmd {
-	t.Helper()
 	only := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
 	return MPIRun(t, family, ranks, os.Args[0], "-test.v", "-test.run", only)
 }
 
-// MPIEnv returns the variables that make either launcher behave as MPIRun's does.
+// MPIEnv returns the variables that make either launcher behave as MPIRun's does. Each call
+// names a new session folder, because Open MPI removes a shared one while other jobs are starting in it.
 func MPIEnv() []string {
-	return []string{
-		"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-		"OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
-		"OMPI_MCA_hwloc_base_binding_policy=none", "PRTE_MCA_hwloc_default_binding_policy=none",
-		"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_oob_tcp_if_include=lo",
-		"UCX_TLS=self,sm",
-	}
+	return append(slices.Clip(mpiSettings), "OMPI_MCA_orte_top_session_dir=/tmp/ompi."+rand.Text())
+}
+
+var mpiSettings = []string{
+	"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+	"OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
+	"OMPI_MCA_hwloc_base_binding_policy=none", "PRTE_MCA_hwloc_default_binding_policy=none",
+	"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_oob_tcp_if_include=lo", "UCX_TLS=self,sm",
 }
 
 // Launcher returns the path of a family's mpirun.

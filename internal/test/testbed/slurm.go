@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 )
 
 //go:embed slurm.sh
@@ -18,12 +17,7 @@ var startSlurm string
 
 // A Cluster is a real Slurm with eight virtual nodes, n1 to n8, each with four
 // CPUs and 4,000 MiB. It has a network of its own, with nothing but loopback.
-type Cluster struct {
-	// Scratch is every node's temporary folder.
-	Scratch string
-
-	dir, network string
-}
+type Cluster struct{ dir, network string }
 
 // Slurm starts a cluster that ends with the test, even if the test is killed.
 func Slurm(t testing.TB) *Cluster {
@@ -65,14 +59,14 @@ func Slurm(t testing.TB) *Cluster {
 	if log, _ := os.ReadFile(filepath.Join(dir, "slurmctld.log")); bytes.Contains(log, []byte("can not load PMIx")) {
 		Lacks(t, "Slurm's pmix plugin (on Debian, libpmix-dev)")
 	}
-	return &Cluster{filepath.Join(dir, "scratch"), dir, fmt.Sprintf("/proc/%d/ns/net", cmd.Process.Pid)}
+	return &Cluster{dir, fmt.Sprintf("/proc/%d/ns/net", cmd.Process.Pid)}
 }
 
 // Command prepares a program on the cluster's login node.
 func (c *Cluster) Command(t testing.TB, program string, args ...string) *exec.Cmd {
 	cmd := Command(t, "nsenter", append([]string{"--net=" + c.network, program}, args...)...)
-	cmd.Env = append(append(os.Environ(), MPIEnv()...),
-		"SLURM_CONF="+filepath.Join(c.dir, "slurm.conf"), "TMPDIR="+c.Scratch,
+	cmd.Env = append(append(os.Environ(), mpiSettings...),
+		"SLURM_CONF="+filepath.Join(c.dir, "slurm.conf"), "TMPDIR="+filepath.Join(c.dir, "scratch"),
 		"OMPI_MCA_btl=self,tcp", "OMPI_MCA_btl_tcp_if_include=lo")
 	return cmd
 }
@@ -85,7 +79,7 @@ func (c *Cluster) Job(t testing.TB, id, field string) string {
 	return value
 }
 
-// Wait returns a job's state once it has ended for good.
+// Wait returns a job's state once it has ended and will not be requeued.
 func (c *Cluster) Wait(t testing.TB, id string) (state string) {
 	t.Helper()
 	Await(t, "the end of job "+id, func() bool {
@@ -93,14 +87,4 @@ func (c *Cluster) Wait(t testing.TB, id string) (state string) {
 		return state == "COMPLETED" || state == "FAILED" || state == "CANCELLED" || state == "TIMEOUT"
 	})
 	return state
-}
-
-// Await returns when something has happened, however slow the machine.
-func Await(t testing.TB, what string, happened func() bool) {
-	t.Helper()
-	for start := time.Now(); !happened(); time.Sleep(min(time.Since(start)/4+10*time.Millisecond, time.Second)) {
-		if time.Since(start) > 3*time.Minute {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
 }

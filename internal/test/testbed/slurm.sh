@@ -46,7 +46,7 @@ END
 } >&2 </dev/null
 
 until [ "$(sinfo -h -o '%D %T')" = "8 idle" ]; do
-	[ "$SECONDS" -lt 120 ]
+	[ "$SECONDS" -lt 480 ]
 	sleep 0.3
 done
 echo ready

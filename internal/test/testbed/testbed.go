@@ -15,9 +15,10 @@ import (
 	"syscall"
 	"testing"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
+
+// hangTimeout ends a wait just before go test would, so that the failure says what hung.
+const hangTimeout = 8 * time.Minute
 
 // Lacks ends a test that cannot run here: it skips on a user's machine, and
 // fails where CI=true, so that nothing goes untested unnoticed.
@@ -53,7 +54,6 @@ func Python(t testing.TB) string {
 
 // ReferenceData returns a path in the folder of real genomes and expected matrices.
 func ReferenceData(t testing.TB, path ...string) string {
-	t.Helper()
 	dir := os.Getenv("ALLPAIRS_REFERENCE_DATA")
 	if dir == "" {
 		t.Skip("ALLPAIRS_REFERENCE_DATA is not set")
@@ -65,19 +65,13 @@ func ReferenceData(t testing.TB, path ...string) string {
 }
 
 // Root returns the project's top folder.
-func Root(t testing.TB) string {
-	t.Helper()
-	dir, err := root()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return dir
-}
+func Root(t testing.TB) string { return must(t, root) }
 
 // Binary returns the path of allpairs, freshly built.
-func Binary(t testing.TB) string {
-	t.Helper()
-	path, err := build()
+func Binary(t testing.TB) string { return must(t, build) }
+
+func must(t testing.TB, find func() (string, error)) string {
+	path, err := find()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,11 +94,11 @@ var build = sync.OnceValues(func() (string, error) {
 	}
 	// Test packages run side by side, and share one build.
 	lock, err := os.Open(filepath.Join(dir, "main.go"))
-	if err != nil {
-		return "", err
+	if err == nil {
+		defer lock.Close()
+		err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX)
 	}
-	defer lock.Close()
-	if err := unix.Flock(int(lock.Fd()), unix.LOCK_EX); err != nil {
+	if err != nil {
 		return "", err
 	}
 	path := filepath.Join(dir, ".build", "allpairs")
@@ -123,7 +117,7 @@ func skipHidden(_ string, entry fs.DirEntry, err error) error {
 	return err
 }
 
-// Result is how a program ended.
+// Result is a program's exit status and output.
 type Result struct {
 	Status         int
 	Stdout, Stderr string
@@ -131,7 +125,7 @@ type Result struct {
 
 // Command prepares a program that is stopped if it outlives the test or hangs.
 func Command(t testing.TB, program string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), 8*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), hangTimeout)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
@@ -163,6 +157,21 @@ func Succeed(t testing.TB, cmd *exec.Cmd) Result {
 
 // Allpairs prepares a run of the built program, with no launcher.
 func Allpairs(t testing.TB, args ...string) *exec.Cmd {
-	t.Helper()
 	return Command(t, Binary(t), args...)
+}
+
+// Await polls until an event has happened.
+func Await(t testing.TB, what string, happened func() bool) {
+	t.Helper()
+	for start := time.Now(); !happened(); time.Sleep(min(time.Since(start)/4+10*time.Millisecond, time.Second)) {
+		if time.Since(start) > hangTimeout {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+// Exited reports whether all of a process's threads have ended, and so released its locks.
+func Exited(pid int) bool {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	return err != nil || bytes.Contains(status, []byte("(zombie)")) && bytes.Contains(status, []byte("Threads:\t1\n"))
 }

@@ -11,14 +11,14 @@ import (
 	"allpairs/internal/test/testbed"
 )
 
-// A finishedDir is a folder in which to run tree and export.
-type finishedDir struct {
+// A resultDir is a folder in which to run tree and export.
+type resultDir struct {
 	t   *testing.T
 	dir string
 }
 
-func newFinishedDir(t *testing.T, files map[string]string) finishedDir {
-	d := finishedDir{t, t.TempDir()}
+func newResultDir(t *testing.T, files map[string]string) resultDir {
+	d := resultDir{t, t.TempDir()}
 	for name, text := range files {
 		path := filepath.Join(d.dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
@@ -32,13 +32,13 @@ func newFinishedDir(t *testing.T, files map[string]string) finishedDir {
 }
 
 // shell runs a line of bash, in which allpairs is the built program.
-func (d finishedDir) shell(line string) testbed.Result {
+func (d resultDir) shell(line string) testbed.Result {
 	cmd := testbed.Command(d.t, "bash", "-e", "-o", "pipefail", "-c", line)
 	cmd.Dir, cmd.Env = d.dir, append(os.Environ(), "PATH="+filepath.Dir(testbed.Binary(d.t))+":"+os.Getenv("PATH"))
 	return testbed.Run(d.t, cmd)
 }
 
-func (d finishedDir) output(line string) string {
+func (d resultDir) output(line string) string {
 	d.t.Helper()
 	r := d.shell(line)
 	if r.Status != 0 {
@@ -48,7 +48,7 @@ func (d finishedDir) output(line string) string {
 }
 
 // wantSplits checks that two trees are the same but for their roots and lengths.
-func (d finishedDir) wantSplits(got, want string) {
+func (d resultDir) wantSplits(got, want string) {
 	d.t.Helper()
 	support := tree.NewSupport(d.parse(got))
 	support.Add(d.parse(want))
@@ -57,7 +57,7 @@ func (d finishedDir) wantSplits(got, want string) {
 	}
 }
 
-func (d finishedDir) parse(newick string) *tree.Tree {
+func (d resultDir) parse(newick string) *tree.Tree {
 	d.t.Helper()
 	t, err := tree.Parse(newick)
 	if err != nil {
@@ -66,7 +66,7 @@ func (d finishedDir) parse(newick string) *tree.Tree {
 	return t
 }
 
-func finishedFiles() map[string]string {
+func resultFiles() map[string]string {
 	const distances = ",a,b c,=d\na,0,3,4\nb c,3,0,5\n=d,4,5,0\n"
 	const similarities = "\ta\tb\tc\na\t1\t0.25\t0.75\nb\t0.25\t1\t0.5\nc\t0.75\t0.5\t1\n"
 	return map[string]string{
@@ -101,7 +101,7 @@ func finishedFiles() map[string]string {
 }
 
 func TestTreeAndExportResults(t *testing.T) {
-	d := newFinishedDir(t, finishedFiles())
+	d := newResultDir(t, resultFiles())
 	short := strings.NewReplacer(".0000000000", "", "000000000", "", "00000000", "", "\t", "|", "\n", "/")
 	for line, want := range map[string]string{
 		"allpairs tree d.csv":                              "(a:1,'b c':2,'=d':3);/",
@@ -138,7 +138,7 @@ func TestTreeAndExportResults(t *testing.T) {
 }
 
 func TestTreeAndExportRefusals(t *testing.T) {
-	d := newFinishedDir(t, finishedFiles())
+	d := newResultDir(t, resultFiles())
 	before := d.output("ls -AR")
 	for args, want := range map[string]string{
 		"tree":                                  "name one matrix",
@@ -194,7 +194,7 @@ func TestTreeAndExportRefusals(t *testing.T) {
 func TestTreeAndExportOfAJob(t *testing.T) {
 	testbed.Need(t, "quicktree")
 	testbed.Need(t, "mash")
-	d, set := newFinishedDir(t, nil), testbed.Proteomes(t, 16, 30_000)
+	d, set := newResultDir(t, nil), testbed.Proteomes(t, 16, 30_000)
 	d.output("ln -s '" + set + "' set; allpairs run set -o out -k 5 --format tsv,phylip,npy,pairs --bootstrap 4 --no-report")
 	truth := d.output("cat '" + set + ".nwk'")
 	for _, line := range []string{

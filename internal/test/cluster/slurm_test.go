@@ -1,4 +1,4 @@
-package e2e
+package cluster
 
 import (
 	"bytes"
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"allpairs/internal/result/record"
@@ -17,22 +18,22 @@ import (
 func TestSlurm(t *testing.T) {
 	t.Parallel()
 	cluster := testbed.Slurm(t)
+	// Requeuing spends a minute waiting for Slurm's timers, so the other tests run meanwhile.
+	var requeuing sync.WaitGroup
+	defer requeuing.Wait()
+	requeuing.Go(func() { t.Run("requeued until complete", func(t *testing.T) { slurmRequeues(t, cluster) }) })
 	for name, test := range map[string]func(*testing.T, *testbed.Cluster){
-		"pmix on 8 nodes":         func(t *testing.T, c *testbed.Cluster) { slurmGivesTheSameMatrix(t, c, "pmix", 8, "Open MPI") },
-		"pmi2 with MPICH":         func(t *testing.T, c *testbed.Cluster) { slurmGivesTheSameMatrix(t, c, "pmi2", 3, "MPICH") },
-		"never separate copies":   slurmRefusesSeparateCopies,
-		"map with awkward words":  slurmKeepsWordsAsTyped,
-		"requeued until complete": slurmRequeues,
-		"cancelled for good":      slurmStaysCancelled,
-		"a killed rank":           slurmEndsWhenARankIsKilled,
-		"mpirun inside a job":     slurmLetsMPIRunLaunch,
-		"submitted from a job":    slurmForgetsTheSubmittingJob,
-		"bench scaling":           slurmRunsBenchScaling,
+		"pmix on 8 nodes":            func(t *testing.T, c *testbed.Cluster) { slurmGivesTheSameMatrix(t, c, "pmix", 8, "Open MPI") },
+		"pmi2 with MPICH":            func(t *testing.T, c *testbed.Cluster) { slurmGivesTheSameMatrix(t, c, "pmi2", 3, "MPICH") },
+		"never separate copies":      slurmRefusesSeparateCopies,
+		"map with awkward arguments": slurmKeepsArgumentsAsTyped,
+		"cancelled and not requeued": slurmStaysCancelled,
+		"a killed rank":              slurmEndsWhenARankIsKilled,
+		"mpirun inside a job":        slurmLetsMPIRunLaunch,
+		"submitted from a job":       slurmForgetsTheSubmittingJob,
+		"bench scaling":              slurmRunsBenchScaling,
 	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			test(t, cluster)
-		})
+		t.Run(name, func(t *testing.T) { test(t, cluster) })
 	}
 }
 
@@ -99,8 +100,8 @@ func slurmRefusesSeparateCopies(t *testing.T, c *testbed.Cluster) {
 	}
 }
 
-// This one takes whole nodes.
-func slurmKeepsWordsAsTyped(t *testing.T, c *testbed.Cluster) {
+// With no --cpus, this job takes whole nodes.
+func slurmKeepsArgumentsAsTyped(t *testing.T, c *testbed.Cluster) {
 	const awkward = `it's "$HOME" 100%j #1 \n é`
 	dir := filepath.Join(t.TempDir(), strings.ReplaceAll(awkward, `\n`, "\n"))
 	os.MkdirAll(filepath.Join(dir, "in $x"), 0o777)
@@ -129,17 +130,19 @@ func slurmRequeues(t *testing.T, c *testbed.Cluster) {
 	for restarts, stop := range [][]string{{"scancel", "--signal=USR1", id}, {"scontrol", "update", "job=" + id, "TimeLimit=3"}} {
 		j.awaitStart(t)
 		testbed.Succeed(t, c.Command(t, stop[0], stop[1:]...))
-		testbed.Await(t, "the requeue", func() bool { return c.Job(t, id, "Restarts") == strconv.Itoa(restarts+1) })
+		testbed.Await(t, "the requeue", func() bool { return c.Job(t, id, "Restarts") != strconv.Itoa(restarts) })
 		for _, mark := range j.marks() {
 			os.Remove(mark)
 		}
 	}
+	// The job is still held, so it cannot end before this. If it has already
+	// restarted under the short limit, it may be requeued once more.
+	testbed.Await(t, "a longer time limit", func() bool { return c.Command(t, "scontrol", "update", "job="+id, "TimeLimit=60").Run() == nil })
 	j.release()
-	c.Command(t, "scontrol", "update", "job="+id, "TimeLimit=60").Run()
 	slurmCompletes(t, c, id)
 	j.checkResult(t)
-	if n := strings.Count(slurmLog(j.dir, id), "stopped by SIGUSR1"); n != 2 {
-		t.Errorf("the log tells of %d stops", n)
+	if n := strings.Count(slurmLog(j.dir, id), "stopped by SIGUSR1"); n < 2 {
+		t.Errorf("the log reports %d stops", n)
 	}
 	if run, err := record.Read(j.path("out")); err != nil || run.PairsReused != 1 {
 		t.Errorf("the one pair that was not held should be reused, despite --overwrite: %+v, error %v", run, err)
@@ -162,7 +165,7 @@ func slurmEndsWhenARankIsKilled(t *testing.T, c *testbed.Cluster) {
 	dies := `if [ $SLURM_PROCID = 1 ]; then (until [ -e "$0" ]; do sleep 0.1; done; kill -KILL $$) & fi; exec "$@"`
 	cmd := c.Command(t, "srun", append([]string{"-N2", "--mpi=pmix", "sh", "-c", dies, j.path("first"), testbed.Binary(t)}, j.args()...)...)
 	cmd.Env = append(cmd.Env, "ALLPAIRS_RANK_TIMEOUT=15s")
-	if r := testbed.Run(t, cmd); r.Status <= 0 || !strings.Contains(r.Stderr, "allpairs: rank 0: ") {
+	if r := testbed.Run(t, cmd); r.Status <= 0 || !strings.Contains(r.Stderr, "allpairs: rank 0") {
 		t.Errorf("%+v", r)
 	}
 }

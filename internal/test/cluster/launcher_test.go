@@ -1,4 +1,5 @@
-package e2e
+// Package cluster tests the built program under mpirun and Slurm.
+package cluster
 
 import (
 	"bytes"
@@ -11,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -43,14 +43,14 @@ func TestLauncherMismatchesAreRefusedOnce(t *testing.T) {
 				t.Errorf("%+v", r)
 			}
 			if _, err := os.Stat(j.path("out")); err == nil {
-				t.Error("a rank went on alone")
+				t.Error("a rank ran the job alone")
 			}
 		})
 	}
 }
 
 func TestLauncherReportsABadCommandLineOnce(t *testing.T) {
-	launcherFamilies(t, func(t *testing.T, family testbed.MPI, _ heldJob) {
+	forEachMPI(t, func(t *testing.T, family testbed.MPI, _ heldJob) {
 		for line, cause := range map[string]string{
 			"run in -o out --fast":                              "not defined: -fast",
 			"in -o out":                                         `no command "in"`,
@@ -66,9 +66,14 @@ func TestLauncherReportsABadCommandLineOnce(t *testing.T) {
 }
 
 func TestLauncherCanBeIgnored(t *testing.T) {
-	r := testbed.Succeed(t, testbed.MPIRun(t, testbed.MPICH, 2, testbed.Binary(t), "doctor", "--mpi-library", "none"))
-	if len(regexp.MustCompile(`(?m)^ranks +1$`).FindAllString(r.Stdout, -1)) != 2 {
-		t.Errorf("%+v", r)
+	t.Parallel()
+	// Each process writes its own file, because the launcher interleaves their output.
+	dir := t.TempDir()
+	testbed.Succeed(t, testbed.MPIRun(t, testbed.MPICH, 2, "sh", "-c", `exec "$0" doctor --mpi-library none >"$1/$PMI_RANK"`, testbed.Binary(t), dir))
+	for _, rank := range []string{"0", "1"} {
+		if output, err := os.ReadFile(filepath.Join(dir, rank)); !regexp.MustCompile(`(?m)^ranks +1$`).Match(output) {
+			t.Errorf("process %s did not run alone (error %v):\n%s", rank, err, output)
+		}
 	}
 }
 
@@ -150,18 +155,12 @@ func (j heldJob) launch(t *testing.T, family testbed.MPI, env ...string) (cmd *e
 func (j heldJob) resume(t *testing.T, pids [2]int) {
 	t.Helper()
 	j.release()
-	testbed.Await(t, "the old ranks to end", func() bool { return launcherEnded(pids[0]) && launcherEnded(pids[1]) })
+	testbed.Await(t, "the old ranks to end", func() bool { return testbed.Exited(pids[0]) && testbed.Exited(pids[1]) })
 	testbed.Succeed(t, testbed.Allpairs(t, j.args()...))
 	j.checkResult(t)
 }
 
-// launcherEnded says whether a process is gone, or has no more than its entry left.
-func launcherEnded(pid int) bool {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	return err != nil || bytes.Contains(status, []byte("(zombie)")) && bytes.Contains(status, []byte("Threads:\t1\n"))
-}
-
-func launcherFamilies(t *testing.T, test func(t *testing.T, family testbed.MPI, j heldJob)) {
+func forEachMPI(t *testing.T, test func(t *testing.T, family testbed.MPI, j heldJob)) {
 	t.Parallel()
 	for _, family := range testbed.MPIFamilies() {
 		t.Run(string(family), func(t *testing.T) {
@@ -172,7 +171,7 @@ func launcherFamilies(t *testing.T, test func(t *testing.T, family testbed.MPI, 
 }
 
 func TestLauncherPassesOnSIGUSR1(t *testing.T) {
-	launcherFamilies(t, func(t *testing.T, family testbed.MPI, j heldJob) {
+	forEachMPI(t, func(t *testing.T, family testbed.MPI, j heldJob) {
 		cmd, pids, log := j.launch(t, family)
 		cmd.Process.Signal(unix.SIGUSR1)
 		cmd.Wait()
@@ -184,7 +183,7 @@ func TestLauncherPassesOnSIGUSR1(t *testing.T) {
 }
 
 func TestLauncherEndsWhenARankIsKilled(t *testing.T) {
-	launcherFamilies(t, func(t *testing.T, family testbed.MPI, j heldJob) {
+	forEachMPI(t, func(t *testing.T, family testbed.MPI, j heldJob) {
 		cmd, pids, log := j.launch(t, family)
 		unix.Kill(pids[1], unix.SIGKILL)
 		if cmd.Wait() == nil || len(j.scratch()) == 0 {
@@ -194,12 +193,12 @@ func TestLauncherEndsWhenARankIsKilled(t *testing.T) {
 	})
 }
 
-// A stopped process is what a lost node looks like: silent, and not seen to die.
+// A stopped process imitates a lost node: it does not answer, and does not exit.
 func TestLauncherEndsWhenARankFallsSilent(t *testing.T) {
-	launcherFamilies(t, func(t *testing.T, family testbed.MPI, j heldJob) {
+	forEachMPI(t, func(t *testing.T, family testbed.MPI, j heldJob) {
 		cmd, pids, log := j.launch(t, family, "ALLPAIRS_RANK_TIMEOUT=10s")
 		unix.Kill(pids[0], unix.SIGSTOP)
-		if cmd.Wait() == nil || !strings.Contains(log.String(), "rank 1: no answer from the other ranks for 10s") {
+		if cmd.Wait() == nil || !regexp.MustCompile(`rank 1\b.* no answer .* 10s`).Match(log.Bytes()) {
 			t.Errorf("%v\n%s", cmd.ProcessState, log)
 		}
 		j.resume(t, pids)
@@ -211,10 +210,10 @@ func TestLauncherRankEndsOnASecondSignal(t *testing.T) {
 	j := newHeldJob(t)
 	cmd, pids, _ := j.launch(t, testbed.MPICH)
 	unix.Kill(pids[0], unix.SIGSTOP) // so that the first signal cannot end the job
+	// Signals in quick succession count as one, so repeat it until the rank exits.
 	testbed.Await(t, "rank 1 to end", func() bool {
 		unix.Kill(pids[1], unix.SIGINT)
-		time.Sleep(300 * time.Millisecond)
-		return launcherEnded(pids[1])
+		return testbed.Exited(pids[1])
 	})
 	cmd.Wait()
 	if len(j.scratch()) != 1 {
