@@ -18,6 +18,17 @@ import (
 	"allpairs/internal/test/testbed"
 )
 
+// runToTheEnd runs a shell command on ranks, with $0 allpairs, and lets none exit
+// until all have finished. Otherwise, on a busy machine, the launcher could
+// kill the rank that prints an error because another had already failed.
+func runToTheEnd(t *testing.T, family testbed.MPI, ranks int, command string, args ...string) testbed.Result {
+	script := command + fmt.Sprintf(`; status=$?; touch "$FINISHED/$$"
+		until [ "$(ls "$FINISHED" | wc -l)" = %d ]; do sleep 0.1; done; exit $status`, ranks)
+	cmd := testbed.MPIRun(t, family, ranks, "sh", append([]string{"-c", script, testbed.Binary(t)}, args...)...)
+	cmd.Env = append(cmd.Env, "FINISHED="+t.TempDir())
+	return testbed.Run(t, cmd)
+}
+
 func TestLauncherMismatchesAreRefusedOnce(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
@@ -37,7 +48,7 @@ func TestLauncherMismatchesAreRefusedOnce(t *testing.T) {
 			}
 			j := newHeldJob(t)
 			j.release()
-			r := testbed.Run(t, testbed.MPIRun(t, c.family, 2, testbed.Binary(t), append(j.args(), c.flag)...))
+			r := runToTheEnd(t, c.family, 2, `"$0" "$@"`, append(j.args(), c.flag)...)
 			remedy, _, _ := strings.Cut(c.flag, "=")
 			if r.Status != 2 || strings.Count(r.Stderr, c.cause) != 1 || !strings.Contains(r.Stderr, remedy) {
 				t.Errorf("%+v", r)
@@ -57,7 +68,7 @@ func TestLauncherReportsABadCommandLineOnce(t *testing.T) {
 			"map in --fast --mpi-library /missing":              "not defined: -fast",
 			"doctor -j $((2 - $PMI_RANK$OMPI_COMM_WORLD_RANK))": "--threads must be", // on the last rank alone
 		} {
-			r := testbed.Run(t, testbed.MPIRun(t, family, 3, "sh", "-c", `exec "$0" `+line, testbed.Binary(t)))
+			r := runToTheEnd(t, family, 3, `"$0" `+line)
 			if r.Status != 2 || strings.Count(r.Stderr, "allpairs: ") != 1 || !strings.Contains(r.Stderr, cause) {
 				t.Errorf("%s: %+v", line, r)
 			}
