@@ -3,7 +3,6 @@ package tasks
 import (
 	"cmp"
 	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,11 +10,39 @@ import (
 	"path/filepath"
 	"time"
 
+	"allpairs/internal/inputs/change"
+	"allpairs/internal/rank"
 	"allpairs/internal/rank/shell"
+	"allpairs/internal/result/record"
 	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 	"allpairs/io/stage"
 )
+
+// A command is --exec, ready to run.
+type command struct {
+	template *shell.Template
+	runner   *shell.Runner
+	values   shell.Values // the placeholders that are the same on every rank
+}
+
+func newCommand(o Options) (command, error) {
+	template, err := o.template()
+	if err != nil {
+		return command{}, err
+	}
+	runner, runnerErr := shell.NewRunner(o.ThreadsPerTask, o.Timeout)
+	cwd, err := os.Getwd()
+	return command{template, runner, shell.Values{"threads": fmt.Sprint(o.ThreadsPerTask), "cwd": cwd}}, cmp.Or(runnerErr, err)
+}
+
+// An executor runs one rank's attempts, any number at once. It never changes.
+type executor struct {
+	rt      *rank.Runtime
+	cmd     command
+	preload string
+	output  outputDir
+}
 
 // An assignment asks a rank to try a task once.
 type assignment struct {
@@ -29,49 +56,50 @@ type result struct {
 	Task    int
 	Seconds float64
 	Hash    string // of the input
-	Output  Output
+	Output  outputSize
 	Failure string // "" for success
 
-	// Abandoned says that the attempt does not count: the job is being
-	// stopped, or the machine is at fault.
-	Abandoned bool
+	// Aborted says that the attempt does not count: the job is being stopped,
+	// or the machine is at fault.
+	Aborted bool
 
-	trouble error // why it was abandoned
-	cpu     time.Duration
-	read    int64
+	// These are not sent to rank 0.
+	machineErr error
+	bytesRead  int64
 }
 
 // attempt runs one task in a folder of its own, and publishes what it made.
-func (j *job) attempt(ctx context.Context, a assignment) result {
-	defer j.runner.Turn()()
+func (e executor) attempt(ctx context.Context, a assignment) result {
+	defer e.cmd.runner.Turn()()
 	if ctx.Err() != nil {
-		return result{Task: a.Task, Abandoned: true}
+		return result{Task: a.Task, Aborted: true}
 	}
+	defer e.rt.Clock.Track(record.Compare)()
 	r, start := result{Task: a.Task}, time.Now()
-	home, err := os.MkdirTemp(j.w.Scratch, "task")
+	home, err := os.MkdirTemp(e.rt.Scratch, "task")
 	if err == nil {
-		err = j.attemptIn(ctx, a, home, &r)
-		shell.RemoveAll(home) // what resists goes with the rest of scratch
+		err = e.attemptIn(ctx, a, home, &r)
+		shell.RemoveAll(home) // anything left is removed with the rest of scratch
 	}
 	r.Seconds = time.Since(start).Seconds()
 
 	if failure, ok := errors.AsType[*shell.Failure](err); ok {
 		r.Failure = failure.Error()
 	} else if err != nil {
-		r.Abandoned = true
+		r.Aborted = true
 		if ctx.Err() == nil {
-			r.trouble = exit.With(exit.Failed, fmt.Errorf("task %s: %w", a.File.Label, err))
+			r.machineErr = exit.With(exit.Failed, fmt.Errorf("task %s: %w", a.File.Label, err))
 		}
 	}
 	return r
 }
 
-func (j *job) attemptIn(ctx context.Context, a assignment, home string, r *result) error {
+func (e executor) attemptIn(ctx context.Context, a assignment, home string, r *result) error {
 	label := shell.PlainName(a.File.Label)
 	inDir, work, out := filepath.Join(home, "in"), filepath.Join(home, "work"), ""
 	dirs := []string{inDir, work}
-	values := maps.Clone(j.values)
-	if j.template.Uses("out") {
+	values := maps.Clone(e.cmd.values)
+	if e.cmd.template.Uses("out") {
 		out = filepath.Join(home, "out", label)
 		dirs, values["out"] = append(dirs, filepath.Dir(out), out), out
 	}
@@ -80,39 +108,41 @@ func (j *job) attemptIn(ctx context.Context, a assignment, home string, r *resul
 			return err
 		}
 	}
-	in, hash, err := fetch(ctx, a.File, inDir)
+	in, hash, err := stageInput(ctx, a.File, inDir)
 	if err != nil {
 		return err
 	}
-	r.Hash, r.read = hex.EncodeToString(hash[:]), a.File.Size
-	values["in"], values["label"], values["tmp"] = in, label, work
+	r.Hash, r.bytesRead = hash, a.File.Size
+	values["in"], values["label"], values["tmp"], values["preload"] = in, label, work, e.preload
 
 	stdout, err := os.Create(filepath.Join(home, "stdout"))
 	if err != nil {
 		return err
 	}
-	err = j.runner.Run(ctx, shell.Call{Template: j.template, Values: values, Dir: work, Stdout: stdout, CPU: &r.cpu})
+	var cpu time.Duration
+	err = e.cmd.runner.Run(ctx, shell.Call{Template: e.cmd.template, Values: values, Dir: work, Stdout: stdout, CPU: &cpu})
+	e.rt.Clock.Charge(record.Compare, cpu)
 	if err := cmp.Or(err, stdout.Close()); err != nil {
 		return err
 	}
 	if out != "" {
-		if out, err = collect(out); err != nil {
+		if out, err = collectOut(out); err != nil {
 			return &shell.Failure{Cause: "its {out} cannot be kept: " + err.Error()}
 		}
 	}
-	r.Output, err = j.publish(ctx, a.Name, stdout.Name(), out)
+	r.Output, err = e.output.publish(ctx, a.Name, stdout.Name(), out)
 	return err
 }
 
-// fetch stages a file in dir, unpacked and under a plain name. A file that
+// stageInput copies a file to dir, unpacked and under a plain name. A file that
 // cannot be read fails its own task, and no other.
-func fetch(ctx context.Context, f input.File, dir string) (path string, hash stage.Hash, err error) {
+func stageInput(ctx context.Context, f input.File, dir string) (path, hash string, err error) {
 	name := filepath.Base(f.Path)
 	if !shell.Compressed(name) {
 		name = shell.PlainName(name)
 	}
 	path = filepath.Join(dir, name)
-	hash, err = stage.Copy(ctx, f, path, nil)
+	hash, err = change.Hash(ctx, f, path, nil)
 	if packed := path; err == nil && shell.Compressed(f.Path) {
 		path, err = shell.Offer(ctx, packed, dir)
 		os.Remove(packed)
@@ -123,14 +153,14 @@ func fetch(ctx context.Context, f input.File, dir string) (path string, hash sta
 	return path, hash, err
 }
 
-// collect returns a folder with all that a command made of {out}: what it wrote
-// in there, and what it wrote beside it, taking {out} for a prefix.
-func collect(out string) (string, error) {
-	around := filepath.Dir(out)
+// collectOut returns a folder with all that a command made of {out}: what it
+// wrote in there, and what it wrote beside it, taking {out} for a prefix.
+func collectOut(out string) (string, error) {
+	parentDir := filepath.Dir(out)
 	if info, err := os.Lstat(out); err != nil || !info.IsDir() {
-		return around, nil
+		return parentDir, nil
 	}
-	beside, err := os.ReadDir(around)
+	beside, err := os.ReadDir(parentDir)
 	if err != nil {
 		return "", err
 	}
@@ -142,7 +172,7 @@ func collect(out string) (string, error) {
 		if _, err := os.Lstat(inside); err == nil {
 			return "", fmt.Errorf("%s is both in it and beside it", e.Name())
 		}
-		if err := os.Rename(filepath.Join(around, e.Name()), inside); err != nil {
+		if err := os.Rename(filepath.Join(parentDir, e.Name()), inside); err != nil {
 			return "", err
 		}
 	}

@@ -1,120 +1,132 @@
 package tasks
 
 import (
-	"io"
+	"slices"
 
-	"allpairs/internal/rank/progress"
+	"allpairs/internal/rank"
 )
 
-// A dispatcher is rank 0's second job: it keeps every slot of every rank busy,
-// and enters the results in the book.
-type dispatcher struct {
-	*job
-	dealer *dealer
-	meter  *progress.Meter
-	send   func(rank int, o order) error
-
-	running  []int // by rank
-	out      int   // their sum
-	settled  int   // tasks that are done, or have failed for good
-	halting  bool
-	halted   bool // the ranks have been told
-	finished bool
+// A message is an order from rank 0, or a result on its way there. It has one
+// field set besides To.
+type message struct {
+	To       int
+	Start    *assignment
+	Cancel   bool // abort the running tasks
+	Shutdown bool // no more orders will come
+	Result   *result
 }
 
-func newDispatcher(j *job, send func(rank int, o order) error) *dispatcher {
+// A dispatcher keeps every slot of every rank busy, and alone updates the tasks
+// while they run. It is a state machine with no I/O, clock or goroutine:
+// receive and cancel give it events, and step returns the orders that follow.
+type dispatcher struct {
+	tasks   []task
+	recipe  string
+	retries int
+	members []rank.Member
+	slots   []int // by rank
+
+	queue    *taskQueue
+	running  []int // by rank
+	finished int   // tasks that are done, or have failed with no retries left
+
+	cancelled, cancelSent bool
+}
+
+func newDispatcher(tasks []task, recipe string, o Options, c rank.Cluster, slots []int) *dispatcher {
 	var todo []int
-	weights := make([]int64, len(j.book.tasks))
-	for i, t := range j.book.tasks {
+	weights := make([]int64, len(tasks))
+	for i, t := range tasks {
 		if weights[i] = t.file.Weight(); t.Done == nil {
 			todo = append(todo, i)
 		}
 	}
-	log := j.w.Log
-	if j.Quiet {
-		log = io.Discard
-	}
 	return &dispatcher{
-		job: j, send: send, meter: progress.New(log),
-		dealer:  newDealer(j.Schedule, todo, weights, j.slots, j.w.Hosts),
-		running: make([]int, j.w.Size()),
-		settled: j.book.reused,
+		tasks: tasks, recipe: recipe, retries: o.Retries, members: c.Members, slots: slots,
+		queue:   newTaskQueue(o.Schedule, todo, weights, slots, c.Hosts),
+		running: make([]int, len(slots)), finished: len(tasks) - len(todo),
 	}
 }
 
-// receive enters the result of an attempt on a rank.
-func (d *dispatcher) receive(rank int, r result) {
+// cancel ends the job early.
+func (d *dispatcher) cancel() { d.cancelled = true }
+
+// receive takes the result of an attempt on a rank. If that completes the task,
+// it returns the entry for the ledger.
+func (d *dispatcher) receive(rank int, r result) (e entry, done bool) {
 	d.running[rank]--
-	d.out--
-	if r.Abandoned {
-		d.halting = true
-		return
+	if r.Aborted {
+		d.cancel()
+		return entry{}, false
 	}
-	t := &d.book.tasks[r.Task]
-	t.effort = Effort{Host: d.w.Members[rank].Host, Rank: rank, Attempts: t.effort.Attempts + 1, Seconds: r.Seconds}
+	t := &d.tasks[r.Task]
+	t.last = attemptInfo{Host: d.members[rank].Host, Rank: rank, Attempts: t.last.Attempts + 1, Seconds: r.Seconds}
 	switch {
 	case r.Failure == "":
-		t.Done = &completion{Recipe: d.book.recipe, Hash: r.Hash, Output: r.Output, Effort: t.effort}
-		t.Done.stamp(t.file)
-		d.book.ledger.add(t.entry)
-	case t.effort.Attempts <= d.Retries:
-		d.dealer.retry(r.Task, rank)
-		return
+		t.Done = &completion{d.recipe, t.stamp, r.Hash, r.Output, t.last}
+		d.finished++
+	case t.last.Attempts <= d.retries:
+		d.queue.retry(r.Task, rank)
 	default:
 		t.failure = r.Failure
+		d.finished++
 	}
-	d.settled++
+	return t.entry, t.Done != nil
 }
 
-// direct sends the orders that are due. The last order to each rank is dismiss,
+// step returns the orders that are due. The last order to each rank is Shutdown,
 // once no result is awaited, so no message is ever left unread.
-func (d *dispatcher) direct() error {
-	d.meter.Update("tasks", int64(d.settled), int64(len(d.book.tasks)))
-	var err error
+func (d *dispatcher) step() (orders []message) {
+	if !d.cancelled {
+		orders = d.assign()
+	}
 	switch {
-	case !d.halting:
-		err = d.assign()
-	case !d.halted:
-		d.halted = true
-		err = d.tellAll(order{Halt: true})
+	case slices.Max(d.running) == 0:
+		return d.toAll(message{Shutdown: true})
+	case d.cancelled && !d.cancelSent:
+		d.cancelSent = true
+		return d.toAll(message{Cancel: true})
 	}
-	if err != nil || d.out > 0 || d.finished {
-		return err
-	}
-	d.finished, d.halted = true, true
-	d.meter.Close()
-	return d.tellAll(order{Dismiss: true})
+	return orders
 }
 
 // assign goes round the ranks, so that a few tasks are spread over all of them.
-func (d *dispatcher) assign() error {
-	for dealt := true; dealt; {
-		dealt = false
+func (d *dispatcher) assign() (orders []message) {
+	for more := true; more; {
+		more = false
 		for rank, slots := range d.slots {
 			if d.running[rank] == slots {
 				continue
 			}
-			i, ok := d.dealer.next(rank)
-			if !ok {
-				continue
-			}
-			dealt = true
-			d.running[rank]++
-			d.out++
-			t := d.book.tasks[i]
-			if err := d.send(rank, order{Start: &assignment{i, t.file, t.Name}}); err != nil {
-				return err
+			if i, ok := d.queue.next(rank); ok {
+				orders, more = append(orders, message{To: rank, Start: &assignment{i, d.tasks[i].file, d.tasks[i].Name}}), true
+				d.running[rank]++
 			}
 		}
 	}
-	return nil
+	return orders
 }
 
-func (d *dispatcher) tellAll(o order) error {
-	for rank := range d.slots {
-		if err := d.send(rank, o); err != nil {
-			return err
+func (d *dispatcher) toAll(m message) (orders []message) {
+	for m.To = range d.slots {
+		orders = append(orders, m)
+	}
+	return orders
+}
+
+// countSlots gives each host as many tasks at once as its threads allow, and at
+// least one, however those threads are split among its ranks.
+func countSlots(c rank.Cluster, threadsPerTask int) []int {
+	slots := make([]int, len(c.Members))
+	for _, ranks := range c.Hosts {
+		threads, given := 0, 0
+		for _, rank := range ranks {
+			slots[rank] = c.Members[rank].Threads / threadsPerTask
+			threads, given = threads+c.Members[rank].Threads, given+slots[rank]
+		}
+		for _, rank := range ranks[:max(threads/threadsPerTask, 1)-given] {
+			slots[rank]++
 		}
 	}
-	return nil
+	return slots
 }

@@ -15,11 +15,11 @@ import (
 )
 
 // The ledger is lines of text, each a CRC-32 in hexadecimal, a space and a JSON
-// object. The first is a heading, and the rest are entries; a later entry for a
+// object. The first is a header, and the rest are entries; a later entry for a
 // label replaces an earlier. Every later release must read this version.
 const ledgerVersion = 1
 
-type heading struct {
+type header struct {
 	Version int `json:"allpairs_map_version"`
 	Labels  int `json:"labels"` // how many the ledger names, so that a loss shows
 }
@@ -34,32 +34,34 @@ type entry struct {
 
 type completion struct {
 	Recipe string `json:"recipe"` // the hash of the command and the preloaded data
+	savedStamp
+	Hash string `json:"xxh3"` // of the input
+	outputSize
+	attemptInfo
+}
 
+// A savedStamp is the input's change.Stamp, under the ledger's field names.
+type savedStamp struct {
 	Path       string `json:"path"`
 	Size       int64  `json:"bytes"`
 	ModTime    int64  `json:"mtime"`
 	ChangeTime int64  `json:"ctime"`
-	Hash       string `json:"xxh3"`
-
-	Output
-	Effort
 }
 
-// Output is the extent of what a task made.
-type Output struct {
+type outputSize struct {
 	StdoutBytes int64 `json:"stdout_bytes"`
 	Files       int   `json:"files"` // entries under Name/, at any depth
 }
 
-// Effort is who last tried a task, and for how long.
-type Effort struct {
+// attemptInfo says where a task was last tried, and for how long.
+type attemptInfo struct {
 	Host     string  `json:"host"`
 	Rank     int     `json:"rank"`
 	Attempts int     `json:"attempts"`
 	Seconds  float64 `json:"seconds"`
 }
 
-// readLedger returns the entries that are sound, by label, and whether those
+// readLedger returns the entries that are intact, by label, and whether those
 // are all that it once had. A missing ledger has none, and is not whole.
 func readLedger(path string) (entries map[string]entry, whole bool, err error) {
 	text, err := os.ReadFile(path)
@@ -67,14 +69,14 @@ func readLedger(path string) (entries map[string]entry, whole bool, err error) {
 		return nil, false, err
 	}
 	entries = map[string]entry{}
-	var head heading
+	var head header
 	for line := range bytes.Lines(text) {
 		sum, object, _ := bytes.Cut(bytes.TrimSuffix(line, []byte("\n")), []byte(" "))
 		if string(sum) != checksum(object) {
 			continue
 		}
 		var either struct {
-			heading
+			header
 			entry
 		}
 		err := json.Unmarshal(object, &either)
@@ -82,7 +84,7 @@ func readLedger(path string) (entries map[string]entry, whole bool, err error) {
 		case either.Version > ledgerVersion:
 			return nil, false, exit.Refuse(fmt.Errorf("%s was written by a later release of allpairs; use that, or another output folder", path))
 		case either.Version > 0:
-			head = either.heading
+			head = either.header
 		case err == nil && usableName(either.Name):
 			entries[either.Label] = either.entry
 		}
@@ -92,20 +94,20 @@ func readLedger(path string) (entries map[string]entry, whole bool, err error) {
 
 func checksum(object []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE(object)) }
 
-func appendLine[T heading | entry](text []byte, v T) []byte {
+func appendLine[T header | entry](text []byte, v T) []byte {
 	object, _ := json.Marshal(v) // fails only on a NaN, which no entry holds
 	return fmt.Appendf(text, "%s %s\n", checksum(object), object)
 }
 
 // A ledger is open for more entries.
 type ledger struct {
-	file    *os.File
-	waiting []byte
+	file   *os.File
+	buffer bytes.Buffer
 }
 
 // createLedger replaces the ledger at path, atomically.
 func createLedger(path string, entries []entry) (*ledger, error) {
-	text := appendLine(nil, heading{ledgerVersion, len(entries)})
+	text := appendLine(nil, header{ledgerVersion, len(entries)})
 	for _, e := range entries {
 		text = appendLine(text, e)
 	}
@@ -119,14 +121,10 @@ func createLedger(path string, entries []entry) (*ledger, error) {
 	return &ledger{file: file}, nil
 }
 
-func (l *ledger) add(e entry) { l.waiting = appendLine(l.waiting, e) }
+func (l *ledger) add(e entry) { l.buffer.Write(appendLine(nil, e)) }
 
 // flush writes what was added, in one piece.
 func (l *ledger) flush() error {
-	if len(l.waiting) == 0 {
-		return nil
-	}
-	_, err := l.file.Write(l.waiting)
-	l.waiting = l.waiting[:0]
+	_, err := l.buffer.WriteTo(l.file)
 	return err
 }

@@ -13,14 +13,19 @@ import (
 	"allpairs/internal/rank/shell"
 )
 
+// An outputDir is the path of a job's output folder.
+type outputDir string
+
+func (d outputDir) path(name string) string { return string(d) + "/" + name }
+
 // publish moves a task's outputs from scratch into place: the file stdout, and
 // the folder out unless that is "". Each appears whole, and stdout comes last.
-func (j *job) publish(ctx context.Context, name, stdout, out string) (Output, error) {
+func (d outputDir) publish(ctx context.Context, name, stdout, out string) (outputSize, error) {
 	info, err := os.Stat(stdout)
 	if err != nil {
-		return Output{}, err
+		return outputSize{}, err
 	}
-	made := Output{StdoutBytes: info.Size()}
+	made := outputSize{StdoutBytes: info.Size()}
 	type move struct{ from, via, to string }
 	var moves []move
 	if out != "" {
@@ -29,9 +34,9 @@ func (j *job) publish(ctx context.Context, name, stdout, out string) (Output, er
 		}
 	}
 	if made.Files > 0 {
-		moves = append(moves, move{out, j.incoming(), j.path(name)})
+		moves = append(moves, move{out, d.incoming(), d.path(name)})
 	}
-	moves = append(moves, move{stdout, j.incoming(), j.path(name + stdoutSuffix)})
+	moves = append(moves, move{stdout, d.incoming(), d.path(name + stdoutSuffix)})
 
 	for _, m := range moves {
 		if err := transfer(ctx, m.from, m.via); err != nil {
@@ -40,7 +45,7 @@ func (j *job) publish(ctx context.Context, name, stdout, out string) (Output, er
 		}
 	}
 	if dir := path.Dir(name); dir != "." {
-		if err := os.MkdirAll(j.path(dir), 0o777); err != nil {
+		if err := os.MkdirAll(d.path(dir), 0o777); err != nil {
 			return made, err
 		}
 	}
@@ -53,7 +58,7 @@ func (j *job) publish(ctx context.Context, name, stdout, out string) (Output, er
 }
 
 // incoming returns an unused path on the output folder's file system.
-func (j *job) incoming() string { return j.path(incomingDir + "/" + rand.Text()) }
+func (d outputDir) incoming() string { return d.path(incomingDir + "/" + rand.Text()) }
 
 // transfer moves a file or folder, to another file system if need be, and has it on disk when it returns.
 func transfer(ctx context.Context, from, to string) error {
@@ -130,24 +135,24 @@ func countFiles(dir string) (int, error) {
 	return n, err
 }
 
-// stillThere reports whether a finished task has kept all its outputs.
-func (j *job) stillThere(e entry) bool {
-	info, err := os.Stat(j.path(e.Name + stdoutSuffix))
+// hasOutputs reports whether a finished task has kept all its outputs.
+func (d outputDir) hasOutputs(e entry) bool {
+	info, err := os.Stat(d.path(e.Name + stdoutSuffix))
 	if err != nil || info.Size() != e.Done.StdoutBytes {
 		return false
 	}
 	if e.Done.Files == 0 {
 		return true
 	}
-	files, err := countFiles(j.path(e.Name) + "/")
+	files, err := countFiles(d.path(e.Name) + "/")
 	return err == nil && files >= e.Done.Files
 }
 
-// withdraw removes a task's outputs, each at one stroke, and the folders that only they needed.
-func (j *job) withdraw(e entry) error {
+// removeOutputs removes a task's outputs, each atomically, and the folders that only they needed.
+func (d outputDir) removeOutputs(e entry) error {
 	for _, p := range e.paths() {
-		aside := j.incoming()
-		err := os.Rename(j.path(p), aside)
+		aside := d.incoming()
+		err := os.Rename(d.path(p), aside)
 		if err == nil {
 			err = shell.RemoveAll(aside)
 		}
@@ -155,7 +160,7 @@ func (j *job) withdraw(e entry) error {
 			return err
 		}
 	}
-	for dir := path.Dir(e.Name); dir != "." && syscall.Rmdir(j.path(dir)) == nil; {
+	for dir := path.Dir(e.Name); dir != "." && syscall.Rmdir(d.path(dir)) == nil; {
 		dir = path.Dir(dir)
 	}
 	return nil

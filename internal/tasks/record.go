@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
+
+	"github.com/google/renameio/v2"
 
 	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
+	"allpairs/internal/sys/version"
 )
 
 // Record is the run.json of a map job. Its field names are a promise, and those
@@ -65,45 +67,30 @@ func ReadRecord(dir string) (*Record, error) {
 	return &r, nil
 }
 
-// A clock times one rank's phases.
-type clock struct {
-	began   time.Time
-	sharing int // the ranks in this process, which split its processor time
-	phases  map[record.Phase]record.Timing
-}
-
-func newClock(w *rank.Runtime) *clock {
-	c := &clock{began: time.Now(), sharing: w.Size(), phases: map[record.Phase]record.Timing{}}
-	if w.Launched {
-		c.sharing = 1
+func newRecord(rt *rank.Runtime, o Options, s mapState, ranks []Rank) *Record {
+	r := &Record{
+		Version: version.Number, Command: os.Args, Started: rt.Clock.Started().Format(time.RFC3339), WallSeconds: rt.Clock.Seconds(),
+		Settings: o.settings(), Transport: rt.Transport, Schedule: o.Schedule, ThreadsPerTask: o.ThreadsPerTask,
+		Tasks: len(s.tasks), TasksReused: s.reused, Skipped: []record.Skipped{}, Ranks: ranks,
 	}
-	return c
-}
-
-func (c *clock) seconds() float64 { return time.Since(c.began).Seconds() }
-
-func (c *clock) start(phase record.Phase) (stop func()) {
-	from, cpu := c.seconds(), processCPU()
-	if _, begun := c.phases[phase]; !begun {
-		c.phases[phase] = record.Timing{Start: from}
+	for _, p := range s.skipped {
+		r.Skipped = append(r.Skipped, record.Skipped(p))
 	}
-	return func() {
-		c.addCPU(phase, (processCPU()-cpu)/time.Duration(c.sharing))
-		t := c.phases[phase]
-		t.End = c.seconds()
-		t.Wall += t.End - from
-		c.phases[phase] = t
+	for _, rank := range ranks {
+		r.TasksRun += rank.Tasks
 	}
+	for _, t := range s.tasks {
+		if t.failure != "" {
+			r.TasksFailed++
+		}
+	}
+	return r
 }
 
-func (c *clock) addCPU(phase record.Phase, cpu time.Duration) {
-	t := c.phases[phase]
-	t.CPU += cpu.Seconds()
-	c.phases[phase] = t
-}
-
-func processCPU() time.Duration {
-	var usage syscall.Rusage
-	syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // cannot fail with these arguments
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+func (r *Record) write(dir outputDir) error {
+	text, err := json.MarshalIndent(r, "", " ")
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(dir.path(record.FileName), append(text, '\n'), 0o666)
 }

@@ -5,10 +5,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
+	"allpairs/internal/inputs/change"
+	"allpairs/internal/rank"
 	"allpairs/internal/sys/exit"
+	"allpairs/internal/test/testbed"
 	"allpairs/io/input"
 )
 
@@ -33,13 +37,20 @@ func threeOutputs() map[string]string {
 	return outputsOf(map[string]string{"a": "A", "b": "B", "c": "C"})
 }
 
+func changeTime(info os.FileInfo) int64 { return info.Sys().(*syscall.Stat_t).Ctim.Nano() }
+
 func TestOnlyNewAndChangedInputsRun(t *testing.T) {
 	tr := finished(t)
 	info, err := os.Stat(tr.dir + "/in/a")
 	tr.must(err)
-	time.Sleep(20 * time.Millisecond) // the file system's clock is coarse
-	tr.write("in/a", "Z")
-	tr.must(os.Chtimes(tr.dir+"/in/a", info.ModTime(), info.ModTime()))
+	// Only the ctime shows this change, and the file system's clock is coarse.
+	before := changeTime(info)
+	testbed.Await(t, "the ctime moves", func() bool {
+		tr.write("in/a", "Z")
+		tr.must(os.Chtimes(tr.dir+"/in/a", info.ModTime(), info.ModTime()))
+		now, err := os.Stat(tr.dir + "/in/a")
+		return err == nil && changeTime(now) != before
+	})
 	tr.write("in/b", "B")
 	tr.write("in/d", "D")
 	tr.World.Ranks = 3
@@ -50,6 +61,28 @@ func TestOnlyNewAndChangedInputsRun(t *testing.T) {
 	tr.write("in/d", "")
 	tr.run(exit.Failed, "0 run, 3 reused, 1 failed")
 	tr.expect(outputsOf(map[string]string{"a": "Z", "b": "B", "c": "C"}))
+}
+
+func TestAnInputWithAFreshCoarseTimeIsHashedNextTime(t *testing.T) {
+	listed := time.Unix(1e9, 0)
+	for age, want := range map[time.Duration]bool{time.Second: true, time.Minute: false} {
+		file := input.File{Path: "/a", Label: "a", ChangeTime: listed.Add(-age).UnixNano()}
+		saved := newTasks([]input.File{file}, listed, nil, false)[0].stamp
+		if got := change.Stamp(saved).NeedsHash(change.StampOf(file)); got != want {
+			t.Errorf("changed %v before the listing: NeedsHash is %v", age, got)
+		}
+	}
+}
+
+func TestAnInputThatCannotBeHashedIsRefused(t *testing.T) {
+	gone := task{entry: entry{Done: &completion{}}, file: input.File{Path: t.TempDir() + "/gone"}}
+	err := rank.Run(t.Context(), rank.Options{Scratch: t.TempDir()}, func(ctx context.Context, rt *rank.Runtime) error {
+		_, _, err := findUnchanged(ctx, rt, []task{gone})
+		return err
+	})
+	if exit.Status(err) != exit.Refused || !strings.Contains(err.Error(), `gone": it cannot be read`) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestInputsLeftOutKeepTheirOutputs(t *testing.T) {
@@ -106,7 +139,7 @@ func TestOverwriteSparesOnlyARequeuedJobsOwnWork(t *testing.T) {
 }
 
 func TestAdviceOnOverwrite(t *testing.T) {
-	const advice = "go on without --overwrite"
+	const advice = "resume without --overwrite"
 	tr := finished(t)
 	tr.Overwrite = true
 
@@ -160,7 +193,7 @@ func TestADamagedLedgerCostsOnlyWhatItLost(t *testing.T) {
 
 func TestALaterLedgerIsRefused(t *testing.T) {
 	tr := finished(t)
-	tr.write("out/"+ledgerFile, string(appendLine(nil, heading{Version: ledgerVersion + 1})))
+	tr.write("out/"+ledgerFile, string(appendLine(nil, header{Version: ledgerVersion + 1})))
 	tr.run(exit.Refused, "later release")
 	tr.expect(threeOutputs())
 }

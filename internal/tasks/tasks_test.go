@@ -8,12 +8,14 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"allpairs/internal/rank"
+	"allpairs/internal/result/record"
 	"allpairs/internal/sys/exit"
 	"allpairs/internal/test/testbed"
 	"allpairs/io/input"
@@ -139,6 +141,36 @@ func TestOutputs(t *testing.T) {
 		if err != nil || r.TasksRun != 5 || r.Ranks[0].Tasks == 0 || r.Ranks[1].Tasks == 0 || r.Ranks[1].BusySeconds <= 0 || r.WallSeconds <= 0 {
 			t.Errorf("got %+v, %v", r, err)
 		}
+	}
+}
+
+func TestTheRecordHasOnlyThePhasesThatOccurred(t *testing.T) {
+	tr := newTrial(t, "cat {in}", map[string]string{"a": "A"})
+	check := func(bytesRead int64, want ...record.Phase) {
+		t.Helper()
+		tr.run(exit.OK)
+		r, err := ReadRecord(tr.Output)
+		tr.must(err)
+		for i, rank := range r.Ranks {
+			if got := slices.Sorted(maps.Keys(rank.Phases)); !slices.Equal(got, want) {
+				t.Errorf("rank %d has the phases %v, want %v", i, got, want)
+			}
+		}
+		if got := r.Ranks[0].BytesRead + r.Ranks[1].BytesRead; got != bytesRead {
+			t.Errorf("%d bytes were read, want %d", got, bytesRead)
+		}
+	}
+	check(1, record.Compare, record.Plan)
+	tr.write("db", "four")
+	tr.Preload, tr.Overwrite = tr.dir+"/db", true
+	check(5, record.Compare, record.Plan, record.Stage)
+}
+
+func TestQuiet(t *testing.T) {
+	tr := newTrial(t, "cat {in}", map[string]string{"a": "A"})
+	tr.Quiet = true
+	if tr.run(exit.OK); tr.log.Len() > 0 {
+		t.Errorf("it printed %s", &tr.log)
 	}
 }
 
@@ -274,7 +306,7 @@ func TestRefusals(t *testing.T) {
 func TestSkipBad(t *testing.T) {
 	tr := newTrial(t, "cat {in}", map[string]string{"a": "A"})
 	tr.Inputs.Paths, tr.SkipBad = append(tr.Inputs.Paths, tr.dir+"/none"), true
-	tr.run(exit.OK, "going on, though 1 input")
+	tr.run(exit.OK, "continuing, though 1 input")
 	if r, err := ReadRecord(tr.Output); err != nil || r.TasksRun != 1 || len(r.Skipped) != 1 {
 		t.Errorf("got %+v, %v", r, err)
 	}

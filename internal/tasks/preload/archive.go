@@ -25,13 +25,13 @@ func isTar(source string) bool {
 
 func isZip(source string) bool { return strings.EqualFold(filepath.Ext(source), ".zip") }
 
-func (l *loader) tar(source string) error {
+func (l *loader) unpackTar(source string) error {
 	r, err := input.Open(source)
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	for archive := tar.NewReader(io.MultiReader(r, cutShort{})); l.ctx.Err() == nil; {
+	for archive := tar.NewReader(io.MultiReader(r, truncated{})); l.ctx.Err() == nil; {
 		h, err := archive.Next()
 		if err == io.EOF {
 			break
@@ -42,7 +42,7 @@ func (l *loader) tar(source string) error {
 		if h.Typeflag == tar.TypeXGlobalHeader { // a comment, as git archive writes
 			continue
 		}
-		name, err := l.admit(h.Name, h.Size)
+		name, err := l.checkMember(h.Name, h.Size)
 		switch {
 		case err != nil:
 		case h.Typeflag == tar.TypeSymlink:
@@ -63,13 +63,13 @@ func (l *loader) tar(source string) error {
 	return l.checkLinks()
 }
 
-// cutShort is read only if a tar lacks its end mark. archive/tar would take one
-// that was cut between two members for a whole one.
-type cutShort struct{}
+// truncated is read only if a tar lacks its end marker. archive/tar would
+// take one that was cut between two members for a whole one.
+type truncated struct{}
 
-func (cutShort) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
+func (truncated) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
 
-func (l *loader) zip(source string) error {
+func (l *loader) unpackZip(source string) error {
 	archive, err := zip.OpenReader(source)
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func (l *loader) zip(source string) error {
 	for _, member := range archive.File {
 		// Some Windows programs write their own separator.
 		written := strings.ReplaceAll(member.Name, `\`, "/")
-		name, err := l.admit(written, int64(member.UncompressedSize64))
+		name, err := l.checkMember(written, int64(member.UncompressedSize64))
 		switch {
 		case err != nil:
 		case strings.HasSuffix(written, "/"):
@@ -109,16 +109,16 @@ func (l *loader) zipLink(name string, member *zip.File) error {
 	return l.link(name, string(target), l.root.Symlink)
 }
 
-// admit returns the clean name of a member that may be unpacked.
-func (l *loader) admit(name string, size int64) (string, error) {
+// checkMember returns the clean name of a member that may be unpacked.
+func (l *loader) checkMember(name string, size int64) (string, error) {
 	if !filepath.IsLocal(name) {
 		return "", fmt.Errorf("its member %q lies outside the folder; pack it with relative paths", name)
 	}
-	return path.Clean(name), l.needRoom(size)
+	return path.Clean(name), l.checkSpace(size)
 }
 
 func (l *loader) link(name, target string, create func(target, name string) error) error {
-	if err := l.clear(name); err != nil {
+	if err := l.makeWay(name); err != nil {
 		return err
 	}
 	l.sums[name] = xxh3.HashString128(name + "\x00->" + target)
@@ -127,13 +127,13 @@ func (l *loader) link(name, target string, create func(target, name string) erro
 
 // checkLinks comes last, since a later member can change where a link leads.
 func (l *loader) checkLinks() error {
-	return filepath.WalkDir(l.Dir, func(link string, e fs.DirEntry, err error) error {
+	return filepath.WalkDir(l.dir, func(link string, e fs.DirEntry, err error) error {
 		if err != nil || e.Type() != fs.ModeSymlink {
 			return err
 		}
-		name := strings.TrimPrefix(link, l.Dir+"/")
+		name := strings.TrimPrefix(link, l.dir+"/")
 		if _, err := l.root.Stat(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("its link %q leads outside the folder, or in a circle; pack the files themselves, as with tar -h", name)
+			return fmt.Errorf("its link %q leads outside the folder, or in a loop; pack the files themselves, as with tar -h", name)
 		}
 		return nil
 	})

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"syscall"
 	"time"
@@ -21,23 +22,56 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/zeebo/xxh3"
 
+	"allpairs/internal/rank"
 	"allpairs/internal/rank/shell"
+	"allpairs/internal/result/record"
 	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 	"allpairs/io/stage"
 )
 
-// A Copy is preloaded data.
+// A Copy is a host's preloaded data.
 type Copy struct {
-	Dir   string
-	File  string // the name in Dir, if the source was one file and no archive
+	Path  string // the value of {preload}
 	Hash  stage.Hash
-	Bytes int64
+	Bytes int64 // that this rank has copied
 }
 
-// Load copies or unpacks a file, folder or archive into the new folder dir. It
-// passes over the folders in exclude.
-func Load(ctx context.Context, source, dir string, exclude ...string) (Copy, error) {
+// A command may name a single file as {preload}, or as {preload}/NAME like the members of a folder.
+var namedAsFolder = regexp.MustCompile(`\{preload\}["']?/`)
+
+// OnHosts has the first rank of each host copy source, if there is one, for a
+// command to use. It is collective. The job's output folder is never copied.
+func OnHosts(ctx context.Context, rt *rank.Runtime, source, command, output string) (mine Copy, err error) {
+	if source == "" {
+		return mine, nil
+	}
+	first := rt.HostRanks()[0]
+	err = rt.OnAll(ctx, record.Stage, func(ctx context.Context) (err error) {
+		if rt.Rank() == first {
+			mine, err = load(ctx, source, filepath.Join(rt.Scratch, "preload"), namedAsFolder.MatchString(command), output, rt.Scratch)
+		}
+		return err
+	})
+	if err != nil {
+		return mine, err
+	}
+	copies, err := rank.AllGather(rt, record.Stage, mine)
+	if err != nil {
+		return mine, err
+	}
+	for _, ranks := range rt.Hosts {
+		if copies[ranks[0]].Hash != copies[0].Hash {
+			return mine, exit.Refuse(fmt.Errorf("--preload %s differs between %s and %s; keep it on shared storage, and unchanged while the job starts",
+				source, rt.Members[0].Host, rt.Members[ranks[0]].Host))
+		}
+	}
+	return Copy{copies[first].Path, copies[first].Hash, mine.Bytes}, nil
+}
+
+// load copies or unpacks a file, folder or archive into the new folder dir, and
+// skips the folders in exclude. A single file gets a plain name, unless asFolder.
+func load(ctx context.Context, source, dir string, asFolder bool, exclude ...string) (Copy, error) {
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return Copy{}, err
 	}
@@ -46,7 +80,7 @@ func Load(ctx context.Context, source, dir string, exclude ...string) (Copy, err
 		return Copy{}, err
 	}
 	defer root.Close()
-	l := &loader{ctx: ctx, root: root, Copy: Copy{Dir: dir}, sums: map[string]xxh3.Uint128{}}
+	l := &loader{ctx: ctx, root: root, dir: dir, sums: map[string]xxh3.Uint128{}}
 	for _, path := range exclude {
 		if info, err := os.Stat(path); err == nil {
 			l.exclude = append(l.exclude, info)
@@ -61,20 +95,25 @@ func Load(ctx context.Context, source, dir string, exclude ...string) (Copy, err
 	case err != nil:
 		return Copy{}, exit.Refuse(fmt.Errorf("--preload %s: %w", source, err))
 	}
-	// Adding the sums makes the hash blind to the order of an archive.
+	// Adding the sums makes the hash independent of the order of an archive.
 	var total xxh3.Uint128
 	for _, sum := range l.sums {
 		total.Hi, total.Lo = total.Hi+sum.Hi, total.Lo+sum.Lo
 	}
-	l.Hash = total.Bytes()
-	return l.Copy, nil
+	if l.file == "" || asFolder {
+		return Copy{dir, total.Bytes(), l.bytes}, nil
+	}
+	plain := shell.PlainName(l.file)
+	return Copy{filepath.Join(dir, plain), total.Bytes(), l.bytes}, root.Rename(l.file, plain)
 }
 
 type loader struct {
-	Copy
 	ctx     context.Context
 	root    *os.Root
 	exclude []fs.FileInfo
+	dir     string
+	file    string // its name in dir, if the source is one file and no archive
+	bytes   int64
 	sums    map[string]xxh3.Uint128 // by name, of that name and what it holds
 }
 
@@ -84,16 +123,16 @@ func (l *loader) load(source string) error {
 	case err != nil:
 		return errors.Unwrap(err)
 	case info.IsDir():
-		err = l.folder(source, info)
+		err = l.copyFolder(source, info)
 	case !info.Mode().IsRegular():
 		return errors.New("it is a pipe or device; save its contents to a file")
 	case isTar(source):
-		err = l.tar(source)
+		err = l.unpackTar(source)
 	case isZip(source):
-		err = l.zip(source)
+		err = l.unpackZip(source)
 	default:
-		l.File = input.UnpackedName(source)
-		err = l.file(source, info)
+		l.file = input.UnpackedName(source)
+		err = l.copyFile(source, info)
 	}
 	if err == nil && len(l.sums) == 0 {
 		return errors.New("it holds no files")
@@ -101,16 +140,11 @@ func (l *loader) load(source string) error {
 	return err
 }
 
-func (l *loader) file(source string, info fs.FileInfo) error {
-	if err := l.needRoom(info.Size()); err != nil {
+func (l *loader) copyFile(source string, info fs.FileInfo) error {
+	if err := l.checkSpace(info.Size()); err != nil {
 		return err
 	}
-	r, err := shell.Open(source)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	return l.put(l.File, info, r)
+	return l.add(l.file, info, func() (io.ReadCloser, error) { return shell.Open(source) })
 }
 
 // An entry is a file or folder, by its name under the source.
@@ -119,9 +153,9 @@ type entry struct {
 	info fs.FileInfo
 }
 
-// folder copies a folder as it is, compressed files and all, but follows links:
+// copyFolder copies a folder as it is, compressed files and all, but follows links:
 // a database is often a folder of links into shared storage.
-func (l *loader) folder(source string, info fs.FileInfo) error {
+func (l *loader) copyFolder(source string, info fs.FileInfo) error {
 	entries, err := l.list(source, ".", []fs.FileInfo{info})
 	if err != nil {
 		return err
@@ -130,7 +164,7 @@ func (l *loader) folder(source string, info fs.FileInfo) error {
 	for _, e := range entries {
 		size += e.info.Size()
 	}
-	if err := l.needRoom(size); err != nil {
+	if err := l.checkSpace(size); err != nil {
 		return err
 	}
 	for _, e := range entries {
@@ -173,7 +207,8 @@ func (l *loader) list(source, dir string, ancestors []fs.FileInfo) ([]entry, err
 	return entries, l.ctx.Err()
 }
 
-// add makes a folder or a regular file.
+// add makes a folder or a regular file. A file keeps its execute permission,
+// and its mtime, by which programs judge whether an index is up to date.
 func (l *loader) add(name string, info fs.FileInfo, open func() (io.ReadCloser, error)) error {
 	if info.IsDir() {
 		return l.root.MkdirAll(name, 0o777)
@@ -186,13 +221,7 @@ func (l *loader) add(name string, info fs.FileInfo, open func() (io.ReadCloser, 
 		return err
 	}
 	defer r.Close()
-	return l.put(name, info, r)
-}
-
-// put keeps a file's permission to be run, and its time, by which programs
-// judge whether an index is up to date.
-func (l *loader) put(name string, info fs.FileInfo, r io.Reader) error {
-	if err := l.clear(name); err != nil {
+	if err := l.makeWay(name); err != nil {
 		return err
 	}
 	f, err := l.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o600)
@@ -205,24 +234,24 @@ func (l *loader) put(name string, info fs.FileInfo, r io.Reader) error {
 	if err := errors.Join(err, f.Close()); err != nil {
 		return fmt.Errorf("%q: %w", name, err)
 	}
-	l.Bytes += n
+	l.bytes += n
 	l.sums[name] = hash.Sum128()
 	return l.root.Chtimes(name, time.Time{}, info.ModTime())
 }
 
-// clear makes way for name. Of two members with one name, the later counts.
-func (l *loader) clear(name string) error {
+// makeWay prepares for a new file at name. Of two members with one name, the later counts.
+func (l *loader) makeWay(name string) error {
 	if _, again := l.sums[name]; again {
 		return l.root.Remove(name)
 	}
 	return l.root.MkdirAll(path.Dir(name), 0o777)
 }
 
-func (l *loader) needRoom(size int64) error {
-	free, _, err := stage.Free(l.Dir)
+func (l *loader) checkSpace(size int64) error {
+	free, _, err := stage.Free(l.dir)
 	if err == nil && uint64(size) > uint64(free) {
 		err = fmt.Errorf("it needs at least %s, and %s has %s free; name a larger folder with --scratch",
-			humanize.IBytes(uint64(l.Bytes)+uint64(size)), filepath.Dir(l.Dir), humanize.IBytes(uint64(l.Bytes+free)))
+			humanize.IBytes(uint64(l.bytes)+uint64(size)), filepath.Dir(l.dir), humanize.IBytes(uint64(l.bytes+free)))
 	}
 	return err
 }

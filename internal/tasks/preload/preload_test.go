@@ -23,8 +23,8 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func load(t *testing.T, source string, exclude ...string) (Copy, error) {
-	return Load(t.Context(), source, filepath.Join(t.TempDir(), "copy"), exclude...)
+func loadInTemp(t *testing.T, source string, exclude ...string) (Copy, error) {
+	return load(t.Context(), source, filepath.Join(t.TempDir(), "copy"), false, exclude...)
 }
 
 func save(t *testing.T, name string, data []byte) string {
@@ -40,6 +40,12 @@ type member struct {
 }
 
 func tarOf(t *testing.T, members ...member) []byte {
+	data, err := packTar(members)
+	must(t, err)
+	return data
+}
+
+func packTar(members []member) ([]byte, error) {
 	var b bytes.Buffer
 	w := tar.NewWriter(&b)
 	for _, m := range members {
@@ -49,11 +55,13 @@ func tarOf(t *testing.T, members ...member) []byte {
 		} else {
 			h.Linkname = m.text
 		}
-		must(t, w.WriteHeader(h))
+		if err := w.WriteHeader(h); err != nil {
+			return nil, err
+		}
 		w.Write([]byte(m.text[:h.Size]))
 	}
-	must(t, w.Close())
-	return b.Bytes()
+	err := w.Close()
+	return b.Bytes(), err
 }
 
 func zipOf(t *testing.T, members ...member) []byte {
@@ -93,29 +101,29 @@ func TestEveryFormGivesTheSameData(t *testing.T) {
 		testbed.Succeed(t, testbed.Command(t, testbed.Need(t, "tar"), "-caf", filepath.Join(packed, name), "-C", source, "."))
 	}
 
-	first, err := load(t, source)
+	first, err := loadInTemp(t, source)
 	must(t, err)
 	for i, form := range forms {
-		c, err := load(t, form)
+		c, err := loadInTemp(t, form)
 		must(t, err)
-		if data, _ := os.ReadFile(c.Dir + "/sub/data"); string(data) != "data" || c.Hash != first.Hash || c.Bytes != 8 || c.File != "" {
+		if data, _ := os.ReadFile(c.Path + "/sub/data"); string(data) != "data" || c.Hash != first.Hash || c.Bytes != 8 {
 			t.Errorf("%s: got %q, %+v", form, data, c)
 		}
-		if info, err := os.Stat(c.Dir + "/tool"); i != 1 && (err != nil || info.Mode()&0o100 == 0 || !info.ModTime().Equal(then)) {
+		if info, err := os.Stat(c.Path + "/tool"); i != 1 && (err != nil || info.Mode()&0o100 == 0 || !info.ModTime().Equal(then)) {
 			t.Errorf("%s: the tool lost its mode or time: %v, %v", form, info, err)
 		}
 	}
 	must(t, os.WriteFile(source+"/tool", []byte("Tool"), 0o755))
-	if c, err := load(t, source); err != nil || c.Hash == first.Hash {
+	if c, err := loadInTemp(t, source); err != nil || c.Hash == first.Hash {
 		t.Errorf("a change went unnoticed: %v", err)
 	}
 }
 
 func TestOneFileIsUnpacked(t *testing.T) {
-	c, err := load(t, save(t, "my model.json.gz", gzipOf([]byte("{}"))))
+	c, err := loadInTemp(t, save(t, "my model.json.gz", gzipOf([]byte("{}"))))
 	must(t, err)
-	if data, _ := os.ReadFile(filepath.Join(c.Dir, c.File)); c.File != "my model.json" || string(data) != "{}" {
-		t.Errorf("got %q in %q", data, c.File)
+	if data, _ := os.ReadFile(c.Path); filepath.Base(c.Path) != "my_model.json" || string(data) != "{}" {
+		t.Errorf("got %q in %q", data, c.Path)
 	}
 }
 
@@ -123,24 +131,24 @@ func TestAFoldersLinksAreFollowed(t *testing.T) {
 	source := t.TempDir()
 	must(t, os.Symlink(save(t, "far", []byte("far")), source+"/link"))
 	must(t, os.MkdirAll(source+"/out/results", 0o777))
-	c, err := load(t, source, source+"/out")
+	c, err := loadInTemp(t, source, source+"/out")
 	must(t, err)
-	if got, _ := os.ReadDir(c.Dir); len(got) != 1 || !got[0].Type().IsRegular() {
+	if got, _ := os.ReadDir(c.Path); len(got) != 1 || !got[0].Type().IsRegular() {
 		t.Errorf("got %v, want only a copy of the linked file", got)
 	}
 	must(t, os.Symlink("..", source+"/out/up"))
-	if _, err := load(t, source); err == nil || !strings.Contains(err.Error(), "a folder that holds it") {
+	if _, err := loadInTemp(t, source); err == nil || !strings.Contains(err.Error(), "a folder that holds it") {
 		t.Errorf("a loop: got %v", err)
 	}
 }
 
 func TestLinksWithinAnArchiveAreKept(t *testing.T) {
-	c, err := load(t, save(t, "db.tar", tarOf(t,
+	c, err := loadInTemp(t, save(t, "db.tar", tarOf(t,
 		member{tar.TypeReg, "v2/db", "old"}, member{tar.TypeReg, "v2/db", "new"},
 		member{tar.TypeSymlink, "latest/db", "../v2/db"}, member{tar.TypeLink, "same", "v2/db"})))
 	must(t, err)
 	for _, name := range []string{"v2/db", "latest/db", "same"} {
-		if data, err := os.ReadFile(filepath.Join(c.Dir, name)); string(data) != "new" {
+		if data, err := os.ReadFile(filepath.Join(c.Path, name)); string(data) != "new" {
 			t.Errorf("%s: got %q, %v", name, data, err)
 		}
 	}
@@ -149,7 +157,7 @@ func TestLinksWithinAnArchiveAreKept(t *testing.T) {
 func TestATarCutBetweenMembersIsRefused(t *testing.T) {
 	whole := tarOf(t, member{tar.TypeReg, "first", "1"}, member{tar.TypeReg, "second", "2"})
 	for _, size := range []int{600, 1024} { // in the first member's padding, and after it
-		if _, err := load(t, save(t, "db.tar", whole[:size])); err == nil || !strings.Contains(err.Error(), "not a whole tar") {
+		if _, err := loadInTemp(t, save(t, "db.tar", whole[:size])); err == nil || !strings.Contains(err.Error(), "not a whole tar") {
 			t.Errorf("cut at %d: got %v", size, err)
 		}
 	}
@@ -176,7 +184,7 @@ func TestAnArchiveCannotReachOutside(t *testing.T) {
 			sources = append(sources, save(t, "db.zip", zipOf(t, members...)))
 		}
 		for _, source := range sources {
-			_, err := Load(t.Context(), source, filepath.Join(around, "copy"))
+			_, err := load(t.Context(), source, filepath.Join(around, "copy"), false)
 			must(t, os.RemoveAll(filepath.Join(around, "copy")))
 			left, _ := os.ReadDir(around)
 			if data, _ := os.ReadFile(kept); exit.Status(err) != exit.Refused || len(left) != 1 || string(data) != "kept" {
@@ -184,6 +192,71 @@ func TestAnArchiveCannotReachOutside(t *testing.T) {
 			}
 		}
 	}
+}
+
+// FuzzArchiveMembers takes members, one to a line: a tar type flag, a name, a
+// space, and the contents or the link's target. Nothing may be written outside
+// the folder, and an accepted archive leaves no link that leads out of it.
+func FuzzArchiveMembers(f *testing.F) {
+	for _, seed := range []string{
+		"0a/b x\n0a/b y\n2c a/b\n1d a/b", "0../kept x", "0/kept x", `0..\kept x`, "0./a//b/ x", "2up ..\n0up/new x",
+		"2a/here ..\n2up a/here/..", "2a/l ../kept\n1l a/l", "2l /kept", "2l l", "2l a/../../kept\n5a ",
+	} {
+		f.Add(seed, false)
+		f.Add(seed, true)
+	}
+	f.Fuzz(func(t *testing.T, text string, asZip bool) {
+		// Even if a check is broken, no path can leave the test's own folder.
+		const depth = 4
+		if len(text) > 1000 || strings.Count(text, "..") > depth {
+			t.Skip()
+		}
+		top, err := filepath.EvalSymlinks(t.TempDir())
+		must(t, err)
+		confine := func(name string) string {
+			if strings.HasPrefix(name, "/") || strings.HasPrefix(name, `\`) {
+				return top + strings.Repeat("/d", depth) + "/" + name
+			}
+			return name
+		}
+		around := confine("/")
+		dir, kept := filepath.Join(around, "copy"), filepath.Join(around, "kept")
+		must(t, os.MkdirAll(around, 0o777))
+		must(t, os.WriteFile(kept, []byte("kept"), 0o666))
+
+		var members []member
+		for line := range strings.Lines(text) {
+			name, contents, _ := strings.Cut(strings.TrimSuffix(line[1:], "\n"), " ")
+			members = append(members, member{line[0], confine(name), confine(contents)})
+		}
+		packed, err := packTar(members)
+		source := "db.tar"
+		if asZip {
+			source, packed = "db.zip", zipOf(t, members...)
+		} else if err != nil {
+			t.Skip()
+		}
+		_, loadErr := load(t.Context(), save(t, source, packed), dir, false)
+		if loadErr != nil && exit.Status(loadErr) != exit.Refused {
+			t.Fatalf("a bad archive was blamed on the machine: %v", loadErr)
+		}
+
+		must(t, filepath.WalkDir(top, func(path string, _ fs.DirEntry, err error) error {
+			if !strings.HasPrefix(path+"/", dir+"/") {
+				if path != kept && !strings.HasPrefix(dir, path+"/") {
+					t.Errorf("%s was written outside", path)
+				}
+				return err
+			}
+			if target, err := filepath.EvalSymlinks(path); loadErr == nil && err == nil && !strings.HasPrefix(target+"/", dir+"/") {
+				t.Errorf("%s leads to %s", path, target)
+			}
+			return nil
+		}))
+		if data, _ := os.ReadFile(kept); string(data) != "kept" {
+			t.Errorf("a file outside now holds %q", data)
+		}
+	})
 }
 
 func TestBadSourcesAreRefused(t *testing.T) {
@@ -197,7 +270,7 @@ func TestBadSourcesAreRefused(t *testing.T) {
 		save(t, "cut.tar.gz", packed[:len(packed)-4]): "truncated",
 		save(t, "text.zip", []byte("<html>")):         "not a valid zip",
 	} {
-		if _, err := load(t, source); exit.Status(err) != exit.Refused || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), source) {
+		if _, err := loadInTemp(t, source); exit.Status(err) != exit.Refused || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), source) {
 			t.Errorf("%s: got %v, want %q", filepath.Base(source), err, want)
 		}
 	}

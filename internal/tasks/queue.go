@@ -6,8 +6,8 @@ import (
 	"sort"
 )
 
-// A dealer decides which task a rank does next.
-type dealer struct {
+// A taskQueue decides which task a rank does next.
+type taskQueue struct {
 	shared []int   // for any rank
 	own    [][]int // by rank
 
@@ -19,33 +19,33 @@ type dealer struct {
 	alone   bool    // only one group runs tasks
 }
 
-// newDealer takes the tasks to do and, by task, their weights. The heaviest go
-// first, so that none is left to run alone at the end.
-func newDealer(schedule Schedule, todo []int, weights []int64, slots []int, hosts [][]int) *dealer {
-	d := &dealer{own: make([][]int, len(slots)), group: make([]int, len(slots)), retries: make([][]int, len(slots))}
+// newTaskQueue takes the tasks to do and, by task, their weights. The heaviest
+// go first, so that none is left to run alone at the end.
+func newTaskQueue(schedule Schedule, todo []int, weights []int64, slots []int, hosts [][]int) *taskQueue {
+	q := &taskQueue{own: make([][]int, len(slots)), group: make([]int, len(slots)), retries: make([][]int, len(slots))}
 	working := 0
 	for _, ranks := range hosts {
 		for _, rank := range ranks {
-			d.group[rank] = rank
+			q.group[rank] = rank
 			if len(hosts) > 1 {
-				d.group[rank] = ranks[0]
+				q.group[rank] = ranks[0]
 			}
 			working += min(slots[rank], 1)
 		}
 	}
-	d.alone = working == 1
+	q.alone = working == 1
 
 	slices.SortStableFunc(todo, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
 	if schedule == Queue {
-		d.shared = todo
-		return d
+		q.shared = todo
+	} else {
+		q.partition(todo, weights, slots)
 	}
-	d.deal(todo, weights, slots)
-	return d
+	return q
 }
 
-// deal gives each task in turn to the slot that has the least so far.
-func (d *dealer) deal(todo []int, weights []int64, slots []int) {
+// partition gives each task in turn to the slot that has the least so far.
+func (q *taskQueue) partition(todo []int, weights []int64, slots []int) {
 	type load struct {
 		rank   int
 		weight int64
@@ -60,7 +60,7 @@ func (d *dealer) deal(todo []int, weights []int64, slots []int) {
 	}
 	for _, task := range todo {
 		l := loads[0]
-		d.own[l.rank] = append(d.own[l.rank], task)
+		q.own[l.rank] = append(q.own[l.rank], task)
 		l.weight += max(weights[task], 1)
 		loads = loads[1:]
 		at := sort.Search(len(loads), func(i int) bool { return loads[i].weight > l.weight })
@@ -68,26 +68,26 @@ func (d *dealer) deal(todo []int, weights []int64, slots []int) {
 	}
 }
 
-func (d *dealer) next(rank int) (task int, ok bool) {
-	for group := 0; d.waiting > 0 && group < len(d.retries); group++ {
-		if (d.alone || group != d.group[rank]) && len(d.retries[group]) > 0 {
-			d.waiting--
-			return shift(&d.retries[group])
+func (q *taskQueue) next(rank int) (task int, ok bool) {
+	for group := 0; q.waiting > 0 && group < len(q.retries); group++ {
+		if (q.alone || group != q.group[rank]) && len(q.retries[group]) > 0 {
+			q.waiting--
+			return popFront(&q.retries[group])
 		}
 	}
-	if len(d.own[rank]) > 0 {
-		return shift(&d.own[rank])
+	if len(q.own[rank]) > 0 {
+		return popFront(&q.own[rank])
 	}
-	return shift(&d.shared)
+	return popFront(&q.shared)
 }
 
 // retry queues a task that failed on a rank.
-func (d *dealer) retry(task, rank int) {
-	d.retries[d.group[rank]] = append(d.retries[d.group[rank]], task)
-	d.waiting++
+func (q *taskQueue) retry(task, rank int) {
+	q.retries[q.group[rank]] = append(q.retries[q.group[rank]], task)
+	q.waiting++
 }
 
-func shift(queue *[]int) (first int, ok bool) {
+func popFront(queue *[]int) (first int, ok bool) {
 	if len(*queue) == 0 {
 		return 0, false
 	}

@@ -1,9 +1,12 @@
 package tasks
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +14,7 @@ import (
 
 	"allpairs/internal/rank/shell"
 	"allpairs/internal/result/record"
+	"allpairs/internal/sys/exit"
 )
 
 // What a job keeps in its output folder, besides run.json and settings.json.
@@ -64,6 +68,13 @@ func (c claims) take(e entry) {
 	}
 }
 
+func (c claims) takeAll(entries map[string]entry) claims {
+	for _, e := range entries {
+		c.take(e)
+	}
+	return c
+}
+
 func (c claims) allow(e entry) bool {
 	if !usableName(e.Name) || slices.ContainsFunc(e.paths(), func(p string) bool { return c[p] != 0 }) {
 		return false
@@ -88,4 +99,50 @@ func (c claims) name(label string, folder bool) entry {
 	}
 	c.take(e)
 	return e
+}
+
+// checkOutputPathsAreFree refuses to put an output where the user has something else.
+func checkOutputPathsAreFree(dir outputDir, tasks []task, ours claims) error {
+	// One listing spares the file server two look-ups for each task.
+	listing, err := os.ReadDir(string(dir))
+	if err != nil {
+		return err
+	}
+	present := map[string]bool{}
+	for _, e := range listing {
+		present[e.Name()] = true
+	}
+	var paths []string
+	if len(ours) == 0 {
+		paths = []string{tableFile, record.FileName}
+	}
+	for _, t := range tasks {
+		paths = append(paths, t.paths()...)
+	}
+	for _, p := range paths {
+		if top, _, _ := strings.Cut(p, "/"); !present[top] || ours[p] != 0 {
+			continue
+		}
+		if _, err := os.Lstat(dir.path(p)); !errors.Is(err, fs.ErrNotExist) {
+			return exit.Refuse(fmt.Errorf("%q is in the way of an output, and this job did not make it; move it, or choose another folder with -o", dir.path(p)))
+		}
+	}
+	return nil
+}
+
+// checkInputsAreNotOutputs refuses to work on earlier outputs, which the job may remove.
+func checkInputsAreNotOutputs(dir outputDir, tasks []task, ours claims) error {
+	absolute, err := filepath.Abs(string(dir))
+	if err != nil {
+		return err
+	}
+	for _, t := range tasks {
+		name, inside := strings.CutPrefix(t.file.Path, absolute+"/")
+		for ; inside && name != "."; name = filepath.Dir(name) {
+			if ours[name] == owned {
+				return exit.Refuse(fmt.Errorf("%q is both an input and an earlier output in %s; choose another folder with -o", t.file.Path, dir))
+			}
+		}
+	}
+	return nil
 }

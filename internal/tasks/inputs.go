@@ -1,0 +1,68 @@
+package tasks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/inputs/change"
+	"allpairs/internal/rank"
+	"allpairs/internal/result/record"
+	"allpairs/internal/sys/exit"
+	"allpairs/io/input"
+)
+
+// listInputs returns the files to work on, and the paths that skipBad leaves out.
+func listInputs(r input.Request, skipBad bool, log io.Writer) (files []input.File, skipped []input.Problem, err error) {
+	listing, err := input.Find(r)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, warning := range listing.Warnings {
+		fmt.Fprintln(log, "warning:", warning)
+	}
+	files, skipped = listing.Files, listing.Problems
+	switch bad := badfiles.Describe(skipped); {
+	case len(skipped) == 0 && len(files) == 0:
+		err = errors.New("there are no files to work on")
+	case len(skipped) == 0:
+	case len(files) == 0:
+		err = fmt.Errorf("%s\nWithout them, there are no files to work on", bad)
+	case !skipBad:
+		err = fmt.Errorf("%s\nFix them, or add --skip-bad to continue without them", bad)
+	default:
+		fmt.Fprintln(log, "warning: continuing, though", bad)
+	}
+	return files, skipped, err
+}
+
+// findUnchanged reports, for each of rank 0's tasks, whether it was completed
+// on the input as it is now. It is collective: the ranks share the hashing by
+// which a file that was only touched, copied or moved keeps its outputs.
+func findUnchanged(ctx context.Context, rt *rank.Runtime, tasks []task) (unchanged []bool, bytesRead int64, err error) {
+	unchanged = make([]bool, len(tasks))
+	var toHash []input.File
+	var taskOf []int // by position in toHash
+	for i, t := range tasks {
+		if t.Done == nil {
+			continue
+		}
+		saved, now := change.Stamp(t.Done.savedStamp), change.StampOf(t.file)
+		if unchanged[i] = saved == now; saved.NeedsHash(now) {
+			toHash, taskOf = append(toHash, t.file), append(taskOf, i)
+		}
+	}
+	hashed, err := change.HashAll(ctx, rt, record.Plan, toHash, func(ctx context.Context, f input.File) (string, error) {
+		bytesRead += f.Size
+		return change.Hash(ctx, f, "", nil)
+	})
+	for i, h := range hashed {
+		if h.Unreadable != "" {
+			return nil, 0, exit.Refuse(fmt.Errorf("%q: %s", toHash[i].Path, h.Unreadable))
+		}
+		unchanged[taskOf[i]] = h.Hash == tasks[taskOf[i]].Done.Hash
+	}
+	return unchanged, bytesRead, err
+}
