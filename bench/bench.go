@@ -4,6 +4,9 @@
 // time with a fresh output folder, and reads the record that the job leaves.
 // A figure that comes from a model, and not from a clock, is labelled as
 // projected wherever it appears.
+//
+// It is exported for allpairs's own use and keeps working, but package spmd is
+// the supported API.
 package bench
 
 import (

@@ -54,7 +54,10 @@ func (s *series) run(b *testing.B) {
 	if s.last, err = s.runner.Run(b.Context(), s.job, s.layout); err != nil {
 		b.Fatal(err)
 	}
-	s.seconds, s.peak = s.seconds+s.last.WallSeconds, max(s.peak, s.last.PeakMemory())
+	s.seconds += s.last.WallSeconds
+	for _, rank := range s.last.Ranks {
+		s.peak = max(s.peak, rank.PeakMemory)
+	}
 }
 
 func (s *series) peakMiB() float64 { return float64(s.peak) / mebibyte }

@@ -96,6 +96,7 @@ func (r scalingResults) shape() (shape string) {
 }
 
 func TestStrongScalingProjectsWhatIsCrowded(t *testing.T) {
+	t.Parallel()
 	cmd := testbed.Allpairs(t, "bench", "scaling", "--nodes", "4,1", "--repeats", "2", "--price", "0.5", "--", "run", testbed.Proteomes(t, 10, 5000), "-k", "5")
 	cmd.Env = append(os.Environ(), "GOMAXPROCS=2")
 	r, table := scale(t, cmd, "scaling")
@@ -173,6 +174,7 @@ func TestTheSbatchExampleOnSlurm(t *testing.T) {
 }
 
 func TestScalingNoticesAnotherMatrix(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	r := testbed.Run(t, testbed.Allpairs(t, "bench", "scaling", "-o", dir, "--nodes", "1,2", "--", "run", testbed.Proteomes(t, 2, 100), "--exec", ": {a} {b}; echo $$"))
 	if r.Status != 1 || !strings.Contains(r.Stderr, "the matrix from 1 node of 1x1 differs") || len(names(t, dir)) > 0 {
@@ -209,7 +211,7 @@ func TestExperimentsRefuse(t *testing.T) {
 		"scaling --launcher nowhere -- run DATA":   "launcher does not run",
 		"scaling --launcher env -- run DATA":       "is not srun",
 		"scaling -- run DATA -j 2":                 "leave -j out",
-		"scaling -- run DATA -k 5,6":               "one word length",
+		"scaling -- run DATA -k 5,6":               "one k-mer length",
 		"scaling -- run --list -":                  "needs a file",
 		"scaling -- run DATA/absent.faa":           "absent.faa",
 		"scaling -o " + earlier + " -- run DATA":   "--overwrite",

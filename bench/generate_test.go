@@ -114,7 +114,7 @@ func TestGenerateRefuses(t *testing.T) {
 	for why, args := range map[string][]string{
 		"name a folder":          {},
 		"is not empty":           {"-o", dir},
-		"number of letters":      {"-o", out, "--size", "1,5M"},
+		"number of residues":     {"-o", out, "--size", "1,5M"},
 		"protein or dna":         {"-o", out, "--alphabet", "rna"},
 		"leave out --size":       {"-o", out, protein, "--size", "1k"},
 		"all protein or all DNA": {"-o", out, protein, dna},

@@ -67,6 +67,7 @@ done
 }
 
 func TestPeersChecksTheMatrices(t *testing.T) {
+	t.Parallel()
 	data := t.TempDir()
 	for name, dir := range map[string]string{"viruses": testbed.Proteomes(t, 3, 3000), "klebsiella": testbed.Genomes(t, 3, 20_000)} {
 		if err := os.Rename(dir, filepath.Join(data, name)); err != nil {

@@ -12,14 +12,6 @@ func plain(s string) bool {
 	return s != "" && strings.Trim(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_=+.,:/@%") == ""
 }
 
-func shellWords(words ...string) []string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = shellWord(word)
-	}
-	return quoted
-}
-
 // shellWord quotes s for bash, on one line: sbatch refuses a script that holds
 // CR LF. It escapes bytes and never characters, which a node in another locale
 // would turn into other bytes.
@@ -54,5 +46,8 @@ func directive(option string) string {
 	}
 	// "-C fast" and "--qos long" are two words, and "--comment=a b" is one.
 	cut := strings.IndexAny(option, "= ") + 1
+	if !plain(strings.TrimSuffix(option[:cut], " ")) {
+		cut = 0
+	}
 	return option[:cut] + `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(option[cut:]) + `"`
 }

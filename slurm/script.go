@@ -11,7 +11,7 @@ import (
 
 // A Batch describes a job that runs one rank on each node, and requeues itself
 // until it is complete. Its command must stop on SIGUSR1 with status 75, and
-// go on from there when it is run again.
+// resume when it is run again.
 type Batch struct {
 	Name, Partition, Account string
 
@@ -36,29 +36,30 @@ type Batch struct {
 // that would replace the ranks' exit status with that of the kill. It does not
 // count on that status either: once warned, anything but success is requeued.
 // squeue is asked so that a job that was cancelled stays cancelled.
+// Since Slurm 22.05 a step does not inherit the job's --cpus-per-task.
 const script = `#!/bin/bash
 {{range .Directives}}#SBATCH {{.}}
 {{end -}}
-{{if .Scratch}}# Each node needs about {{.Scratch}} of local scratch space.
+{{if gt .Scratch 0}}# Each node needs about {{size .Scratch}} of local scratch space.
 {{end}}
 # If this was submitted from inside another job, forget that job's settings.
-unset PMI_{FD,RANK,SIZE} SLURM_{CPU_BIND,CPUS_PER_TASK,TRES_PER_TASK} {{.OtherMemory}}
+unset PMI_{FD,RANK,SIZE} SLURM_{CPU_BIND,CPUS_PER_TASK,TRES_PER_TASK} SLURM_MEM_PER_{{if .MemoryPerCPU}}NODE{{else}}CPU{{end}}
 
-{{range .Modules}}module load {{.}} || exit
+{{range .Modules}}module load {{quote .}} || exit
 {{end -}}
-cd {{.Dir}} || exit
+cd {{quote .Dir}} || exit
 
-srun {{.Srun}} \
-    {{.Command}} &
+srun {{print "--mpi=" .Plugin | quote}} {{if .CPUs}}--cpus-per-task={{.CPUs}}{{else}}--cpu-bind=none{{end}} --export=ALL --kill-on-bad-exit=0 --wait=30 \
+   {{range .Command}} {{quote .}}{{end}} &
 step=$!
 
-# Shortly before the time limit, have the ranks save their work and stop.
+# Shortly before the time limit, have the ranks checkpoint and stop.
 warned=no
 trap 'warned=yes; kill -USR1 $step; (sleep {{.Grace}}; kill $step) &' USR1
 wait $step; status=$?
 if [ $warned = yes ]; then wait $step; status=$?; fi
 
-# If the work was cut short, queue again to do the rest, at most {{.Requeues}} times.
+# If the work was cut short, requeue to do the rest, at most {{.Requeues}} times.
 if [[ $status != 0 && ($status = 75 || $warned = yes) && ${SLURM_RESTART_COUNT:-0} -lt {{.Requeues}} ]]; then
     [ "$(squeue -h -j "$SLURM_JOB_ID" -o %T)" = RUNNING ] && scontrol requeue "$SLURM_JOB_ID"
 fi
@@ -78,36 +79,14 @@ func (b Batch) Script() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// Since Slurm 22.05 a step does not inherit the job's --cpus-per-task.
-	cpus := fmt.Sprint("--cpus-per-task=", b.CPUs)
-	if b.CPUs == 0 {
-		cpus = "--cpu-bind=none"
-	}
-	scratch := ""
-	if b.Scratch > 0 {
-		scratch = slurmSize(b.Scratch)
-	}
-	otherMemory := "SLURM_MEM_PER_CPU"
-	if b.asksMemoryPerCPU() {
-		otherMemory = "SLURM_MEM_PER_NODE"
-	}
+	t := template.Must(template.New("").Funcs(template.FuncMap{"quote": shellWord, "size": slurmSize}).Parse(script))
 	var text strings.Builder
-	err = template.Must(template.New("").Parse(script)).Execute(&text, struct {
-		Directives, Modules         []string
-		Scratch, Dir, Srun, Command string
-		OtherMemory                 string
-		Grace, Requeues             int
-	}{
-		Directives:  directives,
-		Modules:     shellWords(b.Modules...),
-		Scratch:     scratch,
-		OtherMemory: otherMemory,
-		Dir:         shellWord(b.Dir),
-		Srun:        strings.Join(shellWords("--mpi="+b.Plugin, cpus, "--export=ALL", "--kill-on-bad-exit=0", "--wait=30"), " "),
-		Command:     strings.Join(shellWords(b.Command...), " "),
-		Grace:       int(notice.Seconds()) * 3 / 4,
-		Requeues:    b.Requeues,
-	})
+	err = t.Execute(&text, struct {
+		Batch
+		Directives   []string
+		MemoryPerCPU bool
+		Grace        int
+	}{b, directives, b.asksMemoryPerCPU(), int(notice.Seconds()) * 3 / 4})
 	return text.String(), err
 }
 

@@ -36,14 +36,15 @@ func play(t *testing.T, b Batch, env ...string) testbed.Result {
 	return testbed.Run(t, cmd)
 }
 
+var awkwardWords = []string{"", " ", "a b", "it's", `"`, `\`, `\n`, "$HOME", "$(id)", "`id`", "%j", "*", "~", "a=~", "{a,b}", "!", "#x",
+	"x;y", "1\n#SBATCH --nodes=9\n", "\r\n", "\t'\\", "é\u00a0\u2028", "\xff\x01a", "{{.Dir}}", "--", "a:b"}
+
 func TestWordsArriveAsTyped(t *testing.T) {
-	words := []string{"", " ", "a b", "it's", `"`, `\`, `\n`, "$HOME", "$(id)", "`id`", "%j", "*", "~", "a=~", "{a,b}", "!", "#x",
-		"x;y", "1\n#SBATCH --nodes=9\n", "\r\n", "\t'\\", "é\u00a0\u2028", "\xff\x01a", "{{.Dir}}", "--", "a:b"}
 	dir := filepath.Join(t.TempDir(), "it's 100% $dir\n")
 	os.Mkdir(dir, 0o777)
-	command := append([]string{"bash", "-c", `printf '%s\0' "$PWD" "$@"`, "bash"}, words...)
+	command := append([]string{"bash", "-c", `printf '%s\0' "$PWD" "$@"`, "bash"}, awkwardWords...)
 	r := play(t, Batch{Modules: []string{"mpi/4 $x"}, Dir: dir, Command: command})
-	if got, want := strings.Split(r.Stdout, "\x00"), slices.Concat([]string{"mpi/4 $x", dir}, words, []string{""}); !slices.Equal(got, want) {
+	if got, want := strings.Split(r.Stdout, "\x00"), slices.Concat([]string{"mpi/4 $x", dir}, awkwardWords, []string{""}); !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q\n%s", got, want, r.Stderr)
 	}
 }

@@ -19,7 +19,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	app.Writer, app.ErrWriter = stdout, stderr
 	err := dispatch(ctx, app, args)
 	if exit.Status(err) == exit.Refused && !exit.Reported(err) {
-		return declineJob(ctx, app, args, err)
+		return refuseOnce(ctx, app, args, err)
 	}
 	return err
 }

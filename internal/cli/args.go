@@ -52,7 +52,7 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 }
 
 // checkRepeat catches two ways of giving a flag several values, of which all
-// but one would be lost or misread without a word.
+// but one would be silently lost or misread.
 func checkRepeat(flag string, after, earlier []string, hasOperands bool) error {
 	switch name := strings.TrimLeft(flag, "-"); name {
 	case "k", "format", "group":

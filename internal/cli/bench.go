@@ -46,19 +46,19 @@ type experiment interface {
 // experimentFlags adds to an experiment's own flags those that all have.
 func experimentFlags(own ...cli.Flag) []cli.Flag {
 	return append([]cli.Flag{
-		&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true,
-			Usage: "write the table, JSON and charts to `DIR`, which every node must see"},
-		&cli.BoolFlag{Name: "overwrite", DisableDefaultText: true, Usage: "replace this experiment's earlier results"},
+		outputFlag("", "write the table, JSON and charts to `DIR`, which every node must see"),
+		switchFlag("overwrite", "", "replace this experiment's earlier results"),
 		&cli.IntFlag{Name: "repeats", Value: 3, Usage: "run everything `N` times, and report the median and the range"},
 	}, own...)
 }
 
-// experimentAction runs on this program the experiment that a command line describes.
-func experimentAction[E experiment](describe func(*cli.Context) (E, error)) cli.ActionFunc {
+// experimentAction runs the experiment that a command line describes, on this binary.
+func experimentAction[E experiment](describe func(*flagReader) E) cli.ActionFunc {
 	return benchAction(func(ctx context.Context, c *cli.Context) error {
-		e, err := describe(c)
-		if err != nil {
-			return exit.Refuse(err)
+		f := &flagReader{Context: c}
+		e := describe(f)
+		if f.err != nil {
+			return f.err
 		}
 		program, err := os.Executable()
 		if err != nil {
@@ -74,17 +74,11 @@ func benchLauncherFlag() cli.Flag {
 		Usage: "start the ranks with `COMMAND`: mpirun or srun, with any options but the counts"}
 }
 
-func benchLauncher(c *cli.Context) ([]string, error) {
-	words, err := shell.Fields(c.String("launcher"), nil)
-	if err != nil {
-		return nil, fmt.Errorf("--launcher: %w", err)
-	}
-	return words, nil
+func (f *flagReader) launcher() []string {
+	return parsed(f, "launcher", func(command string) ([]string, error) { return shell.Fields(command, nil) })
 }
 
-// benchCounts is like numbersFlag, but gives each number once, in rising order.
-func benchCounts(c *cli.Context, name string, least, most int) ([]int, error) {
-	counts, err := numbersFlag(c, name, least, most)
-	slices.Sort(counts)
-	return slices.Compact(counts), err
+// counts is like numbers, but gives each number once, in rising order.
+func (f *flagReader) counts(name string, least, most int) []int {
+	return slices.Compact(slices.Sorted(slices.Values(f.numbers(name, least, most))))
 }

@@ -1,10 +1,6 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
-	"strings"
-
 	"github.com/urfave/cli/v2"
 
 	"allpairs/bench"
@@ -33,7 +29,7 @@ Examples:
    allpairs bench peers -o results --data genomes/ --mash mash --cvtree CVTree/build/bin/cvtree
    allpairs bench peers -o results --data genomes/ --rows avx2,threads`,
 		Flags: experimentFlags(
-			&cli.StringFlag{Name: "data", TakesFile: true, Usage: "the `DIR` of genomes"},
+			&cli.StringFlag{Name: "data", TakesFile: true, Usage: "the data folder: a `DIR` of the sub-folders above, or of their .tar.xz archives"},
 			&cli.StringFlag{Name: "mash", TakesFile: true, Usage: "the mash `PROGRAM`"},
 			&cli.StringFlag{Name: "cvtree", TakesFile: true, Usage: "CVTree 3's cvtree `PROGRAM`"},
 			&cli.StringFlag{Name: "rows", DefaultText: "all that can run", Usage: "run only these `NAMES`, with commas between them"},
@@ -42,14 +38,12 @@ Examples:
 	}
 }
 
-func benchPeers(c *cli.Context) (bench.Peers, error) {
-	p := bench.Peers{Data: c.String("data"), Mash: c.String("mash"), CVTree: c.String("cvtree"),
-		Rows: strings.Fields(strings.ReplaceAll(c.String("rows"), ",", " "))}
-	switch {
-	case c.NArg() > 0:
-		return p, fmt.Errorf("%q is not a flag; name the folder of genomes with --data", c.Args().First())
-	case p.Data == "":
-		return p, errors.New("name the folder of genomes with --data")
+func benchPeers(f *flagReader) bench.Peers {
+	if f.NArg() > 0 {
+		f.refuse("%q is not a flag; name the folder of genomes with --data", f.Args().First())
 	}
-	return p, nil
+	if f.String("data") == "" {
+		f.refuse("name the folder of genomes with --data")
+	}
+	return bench.Peers{Data: f.String("data"), Mash: f.String("mash"), CVTree: f.String("cvtree"), Rows: splitList(f.String("rows"))}
 }

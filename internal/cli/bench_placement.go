@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
-	"errors"
-
 	"github.com/urfave/cli/v2"
 
 	"allpairs/bench"
+	"allpairs/placement"
 )
 
 func benchPlacementCommand() *cli.Command {
@@ -21,7 +19,7 @@ a cap on its reads, and no exchange with the others.
 Columns:
    files stored    on the fullest node, before comparing begins
    storage saving  1 - files stored / files
-   locality        the share of pairs whose node stores both files
+   locality        the fraction of pairs whose node stores both files
    pairs           on the busiest node
    MB read         from shared storage; fetched is what was read while comparing
    T_...           as in bench scaling
@@ -31,7 +29,7 @@ Examples:
    allpairs bench placement -o results
    allpairs bench placement proteomes/ -o results --files 200,400 --launcher 'srun --mpi=pmix'`,
 		Flags: experimentFlags(
-			&cli.StringFlag{Name: "files", Value: "93,109,124", Usage: "the `COUNTS` of files"},
+			&cli.StringFlag{Name: "files", Value: "93,109,124", Usage: "run a job for each of these `COUNTS` of files"},
 			&cli.IntFlag{Name: "nodes", Value: 8, Usage: "run on `N` nodes"},
 			&cli.StringFlag{Name: "read-limit", Value: "1Gbit/s", Usage: "each node reads shared storage at no more than `RATE`"},
 			benchLauncherFlag(),
@@ -40,16 +38,17 @@ Examples:
 	}
 }
 
-func benchPlacement(c *cli.Context) (p bench.Placement, err error) {
+func benchPlacement(f *flagReader) bench.Placement {
 	const mostFiles = 100_000
-	p.Inputs = c.Args().Slice()
-	var bad [4]error
-	p.Counts, bad[0] = benchCounts(c, "files", 2, mostFiles)
-	p.Nodes, bad[1] = boundedFlag(c, "nodes", maxBenchNodes)
-	p.ReadLimit, bad[2] = rateFlag(c, "read-limit")
-	p.Launcher, bad[3] = benchLauncher(c)
-	if err = cmp.Or(bad[:]...); err == nil && p.ReadLimit == 0 {
-		err = errors.New("--read-limit needs a rate, such as 1Gbit/s")
+	p := bench.Placement{
+		Inputs:    f.Args().Slice(),
+		Counts:    f.counts("files", 2, mostFiles),
+		Nodes:     f.bounded("nodes", placement.MaxHosts),
+		ReadLimit: parsed(f, "read-limit", parseRate),
+		Launcher:  f.launcher(),
 	}
-	return p, err
+	if p.ReadLimit == 0 {
+		f.refuse("--read-limit needs a rate, such as 1Gbit/s")
+	}
+	return p
 }

@@ -10,10 +10,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"allpairs/bench"
+	"allpairs/placement"
 )
-
-// maxBenchNodes is the most nodes that an experiment may ask for.
-const maxBenchNodes = 4096
 
 func benchScalingCommand() *cli.Command {
 	return &cli.Command{
@@ -40,43 +38,33 @@ Examples:
    allpairs bench scaling -o results --weak --launcher 'srun --mpi=pmix' -- run proteomes/ -k 5
    allpairs bench scaling -o results --nodes 1 --per-node 1x8,2x4,8x1 -- map reads/ --exec 'gzip -c {in}'`,
 		Flags: experimentFlags(
-			&cli.StringFlag{Name: "nodes", Value: "1,2,4,8", Usage: "the `COUNTS` of nodes"},
+			&cli.StringFlag{Name: "nodes", Value: "1,2,4,8", Usage: "run on each of these `COUNTS` of nodes"},
 			&cli.StringFlag{Name: "per-node", Value: "1x1", Usage: "`RANKSxTHREADS` on each node; list several to sweep them"},
 			benchLauncherFlag(),
-			&cli.BoolFlag{Name: "weak", DisableDefaultText: true, Usage: "keep the work of a node the same: only the most nodes get all the files"},
-			&cli.Float64Flag{Name: "price", DefaultText: "no cost", Usage: "the `PRICE` of a node for an hour"},
+			switchFlag("weak", "", "weak scaling: keep the work per node constant, by giving fewer nodes fewer files"),
+			&cli.Float64Flag{Name: "price", DefaultText: "no cost", Usage: "the `PRICE` of a node for an hour, for the cost columns"},
 		),
 		Action: experimentAction(benchScaling),
 	}
 }
 
-func benchScaling(c *cli.Context) (s bench.Scaling, err error) {
-	s.Price = c.Float64("price")
-	if s.Layouts, err = benchLayouts(c); err != nil {
-		return s, err
-	}
-	if s.Launcher, err = benchLauncher(c); err != nil {
-		return s, err
-	}
-	if s.Job, err = benchJob(c.App, c.Args().Slice()); err != nil {
-		return s, err
-	}
-	s.Weak = c.Bool("weak")
-	return s, nil
+func benchScaling(f *flagReader) bench.Scaling {
+	layouts, err := parseLayouts(f.String("per-node"), f.counts("nodes", 1, placement.MaxHosts))
+	f.check(err)
+	launcher := f.launcher()
+	job, err := benchJob(f.App, f.Args().Slice())
+	f.check(err)
+	return bench.Scaling{Job: job, Launcher: launcher, Layouts: layouts, Price: f.Float64("price"), Weak: f.Bool("weak")}
 }
 
-func benchLayouts(c *cli.Context) ([]bench.Layout, error) {
-	counts, err := benchCounts(c, "nodes", 1, maxBenchNodes)
-	if err != nil {
-		return nil, err
-	}
-	var layouts []bench.Layout
-	for word := range strings.SplitSeq(c.String("per-node"), ",") {
-		before, after, _ := strings.Cut(strings.ToLower(strings.TrimSpace(word)), "x")
+// parseLayouts pairs each RANKSxTHREADS of a list with each count of nodes.
+func parseLayouts(perNode string, counts []int) (layouts []bench.Layout, err error) {
+	for field := range strings.SplitSeq(perNode, ",") {
+		before, after, _ := strings.Cut(strings.ToLower(strings.TrimSpace(field)), "x")
 		ranks, badRanks := strconv.Atoi(before)
 		threads, badThreads := strconv.Atoi(after)
 		if badRanks != nil || badThreads != nil || min(ranks, threads) < 1 || max(ranks, threads) > maxThreads {
-			return nil, fmt.Errorf("--per-node takes ranks and threads, like 1x8 or 1x8,2x4, not %q", word)
+			return nil, fmt.Errorf("--per-node takes ranks and threads, like 1x8 or 1x8,2x4, not %q", field)
 		}
 		for _, nodes := range counts {
 			if layout := (bench.Layout{Nodes: nodes, RanksPerNode: ranks, Threads: threads}); !slices.Contains(layouts, layout) {
@@ -87,27 +75,27 @@ func benchLayouts(c *cli.Context) ([]bench.Layout, error) {
 	return layouts, nil
 }
 
-// benchJob sorts the words of a job into its inputs and its other flags.
-func benchJob(app *cli.App, words []string) (j bench.Job, err error) {
-	if len(words) == 0 || words[0] != "run" && words[0] != "map" {
+// benchJob sorts the arguments of a job into its inputs and its other flags.
+func benchJob(app *cli.App, args []string) (j bench.Job, err error) {
+	if len(args) == 0 || args[0] != "run" && args[0] != "map" {
 		return j, errors.New("give the job after --, as in: allpairs bench scaling -o results -- run proteomes/")
 	}
-	if words, err = flagsFirst(app, append([]string{app.Name}, words...)); err != nil {
+	if args, err = flagsFirst(app, append([]string{app.Name}, args...)); err != nil {
 		return j, err
 	}
-	j.Command, words = words[1], words[2:]
-	for len(words) > 0 && words[0] != "--" {
-		name, value, _ := strings.Cut(strings.TrimLeft(words[0], "-"), "=")
-		flag := words[:1]
-		if takesValue(app.Command(j.Command), strings.TrimLeft(words[0], "-")) {
-			flag, value = words[:2], words[1]
+	j.Command, args = args[1], args[2:]
+	for len(args) > 0 && args[0] != "--" {
+		name, value, _ := strings.Cut(strings.TrimLeft(args[0], "-"), "=")
+		flag := args[:1]
+		if takesValue(app.Command(j.Command), strings.TrimLeft(args[0], "-")) {
+			flag, value = args[:2], args[1]
 		}
-		words = words[len(flag):]
+		args = args[len(flag):]
 		switch {
 		case slices.Contains([]string{"o", "output", "ranks", "j", "threads", "separate-hosts", "h", "help"}, name):
 			return j, fmt.Errorf("leave %s out of the job: bench gives each run its folder, ranks and threads", flag[0])
 		case name == "k" && strings.Contains(value, ","):
-			return j, errors.New("give the job one word length, and run bench once for each")
+			return j, errors.New("give the job one k-mer length, and run bench once for each")
 		case name == "list" && isStream(value):
 			return j, errors.New("the job runs many times, so --list needs a file")
 		case name == "list":
@@ -118,6 +106,6 @@ func benchJob(app *cli.App, words []string) (j bench.Job, err error) {
 			j.Flags = append(j.Flags, flag...)
 		}
 	}
-	j.Inputs.Paths = words[1:]
+	j.Inputs.Paths = args[1:]
 	return j, nil
 }

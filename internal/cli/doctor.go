@@ -11,7 +11,7 @@ import (
 func doctorCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "doctor",
-		Usage:     "show what a job would get from the machines, and what to mend",
+		Usage:     "show what a job would get from the machines, and what to fix",
 		ArgsUsage: " ",
 		Description: `Start it as you would start the job. It ends with status 0 if a job could run,
 even with problems that would slow it down.
@@ -21,7 +21,7 @@ There is a line for each host, which describes the host's first rank:
    CPUs             how many the rank may run on, perhaps shared with others
    threads, memory  the rank's share
    instruction set  avx512, avx2 or portable
-   free, scratch    the room for working files, and where
+   free, scratch    free space for working files, and where
 
 Examples:
    allpairs doctor
@@ -32,9 +32,10 @@ Examples:
 			if c.NArg() > 0 {
 				return usageError(c, errors.New("doctor takes no files"), false)
 			}
-			o, err := rankOptions(c)
-			if err != nil {
-				return err
+			f := &flagReader{Context: c}
+			o := f.rankOptions()
+			if f.err != nil {
+				return f.err
 			}
 			return doctor.Run(c.Context, o, c.App.Writer)
 		},

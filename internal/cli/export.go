@@ -50,9 +50,15 @@ func export(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	output, err := exportOutput(c, source)
-	if err != nil {
-		return exit.Refuse(err)
+	f := &flagReader{Context: c}
+	output := matrix.Output{Only: closestPairs(f, source)}
+	output.Format, err = exportFormat(c, output.Only != nil)
+	f.check(err)
+	if output.Only != nil && output.Format != matrix.Pairs {
+		f.refuse("a list of the closest pairs cannot be written as %s; use --format pairs", output.Format)
+	}
+	if f.err != nil {
+		return f.err
 	}
 	path := c.String("output")
 	if info, err := os.Stat(path); err == nil && info.IsDir() && path != "-" {
@@ -85,19 +91,6 @@ func export(c *cli.Context) error {
 	return m.Export(ctx, output, sink)
 }
 
-func exportOutput(c *cli.Context, source resultdir.Source) (o matrix.Output, err error) {
-	if o.Only, err = closestPairs(c, source); err != nil {
-		return o, err
-	}
-	if o.Format, err = exportFormat(c, o.Only != nil); err != nil {
-		return o, err
-	}
-	if o.Only != nil && o.Format != matrix.Pairs {
-		return o, fmt.Errorf("a list of the closest pairs cannot be written as %s; use --format pairs", o.Format)
-	}
-	return o, nil
-}
-
 func exportFormat(c *cli.Context, listing bool) (matrix.Format, error) {
 	if c.IsSet("format") {
 		formats, err := matrix.ParseFormats(c.String("format"))
@@ -125,25 +118,25 @@ func exportFormat(c *cli.Context, listing bool) (matrix.Format, error) {
 }
 
 // closestPairs returns nil if all pairs are wanted.
-func closestPairs(c *cli.Context, source resultdir.Source) (*matrix.Closest, error) {
-	count, err := boundedFlag(c, "nearest", math.MaxInt32)
-	if err != nil {
-		return nil, err
-	}
-	distance, similarity := c.Float64("max-distance"), c.Float64("min-similarity")
+func closestPairs(f *flagReader, source resultdir.Source) *matrix.Closest {
+	count := f.bounded("nearest", math.MaxInt32)
+	distance, similarity := f.Float64("max-distance"), f.Float64("min-similarity")
 	switch {
 	case math.IsNaN(distance) || math.IsNaN(similarity):
-		return nil, errors.New("the limit must be a number")
-	case c.IsSet("max-distance") && c.IsSet("min-similarity"):
-		return nil, errors.New("give --max-distance or --min-similarity, not both")
-	case c.IsSet("max-distance"):
-		return &matrix.Closest{Limit: distance, Count: count}, source.Holds(resultdir.Distances, "--max-distance")
-	case c.IsSet("min-similarity"):
-		return &matrix.Closest{Similar: true, Limit: similarity, Count: count}, source.Holds(resultdir.Similarities, "--min-similarity")
-	case count == 0:
-		return nil, nil
-	case source.Similar():
-		return &matrix.Closest{Similar: true, Limit: math.Inf(-1), Count: count}, nil
+		f.refuse("the limit must be a number")
+	case f.IsSet("max-distance") && f.IsSet("min-similarity"):
+		f.refuse("give --max-distance or --min-similarity, not both")
+	case f.IsSet("max-distance"):
+		f.check(source.Holds(resultdir.Distances, "--max-distance"))
+		return &matrix.Closest{Limit: distance, Count: count}
+	case f.IsSet("min-similarity"):
+		f.check(source.Holds(resultdir.Similarities, "--min-similarity"))
+		return &matrix.Closest{Similar: true, Limit: similarity, Count: count}
+	case count > 0 && source.Similar():
+		return &matrix.Closest{Similar: true, Limit: math.Inf(-1), Count: count}
+	case count > 0:
+		f.check(source.Holds(resultdir.Distances, "--nearest"))
+		return &matrix.Closest{Limit: math.Inf(1), Count: count}
 	}
-	return &matrix.Closest{Limit: math.Inf(1), Count: count}, source.Holds(resultdir.Distances, "--nearest")
+	return nil
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 )
 
@@ -16,19 +15,20 @@ func inputFlags() []cli.Flag {
 			Usage: "read inputs from `FILE`, one path or path<TAB>label a line; - is standard input"},
 		&cli.GenericFlag{Name: "list-dir", Value: new(onePath), Category: category, TakesFile: true,
 			Usage: "read --list as CVTree 3 does: 'name [label]' lines, with the files in `DIR` and extensions optional"},
+		switchFlag("skip-bad", category, "leave out inputs that are missing or unusable, with a warning, instead of refusing the job"),
 	}
 }
 
-// inputRequest reads the operands and inputFlags. The caller sets Extensions.
-func inputRequest(c *cli.Context) (input.Request, error) {
-	r := input.Request{Paths: c.Args().Slice(), List: c.String("list"), ListDir: c.String("list-dir")}
+// inputs reads the operands and inputFlags. The caller sets Extensions.
+func (f *flagReader) inputs() input.Request {
+	r := input.Request{Paths: f.Args().Slice(), List: f.String("list"), ListDir: f.String("list-dir")}
 	if r.ListDir != "" && r.List == "" {
-		return r, exit.Refuse(errors.New("--list-dir needs --list FILE"))
+		f.refuse("--list-dir needs --list FILE")
 	}
-	return r, nil
+	return r
 }
 
-// onePath refuses what a string flag would take without a word, losing inputs.
+// onePath refuses what a string flag would silently accept, losing inputs.
 type onePath string
 
 func (p *onePath) String() string { return string(*p) }

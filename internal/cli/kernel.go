@@ -1,21 +1,19 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
-	"allpairs/internal/sys/exit"
 	"allpairs/spmd"
 )
 
 // A kernelChoice is one value of --kernel.
 type kernelChoice struct {
 	name   string
-	flags  []cli.Flag // that are its alone
+	flags  []cli.Flag // that no other kernel takes
 	metric bool       // whether it takes --metric
-	make   func(*cli.Context) ([]spmd.Kernel, error)
+	make   func(*flagReader) []spmd.Kernel
 }
 
 func kernelChoices() []kernelChoice {
@@ -32,7 +30,7 @@ func kernelFlags() []cli.Flag {
 		&cli.StringFlag{Name: "kernel", Category: category, DefaultText: "cvtree, or exec with --exec",
 			Usage: "`NAME`: cvtree for FASTA files, vectors for files of numbers, exec for any program"},
 		&cli.StringFlag{Name: "metric", Category: category, DefaultText: "hao, or cosine for vectors",
-			Usage: "`NAME` for cvtree: hao, cosine, jaccard, dice, interset, interlist, min2max or euclidean; for vectors: cosine, pearson, covariance or euclidean"},
+			Usage: "`NAME` for cvtree: hao (the CVTree distance) or, on plain k-mer counts, cosine, jaccard, dice, interset, interlist, min2max or euclidean; for vectors: cosine, pearson, covariance or euclidean"},
 	}
 	for _, choice := range kernelChoices() {
 		flags = append(flags, choice.flags...)
@@ -40,29 +38,30 @@ func kernelFlags() []cli.Flag {
 	return flags
 }
 
-// chooseKernels refuses another kernel's flag, which would otherwise do nothing without a word.
-func chooseKernels(c *cli.Context) ([]spmd.Kernel, error) {
-	name := c.String("kernel")
-	if !c.IsSet("kernel") {
-		if name = "cvtree"; c.IsSet("exec") {
+// chooseKernels refuses another kernel's flag, which would be silently ignored.
+func chooseKernels(f *flagReader) []spmd.Kernel {
+	name := f.String("kernel")
+	if !f.IsSet("kernel") {
+		if name = "cvtree"; f.IsSet("exec") {
 			name = "exec"
 		}
 	}
 	choices := kernelChoices()
 	i := slices.IndexFunc(choices, func(k kernelChoice) bool { return k.name == name })
 	if i < 0 {
-		return nil, exit.Refuse(fmt.Errorf("--kernel takes cvtree, vectors or exec, not %q", name))
+		f.refuse("--kernel takes cvtree, vectors or exec, not %q", name)
+		return nil
 	}
-	if c.IsSet("metric") && !choices[i].metric {
-		return nil, exit.Refuse(fmt.Errorf("--metric means nothing to the %s kernel; leave it out", name))
+	if f.IsSet("metric") && !choices[i].metric {
+		f.refuse("--metric means nothing to the %s kernel; leave it out", name)
 	}
 	for _, other := range choices {
 		for _, flag := range other.flags {
-			if flag := flag.Names()[0]; other.name != name && c.IsSet(flag) {
+			if flag := flag.Names()[0]; other.name != name && f.IsSet(flag) {
 				dashes := "--"[:min(2, len(flag))]
-				return nil, exit.Refuse(fmt.Errorf("%s%s is for the %s kernel, and this job uses %s; leave it out", dashes, flag, other.name, name))
+				f.refuse("%s%s is for the %s kernel, and this job uses %s; leave it out", dashes, flag, other.name, name)
 			}
 		}
 	}
-	return choices[i].make(c)
+	return choices[i].make(f)
 }

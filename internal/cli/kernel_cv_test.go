@@ -14,7 +14,9 @@ import (
 
 func cvKernelsOf(args string) (kernels []spmd.Kernel, err error) {
 	app := cli.App{Flags: kernelFlags(), Action: func(c *cli.Context) error {
-		kernels, err = cvKernels(c)
+		f := &flagReader{Context: c}
+		kernels = cvKernels(f)
+		err = f.err
 		return nil
 	}}
 	if err := app.Run(strings.Fields("run " + args)); err != nil {
@@ -49,9 +51,9 @@ func TestCVSettings(t *testing.T) {
 
 func TestCVRefusals(t *testing.T) {
 	for args, want := range map[string]string{
-		"-k 0":                           "give a word length",
+		"-k 0":                           "give a k-mer length",
 		"-k 5-7":                         "such as 5,6,7",
-		"-k ,":                           "give a word length",
+		"-k ,":                           "give a k-mer length",
 		"-k 6,28":                        "from 3 to 27",
 		"-k 15 --alphabet protein":       "from 3 to 14",
 		"--alphabet amino":               "protein or dna",

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -22,7 +23,7 @@ COMMAND may use:
    {in}       a local, unpacked copy of the file
    {out}      an empty folder for results
    {preload}  the node's copy of --preload
-   {label}    the file's label, in plain characters
+   {label}    the file's label, with _ for special characters
    {threads}  --threads-per-task
    {tmp}      the task's scratch folder
    {cwd}      the folder in which allpairs was started
@@ -40,13 +41,12 @@ Examples:
    allpairs map reads/ -o counts --exec 'grep -c "^>" {in}'
    srun allpairs map queries/ -o hits --preload db/ --exec 'blastp -query {in} -db {preload}/nr -outfmt 6'`,
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Category: "Output", TakesFile: true, Usage: "write the results in `DIR`"},
-			switchFlag("overwrite", "Output", "remove the results of earlier runs, and start again"),
-			switchFlag("skip-bad", "Input", "go on without inputs that are missing, or are not files"),
+			outputFlag("Output", "write the results in `DIR`"),
+			switchFlag("overwrite", "Output", "remove the results of earlier runs instead of resuming"),
 			switchFlag("quiet", "Output", "print only warnings and errors"),
 			&cli.StringFlag{Name: "exec", Category: category, Usage: "the shell `COMMAND` to run"},
 			&cli.StringFlag{Name: "preload", Category: category, TakesFile: true, Usage: "copy or unpack the file, folder, tar or zip at `PATH` once on each node"},
-			&cli.StringFlag{Name: "schedule", Category: category, Value: string(tasks.Queue), Usage: "`HOW` to share the tasks: queue, as ranks become free, or static, by size beforehand"},
+			&cli.StringFlag{Name: "schedule", Category: category, Value: string(tasks.Queue), Usage: "`HOW` to share the tasks: queue (a free rank takes the largest file left) or static (by size, beforehand)"},
 			&cli.IntFlag{Name: "threads-per-task", Category: category, Value: 1, Usage: "a node runs one task for every `N` of its threads"},
 		}, attemptFlags(category), inputFlags(), rankFlags()),
 		Action: func(c *cli.Context) error {
@@ -59,29 +59,21 @@ Examples:
 	}
 }
 
-// mapRequest reads and checks the command line. It looks at no file.
+// mapRequest reads and checks the command line of map, and touches no file.
 func mapRequest(c *cli.Context) (tasks.Options, error) {
+	f := &flagReader{Context: c}
 	o := tasks.Options{
-		Output:    c.String("output"),
-		Command:   c.String("exec"),
-		Preload:   c.String("preload"),
-		Schedule:  tasks.Schedule(c.String("schedule")),
-		SkipBad:   c.Bool("skip-bad"),
-		Overwrite: c.Bool("overwrite"),
-		Quiet:     c.Bool("quiet"),
+		Inputs:         f.inputs(),
+		World:          f.rankOptions(),
+		ThreadsPerTask: f.bounded("threads-per-task", maxThreads),
+		Output:         c.String("output"),
+		Command:        c.String("exec"),
+		Preload:        c.String("preload"),
+		Schedule:       tasks.Schedule(c.String("schedule")),
+		SkipBad:        c.Bool("skip-bad"),
+		Overwrite:      c.Bool("overwrite"),
+		Quiet:          c.Bool("quiet"),
 	}
-	var err error
-	if o.Inputs, err = inputRequest(c); err != nil {
-		return o, err
-	}
-	if o.World, err = rankOptions(c); err != nil {
-		return o, err
-	}
-	if o.ThreadsPerTask, err = boundedFlag(c, "threads-per-task", maxThreads); err != nil {
-		return o, err
-	}
-	if o.Timeout, o.Retries, err = attemptLimits(c); err != nil {
-		return o, err
-	}
-	return o, o.Check()
+	o.Timeout, o.Retries = f.attemptLimits()
+	return o, cmp.Or(f.err, o.Check())
 }

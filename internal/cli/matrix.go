@@ -80,5 +80,5 @@ func checkOutput(c *cli.Context, source resultdir.Source, path string) error {
 	case "":
 		return exit.Refuse(errors.New("-o is empty; is a shell variable unset?"))
 	}
-	return exit.Refuse(cmp.Or(outfile.Spare(path, source.Path, c.String("subset")), resultdir.SpareResults(path)))
+	return exit.Refuse(cmp.Or(outfile.CheckNotInput(path, source.Path, c.String("subset")), resultdir.CheckNotResult(path)))
 }

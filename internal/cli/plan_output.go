@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -10,8 +9,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"allpairs/internal/sys/exit"
-	"allpairs/internal/sys/outfile"
 	"allpairs/placement"
 )
 
@@ -59,13 +56,8 @@ func printPlanTables(w io.Writer, rows []planRow, haveSizes bool) error {
 }
 
 // writeAssignments writes each pair's node and files, the lower file first.
-func writeAssignments(path string, plan *placement.Plan, r placement.Request) error {
-	file, err := outfile.Create(path)
-	if err != nil {
-		return exit.Refuse(err)
-	}
-	defer file.Discard()
-	w, share := bufio.NewWriterSize(file, 1<<16), 0
+func writeAssignments(w io.Writer, plan *placement.Plan, r placement.Request) error {
+	share := 0
 	for node, ranks := range r.Hosts {
 		for range ranks {
 			files := plan.Files(share)
@@ -77,10 +69,7 @@ func writeAssignments(path string, plan *placement.Plan, r placement.Request) er
 			share++
 		}
 	}
-	if err := w.Flush(); err != nil {
-		return err
-	}
-	return outfile.Publish(file)
+	return nil
 }
 
 func writeTile(w io.Writer, node int, files []int, t placement.Tile) error {

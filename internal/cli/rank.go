@@ -2,17 +2,15 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"allpairs/internal/rank"
-	"allpairs/internal/sys/exit"
 	"allpairs/spmd/mpi"
 )
 
-// The limits catch a slip of the keyboard before it fills the machine.
+// The limits catch a typing mistake before it fills the machine.
 const (
 	maxInProcessRanks = 1024
 	maxThreads        = 4096
@@ -26,37 +24,30 @@ func rankFlags() []cli.Flag {
 			Usage: "without mpirun or srun, run `N` ranks in this process"},
 		&cli.IntFlag{Name: "threads", Aliases: []string{"j"}, Category: category, DefaultText: "its share of the CPUs",
 			Usage: "`N` threads for each rank"},
-		&cli.StringFlag{Name: "memory", Category: category, DefaultText: "from Slurm, the cgroup or the machine",
-			Usage: "`SIZE` of memory for each rank, such as 512M or 4G"},
-		&cli.StringFlag{Name: "scratch", Category: category, DefaultText: "$SLURM_TMPDIR, $LOCAL_SCRATCH, $TMPDIR or /tmp",
+		&cli.StringFlag{Name: "memory", Category: category, DefaultText: "75% of its share of what Slurm, the cgroup or the machine allows",
+			Usage: "each rank's memory budget: a `SIZE` such as 512M or 4G, in powers of 1024"},
+		&cli.StringFlag{Name: "scratch", Category: category, DefaultText: "$SLURM_TMPDIR, $LOCAL_SCRATCH, /lscratch/$SLURM_JOB_ID, $TMPDIR or /tmp",
 			Usage: "node-local `DIR` for working files"},
 		&cli.StringFlag{Name: "mpi-library", Category: category, DefaultText: "$ALLPAIRS_MPI_LIBRARY, or the launcher's usual one",
-			Usage: "`FILE` of the MPI library to load under a launcher"},
-		&cli.BoolFlag{Name: "separate-hosts", Category: category, DisableDefaultText: true,
-			Usage: "treat each rank as its own host, to imitate a cluster on one machine"},
+			Usage: "`FILE` of the MPI library to load under a launcher; none makes each process work alone"},
+		switchFlag("separate-hosts", category, "treat each rank as its own host, to imitate a cluster on one machine"),
 	}
 }
 
-func rankOptions(c *cli.Context) (rank.Options, error) {
-	o := rank.Options{
-		Scratch:       c.String("scratch"),
-		Library:       c.String("mpi-library"),
-		SeparateHosts: c.Bool("separate-hosts"),
-		Log:           c.App.ErrWriter,
+func (f *flagReader) rankOptions() rank.Options {
+	return rank.Options{
+		Ranks:         f.bounded("ranks", maxInProcessRanks),
+		Threads:       f.bounded("threads", maxThreads),
+		Memory:        parsed(f, "memory", parseSize),
+		Scratch:       f.String("scratch"),
+		Library:       f.String("mpi-library"),
+		SeparateHosts: f.Bool("separate-hosts"),
+		Log:           f.App.ErrWriter,
 	}
-	var err error
-	if o.Ranks, err = boundedFlag(c, "ranks", maxInProcessRanks); err != nil {
-		return o, err
-	}
-	if o.Threads, err = boundedFlag(c, "threads", maxThreads); err != nil {
-		return o, err
-	}
-	o.Memory, err = sizeFlag(c, "memory")
-	return o, err
 }
 
-// declineJob has the ranks of a launched job report a bad command line as one.
-func declineJob(ctx context.Context, app *cli.App, args []string, err error) error {
+// refuseOnce has a launched job report a bad command line once, not once per rank.
+func refuseOnce(ctx context.Context, app *cli.App, args []string, err error) error {
 	if _, launched := mpi.Detect(); !launched {
 		return err
 	}
@@ -74,13 +65,4 @@ func declineJob(ctx context.Context, app *cli.App, args []string, err error) err
 		}
 	}
 	return rank.Decline(ctx, o, err)
-}
-
-// boundedFlag returns a flag's value from 1 to most, or its default if it was not given.
-func boundedFlag(c *cli.Context, name string, most int) (int, error) {
-	n := c.Int(name)
-	if c.IsSet(name) && (n < 1 || n > most) {
-		return 0, exit.Refuse(fmt.Errorf("--%s must be from 1 to %d, not %d", name, most, n))
-	}
-	return n, nil
 }

@@ -22,7 +22,7 @@ Examples:
    allpairs report out
    allpairs report mash.phylip -o mash.html`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the page to `FILE`"},
+			outputFlag("", "write the page to `FILE`"),
 		},
 		Action: func(c *cli.Context) error {
 			if c.NArg() != 1 {
@@ -32,13 +32,10 @@ Examples:
 				return usageError(c, errors.New("-o needs the name of a file"), false)
 			}
 			pages, err := report.Rebuild(c.Context, c.Args().First(), c.String("output"))
-			if err != nil {
-				return err
-			}
 			for _, page := range pages {
 				fmt.Fprintln(c.App.Writer, page)
 			}
-			return nil
+			return err
 		},
 	}
 }

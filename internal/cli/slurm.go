@@ -14,10 +14,9 @@ import (
 	"allpairs/internal/cli/sizing"
 	"allpairs/internal/rank"
 	"allpairs/internal/sys/exit"
+	"allpairs/placement"
 	"allpairs/slurm"
 )
-
-const maxSlurmNodes = 4096
 
 func slurmCommand() *cli.Command {
 	return &cli.Command{
@@ -25,7 +24,7 @@ func slurmCommand() *cli.Command {
 		Usage:     "write or submit a Slurm job that runs until it is complete",
 		ArgsUsage: "-- run|map ARGUMENT...",
 		Description: `Prints an sbatch script for the job after --. It runs one rank on each node, in
-the present folder. Near its time limit the job saves its work and queues again.
+the current folder. Near its time limit the job checkpoints and requeues itself.
 Memory and scratch space are estimated from the names and sizes of the inputs.
 
 Examples:
@@ -34,17 +33,17 @@ Examples:
 		Flags: []cli.Flag{
 			&cli.IntFlag{Name: "nodes", Aliases: []string{"N"}, Value: 1, Usage: "ask for `N` nodes"},
 			&cli.StringFlag{Name: "time", Aliases: []string{"t"}, DefaultText: "the partition's",
-				Usage: "the `LIMIT` of each attempt, such as 90m, 4:00:00 or 2-00:00:00"},
+				Usage: "the `LIMIT` of each attempt, at least 2 minutes, such as 90m, 4:00:00 or 2-00:00:00"},
 			&cli.StringFlag{Name: "partition", Aliases: []string{"p"}, Usage: "the partition's `NAME`"},
 			&cli.StringFlag{Name: "account", Aliases: []string{"A"}, Usage: "the `NAME` of the account to charge"},
 			&cli.StringSliceFlag{Name: "module", KeepSpace: true, Usage: "load the module `NAME` first; may be repeated"},
 			&cli.StringFlag{Name: "mpi", Value: "pmix", Usage: "srun's `PLUGIN`: pmix for Open MPI, pmi2 for MPICH and Intel MPI"},
 			&cli.IntFlag{Name: "cpus", DefaultText: "the job's --threads, or whole nodes", Usage: "ask for `N` CPUs on each node"},
-			&cli.StringFlag{Name: "mem", DefaultText: "estimated", Usage: "ask for `SIZE` of memory on each node"},
+			&cli.StringFlag{Name: "mem", DefaultText: "estimated", Usage: "ask for `SIZE` of memory on each node, in MiB if it has no unit; the inputs then need not exist yet"},
 			&cli.StringFlag{Name: "job-name", Aliases: []string{"J"}, Value: "allpairs", Usage: "the job's `NAME`"},
-			&cli.IntFlag{Name: "requeues", Value: 10, Usage: "queue again at most `N` times"},
-			&cli.StringSliceFlag{Name: "sbatch", KeepSpace: true, Usage: "add an #SBATCH line with `OPTION`, such as --qos=long; may be repeated"},
-			&cli.BoolFlag{Name: "submit", DisableDefaultText: true, Usage: "give the script to sbatch, instead of printing it"},
+			&cli.IntFlag{Name: "requeues", Value: 10, Usage: "requeue the job at most `N` times"},
+			&cli.StringSliceFlag{Name: "sbatch", KeepSpace: true, Usage: "add an #SBATCH line with `OPTION`, such as --qos=long, which overrides ours; may be repeated"},
+			switchFlag("submit", "", "give the script to sbatch, instead of printing it"),
 		},
 		Action: func(c *cli.Context) error {
 			script, err := slurmScript(c)
@@ -65,7 +64,7 @@ func slurmScript(c *cli.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	job, err := readSlurmJob(c)
+	job, err := readJobResources(c)
 	if err != nil {
 		return "", err
 	}
@@ -87,57 +86,52 @@ func slurmScript(c *cli.Context) (string, error) {
 }
 
 func slurmBatch(c *cli.Context) (b slurm.Batch, err error) {
+	f := &flagReader{Context: c}
 	b = slurm.Batch{
 		Name: c.String("job-name"), Partition: c.String("partition"), Account: c.String("account"), Time: c.String("time"),
 		Options: c.StringSlice("sbatch"), Plugin: c.String("mpi"), Requeues: c.Int("requeues"),
-	}
-	for _, names := range c.StringSlice("module") {
-		b.Modules = append(b.Modules, strings.FieldsFunc(names, func(r rune) bool { return r == ',' || r == ' ' })...)
+		Modules: splitList(strings.Join(c.StringSlice("module"), ",")),
 	}
 	if b.Requeues < 0 {
-		return b, errors.New("--requeues cannot be negative")
+		f.refuse("--requeues cannot be negative")
 	}
-	if b.Nodes, err = boundedFlag(c, "nodes", maxSlurmNodes); err != nil {
-		return b, err
-	}
+	b.Nodes = f.bounded("nodes", placement.MaxHosts)
 	if b.Plugin == "" || b.Plugin == "none" && b.Nodes > 1 {
-		return b, errors.New("the ranks need an MPI plugin; srun --mpi=list shows what --mpi can be")
+		f.refuse("the ranks need an MPI plugin; srun --mpi=list shows what --mpi can be")
 	}
-	if b.CPUs, err = boundedFlag(c, "cpus", maxThreads); err != nil {
-		return b, err
-	}
-	if b.Memory, err = slurmMemory(c); err != nil {
-		return b, err
+	b.CPUs, b.Memory = f.bounded("cpus", maxThreads), parsed(f, "mem", parseSlurmMemory)
+	if f.err != nil {
+		return b, f.err
 	}
 	if b.Dir, err = os.Getwd(); err != nil {
 		return b, err
 	}
 	program, err := os.Executable()
 	if strings.Contains(program, "/go-build") {
-		fmt.Fprintln(c.App.ErrWriter, "warning: the script names the passing copy that go run made; install allpairs where the nodes can read it")
+		fmt.Fprintln(c.App.ErrWriter, "warning: the script names the temporary copy that go run made; install allpairs where the nodes can read it")
 	}
 	b.Command = append([]string{program}, c.Args().Slice()...)
 	return b, err
 }
 
-// slurmMemory reads --mem, where a bare number is mebibytes, as it is to sbatch.
-func slurmMemory(c *cli.Context) (int64, error) {
-	if text := c.String("mem"); text != "" && strings.Trim(text, "0123456789") == "" {
-		c.Set("mem", text+"M")
+// parseSlurmMemory reads a bare number as mebibytes, as sbatch --mem does.
+func parseSlurmMemory(text string) (int64, error) {
+	if strings.Trim(text, "0123456789") == "" {
+		text += "M"
 	}
-	return sizeFlag(c, "mem")
+	return parseSize(text)
 }
 
-// A slurmJob is what the script needs to know of the command after --.
-type slurmJob struct {
+// jobResources are what the script needs to know of the command after --.
+type jobResources struct {
 	threads  int
 	memory   int64
 	estimate func(sizing.Nodes) (sizing.Needs, error)
 }
 
-// readSlurmJob parses the job as its ranks will, so that a slip shows now, and
+// readJobResources parses the job as its ranks will, so that a mistake shows now, and
 // not after hours in the queue.
-func readSlurmJob(c *cli.Context) (job slurmJob, err error) {
+func readJobResources(c *cli.Context) (job jobResources, err error) {
 	words := c.Args().Slice()
 	if len(words) == 0 || words[0] != "run" && words[0] != "map" {
 		return job, errors.New("give the job after --, as in: allpairs slurm --nodes 8 -- run proteomes/ -o out")
@@ -145,12 +139,13 @@ func readSlurmJob(c *cli.Context) (job slurmJob, err error) {
 	app := NewApp()
 	app.Writer, app.ErrWriter = io.Discard, c.App.ErrWriter
 	app.Command(words[0]).Action = func(c *cli.Context) error {
-		w, err := rankOptions(c)
-		job.threads, job.memory = w.Threads, w.Memory
+		f := &flagReader{Context: c}
+		r := f.rankOptions()
+		job.threads, job.memory = r.Threads, r.Memory
 		switch {
-		case err != nil:
-			return err
-		case w.Ranks != 0:
+		case f.err != nil:
+			return f.err
+		case r.Ranks != 0:
 			return errors.New("leave --ranks out of the job, and give slurm --nodes")
 		case isStream(c.String("list")):
 			return errors.New("the job runs later, so --list needs a file")

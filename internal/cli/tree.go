@@ -37,9 +37,9 @@ Examples:
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Value: "-", Usage: "write to `FILE`; - is standard output"},
 			&cli.StringFlag{Name: "method", Value: "nj", Usage: "`METHOD`: nj (neighbour joining) or upgma"},
 			&cli.StringSliceFlag{Name: "outgroup", KeepSpace: true, Usage: "root between this `LABEL` and the rest; repeat it for a group"},
-			&cli.BoolFlag{Name: "midpoint", DisableDefaultText: true, Usage: "root half way along the longest path"},
-			&cli.BoolFlag{Name: "average", DisableDefaultText: true, Usage: "take the mean where a pair's two directions differ"},
-			&cli.StringFlag{Name: "memory", DefaultText: "from Slurm, the cgroup or the machine", Usage: "refuse a tree that needs more than `SIZE`"},
+			switchFlag("midpoint", "", "root half way along the longest path"),
+			switchFlag("average", "", "take the mean where a pair's two directions differ"),
+			&cli.StringFlag{Name: "memory", DefaultText: "from Slurm, the cgroup or the machine", Usage: "refuse a tree that needs more than `SIZE` of memory, such as 4G"},
 		}, matrixFlags()...),
 		Action: makeTree,
 	}
@@ -69,27 +69,18 @@ func makeTree(c *cli.Context) error {
 	if err != nil {
 		return refuseMatrix(err)
 	}
-	return saveTree(c, t)
+	write := func(w io.Writer) error {
+		_, err := io.WriteString(w, t.Newick())
+		return err
+	}
+	if c.String("output") == "-" {
+		return write(c.App.Writer)
+	}
+	return outfile.Write(c.String("output"), exit.Refused, write)
 }
 
 func hasLengths(t *tree.Tree) bool {
 	return slices.ContainsFunc(t.Nodes, func(n tree.Node) bool { return n.Length != 0 })
-}
-
-func saveTree(c *cli.Context, t *tree.Tree) error {
-	if c.String("output") == "-" {
-		_, err := io.WriteString(c.App.Writer, t.Newick())
-		return err
-	}
-	file, err := outfile.Create(c.String("output"))
-	if err != nil {
-		return exit.Refuse(err)
-	}
-	defer file.Discard()
-	if _, err := io.WriteString(file, t.Newick()); err != nil {
-		return err
-	}
-	return outfile.Publish(file)
 }
 
 // findTree builds the tree, unless there is one already with support to keep.
@@ -106,7 +97,7 @@ func findTree(c *cli.Context, source resultdir.Source) (*tree.Tree, error) {
 		return resultdir.ReadTree(source.Path)
 	case supported != "" && sameTree:
 		return resultdir.ReadTree(supported)
-	case supported != "" && outfile.Spare(c.String("output"), supported) != nil:
+	case supported != "" && outfile.CheckNotInput(c.String("output"), supported) != nil:
 		return nil, fmt.Errorf("%s has support values, which this tree would lack; choose another name for the output", supported)
 	case supported != "":
 		fmt.Fprintln(c.App.ErrWriter, "note: the job's support values are for its own tree, so this one has none")
@@ -117,11 +108,9 @@ func findTree(c *cli.Context, source resultdir.Source) (*tree.Tree, error) {
 type treeMethod func(ctx context.Context, labels []string, condensed []float64) (*tree.Tree, error)
 
 func buildTree(c *cli.Context, source resultdir.Source, build treeMethod) (*tree.Tree, error) {
-	memory, err := sizeFlag(c, "memory")
-	if err != nil {
-		return nil, err
-	}
-	if err := source.Holds(resultdir.Distances, "a tree"); err != nil {
+	f := &flagReader{Context: c}
+	memory := parsed(f, "memory", parseSize)
+	if err := cmp.Or(f.err, source.Holds(resultdir.Distances, "a tree")); err != nil {
 		return nil, err
 	}
 	m, err := openMatrix(c, source)

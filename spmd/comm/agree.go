@@ -16,15 +16,15 @@ func Agree(c Comm, local error) error {
 	if err != nil {
 		return err
 	}
-	worst := slices.MaxFunc(outcomes, func(a, b outcome) int { return int(a.Gravity - b.Gravity) })
-	if worst.Gravity == fine {
+	worst := slices.MaxFunc(outcomes, func(a, b outcome) int { return int(a.Severity - b.Severity) })
+	if worst.Severity == fine {
 		return nil
 	}
 	rank := slices.Index(outcomes, worst)
 	if rank != c.Rank() {
 		local = exit.With(worst.Status, errors.New(worst.Message))
 	}
-	// Whoever has to mend a machine needs to know which.
+	// Whoever has to fix a machine needs to know which.
 	if worst.Status == exit.Failed && rank != 0 {
 		return fmt.Errorf("rank %d: %w", rank, local)
 	}
@@ -32,16 +32,16 @@ func Agree(c Comm, local error) error {
 }
 
 type outcome struct {
-	Gravity gravity
-	Status  int
-	Message string
+	Severity severity
+	Status   int
+	Message  string
 }
 
-type gravity int
+type severity int
 
 const (
-	fine      gravity = iota
-	outOfStep         // only ever the effect of another rank's error
+	fine      severity = iota
+	outOfStep          // only ever the effect of another rank's error
 	stopped
 	failed
 )
@@ -52,9 +52,9 @@ func outcomeOf(err error) outcome {
 	}
 	o := outcome{failed, exit.Status(err), err.Error()}
 	if errors.Is(err, ErrOutOfStep) {
-		o.Gravity = outOfStep
+		o.Severity = outOfStep
 	} else if o.Status == exit.Stopped {
-		o.Gravity = stopped
+		o.Severity = stopped
 	}
 	return o
 }

@@ -11,7 +11,7 @@ import (
 
 // The contract of Comm is tested in package mpi, for both implementations.
 
-func TestAgreeChoosesTheGravestError(t *testing.T) {
+func TestAgreeChoosesTheMostSevereError(t *testing.T) {
 	stop, bad := exit.With(exit.Stopped, errors.New("stopped")), exit.Refuse(errors.New("bad file"))
 	full := errors.New("disk full")
 	for want, locals := range map[string][]error{

@@ -1,5 +1,8 @@
 // Package comm is what ranks need to talk to each other, and an in-process
 // implementation of it.
+//
+// It is exported for allpairs's own use and keeps working, but package spmd is
+// the supported API.
 package comm
 
 import "errors"

@@ -15,7 +15,7 @@ type Local struct {
 
 // InProcess returns the ranks of a job that needs no MPI.
 func InProcess(size int) []*Local {
-	g := &group{next: newMeeting(size), inboxes: make([][]Parcel, size), aborted: make(chan struct{})}
+	g := &group{next: newCollective(size), inboxes: make([][]Parcel, size), aborted: make(chan struct{})}
 	ranks := make([]*Local, size)
 	for rank := range ranks {
 		ranks[rank] = &Local{g, rank}
@@ -25,42 +25,42 @@ func InProcess(size int) []*Local {
 
 type group struct {
 	mu      sync.Mutex
-	next    *meeting
+	next    *collective
 	inboxes [][]Parcel
 	failure error         // set before aborted is closed
 	aborted chan struct{} // closed by Abort
 }
 
-// A meeting is one collective call.
-type meeting struct {
-	offers  []offer // by rank
+// A collective is one collective call, on all ranks.
+type collective struct {
+	entries []entry // by rank
 	arrived int
 	full    chan struct{}
 }
 
-func newMeeting(size int) *meeting {
-	return &meeting{offers: make([]offer, size), full: make(chan struct{})}
+func newCollective(size int) *collective {
+	return &collective{entries: make([]entry, size), full: make(chan struct{})}
 }
 
-// An offer is what a rank brings to a meeting.
-type offer struct {
+// An entry is the arguments with which one rank enters a collective.
+type entry struct {
 	call    string
 	root    int
 	data    []byte
 	parcels []Parcel
 }
 
-// meet waits for all ranks, and returns their offers.
-func (l *Local) meet(mine offer) ([]offer, error) {
+// enter waits for all ranks, and returns their entries.
+func (l *Local) enter(mine entry) ([]entry, error) {
 	l.mu.Lock()
 	if l.failure != nil {
 		defer l.mu.Unlock()
 		return nil, l.failure
 	}
 	m := l.next
-	m.offers[l.rank] = mine
-	if m.arrived++; m.arrived == len(m.offers) {
-		l.next = newMeeting(len(m.offers))
+	m.entries[l.rank] = mine
+	if m.arrived++; m.arrived == len(m.entries) {
+		l.next = newCollective(len(m.entries))
 		close(m.full)
 	}
 	l.mu.Unlock()
@@ -70,10 +70,10 @@ func (l *Local) meet(mine offer) ([]offer, error) {
 	case <-l.aborted:
 		return nil, l.failure
 	}
-	if slices.ContainsFunc(m.offers, func(o offer) bool { return o.call != mine.call || o.root != mine.root }) {
+	if slices.ContainsFunc(m.entries, func(o entry) bool { return o.call != mine.call || o.root != mine.root }) {
 		return nil, ErrOutOfStep
 	}
-	return m.offers, nil
+	return m.entries, nil
 }
 
 func (l *Local) Rank() int { return l.rank }
@@ -81,50 +81,50 @@ func (l *Local) Size() int { return len(l.inboxes) }
 
 // Barrier waits until every rank has called it.
 func (l *Local) Barrier() error {
-	_, err := l.meet(offer{call: "Barrier"})
+	_, err := l.enter(entry{call: "Barrier"})
 	return err
 }
 
 func (l *Local) Bcast(root int, b []byte) ([]byte, error) {
-	offers, err := l.meet(offer{call: "Bcast", root: root, data: b})
+	entries, err := l.enter(entry{call: "Bcast", root: root, data: b})
 	if err != nil {
 		return nil, err
 	}
-	return offers[root].data, nil
+	return entries[root].data, nil
 }
 
 func (l *Local) Gather(root int, b []byte) ([][]byte, error) {
-	offers, err := l.meet(offer{call: "Gather", root: root, data: bytes.Clone(b)})
+	entries, err := l.enter(entry{call: "Gather", root: root, data: bytes.Clone(b)})
 	if err != nil || l.rank != root {
 		return nil, err
 	}
-	parts := make([][]byte, len(offers))
-	for rank, o := range offers {
+	parts := make([][]byte, len(entries))
+	for rank, o := range entries {
 		parts[rank] = o.data
 	}
 	return parts, nil
 }
 
 func (l *Local) Alltoall(send, recv []Parcel) error {
-	offers, err := l.meet(offer{call: "Alltoall", parcels: send})
+	entries, err := l.enter(entry{call: "Alltoall", parcels: send})
 	if err != nil {
 		return err
 	}
-	mismatch := l.take(offers, recv)
+	mismatch := l.take(entries, recv)
 	// The senders' buffers must last until every rank has copied from them.
-	if _, err := l.meet(offer{call: "Alltoall's end"}); err != nil {
+	if _, err := l.enter(entry{call: "Alltoall's end"}); err != nil {
 		return err
 	}
 	return mismatch
 }
 
 // take copies the parcels that are meant for this rank into recv.
-func (l *Local) take(offers []offer, recv []Parcel) error {
-	room := make([][][]byte, len(offers))
+func (l *Local) take(entries []entry, recv []Parcel) error {
+	room := make([][][]byte, len(entries))
 	for _, p := range recv {
 		room[p.Peer] = append(room[p.Peer], p.Data)
 	}
-	for peer, o := range offers {
+	for peer, o := range entries {
 		var sent [][]byte
 		for _, p := range o.parcels {
 			if p.Peer == l.rank {
@@ -159,7 +159,7 @@ func (l *Local) Poll() (Parcel, bool, error) {
 	return inbox[0], true, nil
 }
 
-// Abort makes every rank's present and later calls fail.
+// Abort makes every rank's current and later calls fail.
 func (l *Local) Abort(status int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

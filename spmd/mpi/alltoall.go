@@ -74,7 +74,7 @@ func (c *Comm) Alltoall(send, recv []comm.Parcel) error {
 	out, in := c.schedule(send), c.schedule(recv)
 	mine := header{call: alltoall, length: out.rounds(), digest: c.digest(send, true) - c.digest(recv, false)}
 	return c.do(func() error {
-		headers, err := c.meet(mine)
+		headers, err := c.enter(mine)
 		if err != nil {
 			return err
 		}
@@ -118,7 +118,7 @@ func (c *Comm) exchange(out, in schedule, first, end int) error {
 
 func (c *Comm) awaitAll(requests []*request) error {
 	for _, r := range requests {
-		if err := c.await(transferNap, func() (bool, error) { return c.test(r) }); err != nil {
+		if err := c.await(transferSleep, func() (bool, error) { return c.test(r) }); err != nil {
 			return err
 		}
 	}

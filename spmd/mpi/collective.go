@@ -25,12 +25,12 @@ type header struct {
 	digest uint64 // of Alltoall's parcels
 }
 
-// meet sleeps until all ranks have come, and returns their headers. Ranks that
+// enter sleeps until all ranks have come, and returns their headers. Ranks that
 // came for different calls find out here, before MPI can match the wrong data.
-func (c *Comm) meet(mine header) ([]header, error) {
+func (c *Comm) enter(mine header) ([]header, error) {
 	const size = unsafe.Sizeof(mine)
 	r, headers := new(request), make([]header, c.size)
-	if err := c.complete(r, longestNap, "Iallgather",
+	if err := c.complete(r, maxSleep, "Iallgather",
 		pin(r, []header{mine}), size, c.lib.byteType, pin(r, headers), size, c.lib.byteType, c.lib.world); err != nil {
 		return nil, err
 	}
@@ -45,14 +45,14 @@ func (c *Comm) meet(mine header) ([]header, error) {
 // Barrier waits until every rank has called it.
 func (c *Comm) Barrier() error {
 	return c.do(func() error {
-		_, err := c.meet(header{call: barrier})
+		_, err := c.enter(header{call: barrier})
 		return err
 	})
 }
 
 func (c *Comm) Bcast(root int, b []byte) ([]byte, error) {
 	err := c.do(func() error {
-		headers, err := c.meet(header{call: bcast, root: int32(root), length: len(b)})
+		headers, err := c.enter(header{call: bcast, root: int32(root), length: len(b)})
 		if err != nil {
 			return err
 		}
@@ -61,7 +61,7 @@ func (c *Comm) Bcast(root int, b []byte) ([]byte, error) {
 		}
 		for piece := range slices.Chunk(b, c.maxMessage) {
 			r := new(request)
-			if err := c.complete(r, transferNap, "Ibcast",
+			if err := c.complete(r, transferSleep, "Ibcast",
 				pin(r, piece), uintptr(len(piece)), c.lib.byteType, uintptr(root), c.lib.world); err != nil {
 				return err
 			}
@@ -73,7 +73,7 @@ func (c *Comm) Bcast(root int, b []byte) ([]byte, error) {
 
 func (c *Comm) Gather(root int, b []byte) (parts [][]byte, err error) {
 	err = c.do(func() error {
-		headers, err := c.meet(header{call: gather, root: int32(root), length: len(b)})
+		headers, err := c.enter(header{call: gather, root: int32(root), length: len(b)})
 		if err != nil {
 			return err
 		}
@@ -109,7 +109,7 @@ func (c *Comm) gatherWindow(root int, b, whole []byte, starts []int, lo int) err
 	}
 	sent := min(max(lo-starts[c.rank], 0), len(b))
 	r := new(request)
-	return c.complete(r, transferNap, "Igatherv",
+	return c.complete(r, transferSleep, "Igatherv",
 		pin(r, b[sent:]), uintptr(counts[c.rank]), c.lib.byteType,
 		pin(r, whole[min(lo, len(whole)):]), pin(r, counts), pin(r, displacements), c.lib.byteType,
 		uintptr(root), c.lib.world)

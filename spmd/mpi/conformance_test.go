@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -62,7 +63,7 @@ func TestConformanceUnderMPI(t *testing.T) {
 				if err := conform(c); err != nil {
 					t.Fatal(err)
 				}
-				c.within(farewell, func() error { c.broken = nil; return nil }) // by checkMismatch, on all ranks alike
+				c.within(exitTimeout, func() error { c.broken = nil; return nil }) // by checkMismatch, on all ranks alike
 			})
 		})
 	}
@@ -234,15 +235,23 @@ func checkMismatch(c transport) error {
 
 // onRanks runs body on the ranks of each MPI family. They are copies of this
 // program, which run the same test and find themselves launched.
+// Each leaves a file when it has passed, because their output is interleaved.
 func onRanks(t *testing.T, ranks int, body func(testing.TB, *Comm)) {
+	const passedDir = "ALLPAIRS_TEST_PASSED"
 	if launch, launched := Detect(); launched {
-		asRank(t, launch, body)
+		if asRank(t, launch, body); !t.Failed() {
+			if err := os.WriteFile(filepath.Join(os.Getenv(passedDir), fmt.Sprint(launch.rank)), nil, 0o666); err != nil {
+				t.Fatal(err)
+			}
+		}
 		return
 	}
 	for _, family := range testbed.MPIFamilies() {
-		r := testbed.Succeed(t, testbed.MPIRerun(t, family, ranks))
-		if got := strings.Count(r.Stdout, "--- PASS: "+t.Name()+" "); got != ranks {
-			t.Errorf("%s: %d of %d ranks passed:\n%s%s", family, got, ranks, r.Stdout, r.Stderr)
+		cmd, dir := testbed.MPIRerun(t, family, ranks), t.TempDir()
+		cmd.Env = append(cmd.Environ(), passedDir+"="+dir)
+		r := testbed.Succeed(t, cmd)
+		if passed, _ := os.ReadDir(dir); len(passed) != ranks {
+			t.Errorf("%s: %d of %d ranks passed:\n%s%s", family, len(passed), ranks, r.Stdout, r.Stderr)
 		}
 	}
 }

@@ -31,3 +31,25 @@ func TestDetect(t *testing.T) {
 		}
 	}
 }
+
+func FuzzDetect(f *testing.F) {
+	for _, env := range []string{
+		"SLURM_NTASKS=8", "OMPI_COMM_WORLD_SIZE=4&OMPI_COMM_WORLD_RANK=3", "PMI_SIZE=4&PMI_RANK=x&PMI_ID=2", "PALS_RANKID=1",
+		"PMI_SIZE=4&SLURM_STEP_NUM_TASKS=4", "PMIX_RANK=2&SLURM_STEP_NUM_TASKS=1", "SLURM_STEP_NUM_TASKS=-2", "PMIX_RANK=2",
+	} {
+		f.Add(env)
+	}
+	f.Fuzz(func(t *testing.T, env string) {
+		variables, _ := url.ParseQuery(env)
+		l, launched := detect(variables.Get)
+		if variables.Get("OMPI_COMM_WORLD_SIZE") != "" && (!launched || l.slurm) {
+			t.Errorf("mpirun was taken for %+v", l)
+		}
+		if launched && (l.Name == "" || l.slurm && l.size < 2 || !l.slurm && len(l.families) == 0) {
+			t.Errorf("%+v is no job that a library could join", l)
+		}
+		if launched && l.size > 1 && l.fits(1) {
+			t.Errorf("%+v would run as separate copies", l)
+		}
+	})
+}

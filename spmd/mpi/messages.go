@@ -57,7 +57,7 @@ func (c *Comm) receive() (p comm.Parcel, ok bool, err error) {
 	var found, length int32
 	var s status
 	// A probe may fetch a message from the network and leave it for the next.
-	for look := 0; look < 2 && found == 0 && err == nil; look++ {
+	for poll := 0; poll < 2 && found == 0 && err == nil; poll++ {
 		err = c.lib.call("Iprobe", uintptr(c.lib.anySource), tag, c.lib.world, uintptr(unsafe.Pointer(&found)), uintptr(unsafe.Pointer(&s)))
 	}
 	if found == 0 || err != nil {
@@ -68,7 +68,7 @@ func (c *Comm) receive() (p comm.Parcel, ok bool, err error) {
 	}
 	p = comm.Parcel{Peer: int(s[c.lib.sourceField]), Data: make([]byte, length)}
 	r := new(request)
-	err = c.complete(r, transferNap, "Irecv", pin(r, p.Data), uintptr(length), c.lib.byteType, uintptr(p.Peer), tag, c.lib.world)
+	err = c.complete(r, transferSleep, "Irecv", pin(r, p.Data), uintptr(length), c.lib.byteType, uintptr(p.Peer), tag, c.lib.world)
 	return p, err == nil, err
 }
 
@@ -76,7 +76,7 @@ func (c *Comm) receive() (p comm.Parcel, ok bool, err error) {
 // MPI_Finalize requires.
 func (c *Comm) drain() error {
 	discarding := func(finished func() (bool, error)) error {
-		return c.await(longestNap, func() (bool, error) {
+		return c.await(maxSleep, func() (bool, error) {
 			for {
 				if _, ok, err := c.receive(); err != nil {
 					return false, err

@@ -5,6 +5,9 @@
 // MPI_Finalize none of them blocks, so that waiting can sleep and give up. No
 // message is longer than 256 MiB, because counts have 32 bits and overflow
 // silently.
+//
+// It is exported for allpairs's own use and keeps working, but package spmd is
+// the supported API.
 package mpi
 
 import (
@@ -39,8 +42,8 @@ type Options struct {
 const (
 	maxMessage = 256 << 20
 
-	// farewell bounds MPI_Finalize and MPI_Abort, which are known to hang.
-	farewell = 10 * time.Second
+	// exitTimeout bounds MPI_Finalize and MPI_Abort, which are known to hang.
+	exitTimeout = 10 * time.Second
 )
 
 // Comm is this process's place in MPI_COMM_WORLD.
@@ -62,7 +65,7 @@ func Open(launch Launch, o Options) (*Comm, error) {
 	c := &Comm{patience: cmp.Or(o.Patience, 10*time.Minute), maxMessage: maxMessage, work: make(chan func())}
 	go c.serve()
 	err := c.within(c.patience, func() error { return c.start(launch, o) })
-	if errors.Is(err, errLate) {
+	if errors.Is(err, errTimeout) {
 		err = fmt.Errorf("MPI did not start within %v: another rank has probably failed", c.patience)
 	}
 	if err != nil {
@@ -118,9 +121,9 @@ func (c *Comm) serve() {
 	defer runtime.UnlockOSThread() // or the thread would end, with the library's state on it
 	for {
 		// A message leaves only while the library is being called.
-		var nudge <-chan time.Time
+		var tick <-chan time.Time
 		if len(c.outbox) > 0 && c.broken == nil {
-			nudge = time.After(longestNap)
+			tick = time.After(maxSleep)
 		}
 		select {
 		case f, open := <-c.work:
@@ -128,7 +131,7 @@ func (c *Comm) serve() {
 				return
 			}
 			f()
-		case <-nudge:
+		case <-tick:
 			c.broken = c.reap()
 		}
 	}
@@ -150,7 +153,7 @@ func (c *Comm) do(f func() error) error {
 	return <-result
 }
 
-var errLate = errors.New("the MPI library did not return")
+var errTimeout = errors.New("the MPI library did not return")
 
 // within runs a blocking call on the MPI thread, and gives up on it after limit.
 func (c *Comm) within(limit time.Duration, f func() error) error {
@@ -160,7 +163,7 @@ func (c *Comm) within(limit time.Duration, f func() error) error {
 	case err := <-result:
 		return err
 	case <-time.After(limit):
-		return errLate
+		return errTimeout
 	}
 }
 
@@ -186,7 +189,7 @@ func (c *Comm) Close() error {
 	defer close(c.work)
 	defer saveSignalHandlers()()
 	// All ranks have finished, so a Finalize that hangs loses nothing.
-	if err := c.within(farewell, func() error { return c.lib.call("Finalize") }); !errors.Is(err, errLate) {
+	if err := c.within(exitTimeout, func() error { return c.lib.call("Finalize") }); !errors.Is(err, errTimeout) {
 		return err
 	}
 	return nil
@@ -194,5 +197,5 @@ func (c *Comm) Close() error {
 
 // Abort asks the launcher to end every rank. It returns only if that fails.
 func (c *Comm) Abort(status int) {
-	c.within(farewell, func() error { return c.lib.call("Abort", c.lib.world, uintptr(status)) })
+	c.within(exitTimeout, func() error { return c.lib.call("Abort", c.lib.world, uintptr(status)) })
 }

@@ -10,7 +10,7 @@ import (
 
 // This file keeps an MPI library and the Go runtime from harming each other.
 
-// saveSignalHandlers returns a function that puts the present handlers back.
+// saveSignalHandlers returns a function that puts the current handlers back.
 // MPICH and UCX replace Go's with ones that crash on a goroutine's stack.
 func saveSignalHandlers() (restore func()) {
 	const maskSize = 8

@@ -38,12 +38,12 @@ func (c *Comm) begin(r *request, name string, args ...uintptr) error {
 }
 
 // complete begins an operation, waits for it and releases it.
-func (c *Comm) complete(r *request, nap time.Duration, name string, args ...uintptr) error {
+func (c *Comm) complete(r *request, longest time.Duration, name string, args ...uintptr) error {
 	defer c.release(r)
 	if err := c.begin(r, name, args...); err != nil {
 		return err
 	}
-	return c.await(nap, func() (bool, error) { return c.test(r) })
+	return c.await(longest, func() (bool, error) { return c.test(r) })
 }
 
 // test lets the library work, and says whether r has finished.
@@ -67,40 +67,40 @@ func (c *Comm) release(r *request) {
 	r.pins.Unpin()
 }
 
-// MPI's own waits burn a core. Ours look a few times, and then sleep for
+// MPI's own waits burn a core. Ours poll a few times, and then sleep for
 // half of the time waited so far: quick answers come quickly, and long waits
 // cost next to nothing.
 const (
-	looks       = 4 // an operation may need several calls to get through its steps
-	shortestNap = 20 * time.Microsecond
-	transferNap = 500 * time.Microsecond // the longest while data flow, so that buffers do not stay full
-	longestNap  = 10 * time.Millisecond  // the longest while other ranks are at work
+	polls         = 4 // an operation may need several calls to get through its steps
+	minSleep      = 20 * time.Microsecond
+	transferSleep = 500 * time.Microsecond // the longest while data flow, so that buffers do not stay full
+	maxSleep      = 10 * time.Millisecond  // the longest while other ranks are at work
 
-	// A look that takes this long has moved data, and there may be more.
-	busyLook = 15 * time.Microsecond
+	// A poll that takes this long has moved data, and there may be more.
+	busyPoll = 15 * time.Microsecond
 )
 
-// await calls finished until it says yes, with sleeps no longer than nap.
-func (c *Comm) await(nap time.Duration, finished func() (bool, error)) error {
+// await calls finished until it says yes, with sleeps no longer than longest.
+func (c *Comm) await(longest time.Duration, finished func() (bool, error)) error {
 	var waited, idle time.Duration
 	for waited < c.patience {
 		start := time.Now()
-		for look := 0; look < looks; look++ {
+		for poll := 0; poll < polls; poll++ {
 			before := time.Now()
 			if done, err := finished(); done || err != nil {
 				return err
 			}
-			if nap == transferNap && time.Since(before) > busyLook && time.Since(start) < time.Second {
-				look, idle = -1, 0
+			if longest == transferSleep && time.Since(before) > busyPoll && time.Since(start) < time.Second {
+				poll, idle = -1, 0
 			}
 		}
 		// Go's own timers would round this up to a millisecond.
-		pause := unix.NsecToTimespec(int64(min(max(idle/2, shortestNap), nap)))
+		pause := unix.NsecToTimespec(int64(min(max(idle/2, minSleep), longest)))
 		asleep := time.Now()
 		unix.Nanosleep(&pause, nil)
 		idle += time.Since(asleep)
 		waited += min(time.Since(start), time.Second) // a job that was suspended has not been waiting
 	}
 	return fmt.Errorf("no answer from the other ranks for %v: one has probably died, or its node has; "+
-		"run the same command again to go on", c.patience)
+		"run the same command again to resume", c.patience)
 }

@@ -121,11 +121,7 @@ func tickLabel(v float64) string { return strconv.FormatFloat(v, 'g', 6, 64) }
 var svg string
 
 func (d *drawing) render(w io.Writer) error {
-	t, err := template.New("chart").Funcs(template.FuncMap{
-		"px": func(v float64) string { return strconv.FormatFloat(v, 'f', 1, 64) },
-	}).Parse(svg)
-	if err != nil {
-		return err
-	}
+	px := func(v float64) string { return strconv.FormatFloat(v, 'f', 1, 64) }
+	t := template.Must(template.New("chart").Funcs(template.FuncMap{"px": px}).Parse(svg))
 	return t.Execute(w, d)
 }

@@ -19,14 +19,14 @@ import (
 // Options describe a set of related sequence files.
 type Options struct {
 	Count      int
-	Size       int64   // the mean number of letters in a file
+	Size       int64   // the mean number of residues or bases in a file
 	Spread     float64 // the standard deviation of the sizes' logarithms
-	Divergence float64 // the share of letters drawn afresh on each branch
+	Divergence float64 // the fraction of sites redrawn on each branch
 	Seed       uint64
 	DNA        bool
 
 	// Ancestors are FASTA files or folders. If there are any, they take the
-	// place of a random ancestor, and settle Size, Spread and DNA.
+	// place of a random ancestor, and determine Size, Spread and DNA.
 	Ancestors []string
 }
 
@@ -42,7 +42,7 @@ func (g Options) Write(ctx context.Context, dir string, log io.Writer) error {
 	if err := set.Write(ctx, dir); err != nil {
 		return err
 	}
-	fmt.Fprintf(log, "wrote %d files, with %d letters in all, and %s in %s\n", set.Count, set.Letters(), evolve.TreeFile, dir)
+	fmt.Fprintf(log, "wrote %d files, with %d residues or bases in all, and %s in %s\n", set.Count, set.Letters(), evolve.TreeFile, dir)
 	return nil
 }
 
@@ -75,7 +75,7 @@ func readRecords(path string) ([][]byte, error) {
 	var records [][]byte
 	var record []byte
 	for reader := fasta.NewReader(file); ; {
-		letters, more, err := reader.Next()
+		sequence, more, err := reader.Next()
 		switch {
 		case err == io.EOF && len(records) == 0:
 			return nil, errors.New("it holds no sequence")
@@ -84,9 +84,9 @@ func readRecords(path string) ([][]byte, error) {
 		case err != nil:
 			return nil, err
 		}
-		for _, letter := range letters {
-			if unicode.IsLetter(rune(letter)) { // not a gap or a stop
-				record = append(record, byte(unicode.ToUpper(rune(letter))))
+		for _, c := range sequence {
+			if unicode.IsLetter(rune(c)) { // not a gap or a stop
+				record = append(record, byte(unicode.ToUpper(rune(c))))
 			}
 		}
 		if !more && len(record) > 0 {
@@ -95,13 +95,13 @@ func readRecords(path string) ([][]byte, error) {
 	}
 }
 
-// isDNA says whether nine letters in ten are those of nucleotides.
+// isDNA says whether nine characters in ten are nucleotide codes.
 func isDNA(records [][]byte) bool {
 	bases, all := 0, 0
 	for _, record := range records {
 		all += len(record)
-		for _, letter := range record {
-			switch letter {
+		for _, c := range record {
+			switch c {
 			case 'A', 'C', 'G', 'T', 'U', 'N':
 				bases++
 			}

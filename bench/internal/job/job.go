@@ -71,7 +71,7 @@ type Usage struct {
 	CPU     float64 // of the processes that descend from ours: not those of srun or of other machines
 }
 
-// An Outcome is what is left of a finished job.
+// An Outcome is the result of a finished job.
 type Outcome struct {
 	*record.Run
 	Usage
@@ -103,7 +103,7 @@ func (r Runner) Run(ctx context.Context, j Job, layout Layout) (o Outcome, err e
 	return o, err
 }
 
-// Inspect runs any job, shows look its output folder, and returns what it used.
+// Inspect runs any job, calls look with its output folder, and returns what it used.
 func (r Runner) Inspect(ctx context.Context, j Job, layout Layout, look func(dir string) error) (Usage, error) {
 	dir, err := os.MkdirTemp(r.Dir, "out-")
 	if err != nil {
@@ -154,28 +154,4 @@ func digest(dir string, outputs []string) (string, error) {
 		return "", fmt.Errorf("the job's record lists no matrix, only %q", outputs)
 	}
 	return fmt.Sprintf("%x", hash.Sum128().Bytes()), nil
-}
-
-// PeakMemory is the most resident bytes that any rank's process had.
-func (o Outcome) PeakMemory() (peak int64) {
-	for _, rank := range o.Ranks {
-		peak = max(peak, rank.PeakMemory)
-	}
-	return peak
-}
-
-// Matrices checks that jobs on the same inputs give the same matrix.
-type Matrices map[int]struct{ digest, source string }
-
-// Check compares an outcome with the first one that had as many inputs.
-func (m Matrices) Check(o Outcome, source string) error {
-	first, seen := m[o.Files]
-	if !seen {
-		first.digest, first.source = o.Digest, source
-		m[o.Files] = first
-	}
-	if o.Digest != first.digest {
-		return fmt.Errorf("the matrix from %s differs from that of an earlier run, from %s", source, first.source)
-	}
-	return nil
 }

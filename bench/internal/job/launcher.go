@@ -35,7 +35,7 @@ func (l Layout) String() string {
 	return fmt.Sprintf("%d nodes of %s", l.Nodes, l.PerNode())
 }
 
-// A Family is a kind of launcher. Each has its own words for a layout.
+// A Family is a kind of launcher. Each has its own options for a layout.
 type Family string
 
 // The families.
@@ -64,11 +64,11 @@ func Local() Launcher {
 	return Launcher{Family: InProcess, Command: []string{}, Imitated: true, SharedCores: localCores()}
 }
 
-// localCores heeds the CPU affinity and the cgroup's quota.
+// localCores respects the CPU affinity and the cgroup's quota.
 func localCores() int { return min(runtime.NumCPU(), runtime.GOMAXPROCS(0)) }
 
 // Discover finds out what command is, and where it puts ranks. An empty
-// command means in-process ranks. It refuses layouts that cannot be had.
+// command means in-process ranks. It refuses layouts that the launcher cannot give.
 func Discover(ctx context.Context, command []string, layouts ...Layout) (Launcher, error) {
 	l := Local()
 	if len(command) > 0 {
@@ -77,7 +77,7 @@ func Discover(ctx context.Context, command []string, layouts ...Layout) (Launche
 		if err := l.identify(ctx); err != nil {
 			return l, exit.Refuse(err)
 		}
-		if err := l.survey(ctx, widest.Nodes); err != nil {
+		if err := l.probeNodes(ctx, widest.Nodes); err != nil {
 			return l, exit.Refuse(err)
 		}
 	}
@@ -94,13 +94,10 @@ func (l *Launcher) identify(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("the launcher does not run: %w", err)
 	}
-	says := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(version, w) })
-	}
 	switch {
-	case says("Open MPI", "OpenRTE"):
+	case strings.Contains(version, "Open MPI"), strings.Contains(version, "OpenRTE"):
 		l.Family = OpenMPI
-	case says("HYDRA", "Intel(R) MPI"):
+	case strings.Contains(version, "HYDRA"), strings.Contains(version, "Intel(R) MPI"):
 		l.Family = MPICH
 	case strings.HasPrefix(version, "slurm"):
 		l.Family = Slurm
@@ -113,8 +110,8 @@ func (l *Launcher) identify(ctx context.Context) error {
 // bootID is the same in all the containers and virtual nodes of one machine.
 const bootID = "/proc/sys/kernel/random/boot_id"
 
-// survey starts a shell on each node, to learn whether the nodes are real.
-func (l *Launcher) survey(ctx context.Context, nodes int) error {
+// probeNodes starts a shell on each node, to learn whether the nodes are real.
+func (l *Launcher) probeNodes(ctx context.Context, nodes int) error {
 	spread := l.start(Layout{Nodes: nodes, RanksPerNode: 1, Threads: 1})
 	if l.Family == OpenMPI { // ppr would fail where this wraps around
 		spread = append(slices.Clone(l.Command), "-n", strconv.Itoa(nodes), "--oversubscribe", "--bind-to", "none", "--map-by", "node")
@@ -148,7 +145,7 @@ func (l Launcher) Crowded(layout Layout) bool {
 	return l.SharedCores > 0 && layout.Cores() > l.SharedCores
 }
 
-// start returns the words that go before the program.
+// start returns the arguments that go before the program.
 func (l Launcher) start(layout Layout) []string {
 	ranks, perNode := strconv.Itoa(layout.Ranks()), strconv.Itoa(layout.RanksPerNode)
 	var words []string

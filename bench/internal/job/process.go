@@ -1,10 +1,12 @@
 // Package job starts programs as a user would, and times them.
 //
 // Every job gets a fresh output folder, so nothing is ever resumed, and the
-// folder is gone when the job's outcome is returned.
+// folder is gone when the job's outcome is returned. Job and Layout are public
+// through aliases in package bench, so their names must stay.
 package job
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +32,7 @@ func Command(ctx context.Context, args ...string) *exec.Cmd {
 // Time runs cmd and returns the seconds that it took by the clock. An error
 // holds the end of what the program wrote to standard error.
 func Time(ctx context.Context, cmd *exec.Cmd) (seconds float64, err error) {
-	var stderr tail
+	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	start := time.Now()
 	err = cmd.Run()
@@ -45,7 +47,8 @@ func Time(ctx context.Context, cmd *exec.Cmd) (seconds float64, err error) {
 	if ended, ran := errors.AsType[*exec.ExitError](err); !ran || ended.ExitCode() == exit.Refused {
 		status = exit.Refused
 	}
-	return 0, exit.With(status, errors.New(strings.TrimSpace(fmt.Sprintf("%v: %v\n%s", cmd, err, stderr))))
+	tail := stderr.Bytes()[max(0, stderr.Len()-4096):]
+	return 0, exit.With(status, errors.New(strings.TrimSpace(fmt.Sprintf("%v: %v\n%s", cmd, err, tail))))
 }
 
 // Output runs a program and returns what it wrote to standard output.
@@ -55,14 +58,4 @@ func Output(ctx context.Context, args ...string) (string, error) {
 	cmd.Stdout = &stdout
 	_, err := Time(ctx, cmd)
 	return stdout.String(), err
-}
-
-// A tail keeps the last bytes written to it.
-type tail []byte
-
-func (t *tail) Write(b []byte) (int, error) {
-	const keep = 4096
-	*t = append(*t, b...)
-	*t = (*t)[max(0, len(*t)-keep):]
-	return len(b), nil
 }

@@ -18,7 +18,7 @@ import (
 	"allpairs/io/input"
 )
 
-// A workload is some of the data, and the word lengths to use on it.
+// A workload is some of the data, and the k-mer lengths to use on it.
 type workload struct {
 	name   string // of what it holds, in the plural
 	source string // in the data folder: a folder, or that name with .tar.xz
@@ -53,18 +53,18 @@ func (w workload) unpack(ctx context.Context, data, dir string) ([]string, error
 	if err != nil {
 		return nil, err
 	}
-	between := filepath.Join(dir, "source")
-	defer os.RemoveAll(between)
+	staging := filepath.Join(dir, "source")
+	defer os.RemoveAll(staging)
 	if strings.HasSuffix(source, ".tar.xz") {
-		if err := Untar(ctx, source, between); err != nil {
+		if err := Untar(ctx, source, staging); err != nil {
 			return nil, exit.Refuse(fmt.Errorf("%s: %w", source, err))
 		}
-		source = between
+		source = staging
 	}
 	if w.evolve > 0 {
-		descendants := filepath.Join(between, ".descendants")
-		recipe := generate.Options{Ancestors: []string{source}, Count: w.evolve, Divergence: 0.06, Seed: 1}
-		if err := recipe.Write(ctx, descendants, io.Discard); err != nil {
+		descendants := filepath.Join(staging, ".descendants")
+		set := generate.Options{Ancestors: []string{source}, Count: w.evolve, Divergence: 0.06, Seed: 1}
+		if err := set.Write(ctx, descendants, io.Discard); err != nil {
 			return nil, err
 		}
 		source = descendants
@@ -78,20 +78,16 @@ func (w workload) unpack(ctx context.Context, data, dir string) ([]string, error
 	}
 	for i, file := range files {
 		files[i] = filepath.Join(dir, fmt.Sprintf("f%06d%s", i, w.extension()))
-		if err := decompress(file, files[i]); err != nil {
+		r, err := input.Open(file)
+		if err == nil {
+			err = create(files[i], r)
+			r.Close()
+		}
+		if err != nil {
 			return nil, exit.Refuse(fmt.Errorf("%s: %w", file, err))
 		}
 	}
 	return files, nil
-}
-
-func decompress(from, to string) error {
-	r, err := input.Open(from)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	return create(to, r)
 }
 
 // Untar puts the files of an archive side by side in dir, whatever their folders.

@@ -66,7 +66,7 @@ func analyse(rows []row, all sides, notes []string) *findings {
 
 func (s *side) times() times {
 	t := times{Program: s.program, Runs: len(s.seconds)}
-	_, t.Seconds = timing.Middle(s.seconds, func(seconds float64) float64 { return seconds })
+	_, t.Seconds = timing.Median(s.seconds, func(seconds float64) float64 { return seconds })
 	if s.record != nil {
 		t.InstructionSet, t.PeakMemory = s.record.InstructionSet, s.record.Ranks[0].PeakMemory
 	}

@@ -35,7 +35,7 @@ func (o Options) Run(ctx context.Context, setup results.Setup) error {
 			return exit.Refuse(err)
 		}
 	}
-	rows, notes, err := o.choose()
+	rows, notes, err := o.chooseRows()
 	if err != nil {
 		return err
 	}

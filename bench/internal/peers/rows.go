@@ -56,27 +56,23 @@ func allRows() []row {
 	}
 }
 
-// rowNames lists the rows that can be chosen.
-func rowNames() (names []string) {
+// chooseRows returns the rows to run. One that cannot run is left out with a note,
+// unless it was asked for by name.
+func (o Options) chooseRows() (rows []row, notes []string, err error) {
+	var names []string
 	for _, r := range allRows() {
 		names = append(names, r.name)
 	}
-	return slices.Compact(names)
-}
-
-// choose returns the rows to run. One that cannot run is left out with a note,
-// unless it was asked for by name.
-func (o Options) choose() (rows []row, notes []string, err error) {
 	for _, name := range o.Rows {
-		if !slices.Contains(rowNames(), name) {
-			return nil, nil, exit.Refuse(fmt.Errorf("there is no row %q; the rows are %s", name, strings.Join(rowNames(), ", ")))
+		if !slices.Contains(names, name) {
+			return nil, nil, exit.Refuse(fmt.Errorf("there is no row %q; the rows are %s", name, strings.Join(slices.Compact(names), ", ")))
 		}
 	}
 	for _, r := range allRows() {
 		if len(o.Rows) > 0 && !slices.Contains(o.Rows, r.name) {
 			continue
 		}
-		switch err := o.obstacle(r); {
+		switch err := o.checkRunnable(r); {
 		case err == nil:
 			rows = append(rows, r)
 		case len(o.Rows) > 0:
@@ -91,7 +87,7 @@ func (o Options) choose() (rows []row, notes []string, err error) {
 	return rows, notes, nil
 }
 
-func (o Options) obstacle(r row) error {
+func (o Options) checkRunnable(r row) error {
 	best, err := isa.Choose()
 	switch {
 	case err != nil:

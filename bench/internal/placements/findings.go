@@ -29,25 +29,19 @@ type row struct {
 	BytesRead    int64 `json:"max_bytes_read"` // fetches included
 	BytesFetched int64 `json:"max_bytes_fetched"`
 
-	Measured  times         `json:"measured"`
-	Projected *times        `json:"projected,omitempty"`
+	Measured  timing.Times  `json:"measured"`
+	Projected *timing.Times `json:"projected,omitempty"`
 	Ranks     []timing.Rank `json:"ranks"`
 }
 
-type times struct {
-	timing.Split
-	Spread timing.Spread `json:"t_total_spread"`
-}
-
 func (t *trial) row(link timing.Link, launcher job.Launcher) row {
-	median, spread := timing.Middle(t.outcomes, func(o job.Outcome) float64 { return o.WallSeconds })
-	r := row{Placement: t.method, Summary: t.plan, Measured: times{timing.Measure(median.Run), spread}, Ranks: timing.Ranks(median.Run)}
+	median, measured := timing.Measured(t.outcomes)
+	r := row{Placement: t.method, Summary: t.plan, Measured: measured, Ranks: timing.Ranks(median.Run)}
 	for _, rank := range median.Ranks {
 		r.BytesRead, r.BytesFetched = max(r.BytesRead, rank.BytesRead), max(r.BytesFetched, rank.BytesFetched)
 	}
 	if launcher.SharedCores > 0 {
-		median, spread := timing.Middle(t.outcomes, func(o job.Outcome) float64 { return timing.Project(o.Run, link).Total })
-		r.Projected = &times{timing.Project(median.Run, link), spread}
+		r.Projected = new(timing.Projected(t.outcomes, link))
 	}
 	return r
 }
@@ -64,13 +58,13 @@ func (f *findings) Tables() []results.Table {
 		storage.Add(strconv.Itoa(r.Files), r.Placement, strconv.Itoa(r.MaxFiles), results.Percent(r.StorageSaving), results.Percent(r.Locality),
 			fmt.Sprint(r.MaxPairs), results.Number(float64(r.BytesRead)/1e6), results.Number(float64(r.BytesFetched)/1e6))
 	}
-	measured := f.timeTable("measured", !f.Crowded, func(r row) times { return r.Measured })
+	measured := f.timeTable("measured", !f.Crowded, func(r row) timing.Times { return r.Measured })
 	if f.Crowded {
 		measured.Notes = []string{fmt.Sprintf("Crowded: the %d ranks shared %d cores. Read the projected figures.", f.Nodes, f.Launcher.SharedCores)}
 	}
 	tables := []results.Table{storage, measured}
 	if f.Rows[0].Projected != nil {
-		projected := f.timeTable("projected, with a core for each rank", true, func(r row) times { return *r.Projected })
+		projected := f.timeTable("projected, with a core for each rank", true, func(r row) timing.Times { return *r.Projected })
 		projected.Notes = []string{"Reading is added to CPU time with no overlap, which counts most against a placement that reads most."}
 		tables = append(tables, projected)
 	}
@@ -78,20 +72,16 @@ func (f *findings) Tables() []results.Table {
 }
 
 // timeTable gives ratios only of times that are comparable, as a crowded clock's are not.
-func (f *findings) timeTable(basis string, withRatios bool, of func(row) times) results.Table {
+func (f *findings) timeTable(basis string, withRatios bool, of func(row) timing.Times) results.Table {
 	t := results.Table{Title: fmt.Sprintf("Time, %s (seconds)", basis)}
 	t.Add(slices.Concat([]string{"files", "placement"}, timing.Parts(), []string{"T_total", "range", "against design"})...)
 	for rows := range f.byCount() {
 		for _, r := range rows {
-			v, cells := of(r), []string{strconv.Itoa(r.Files), r.Placement}
-			for _, seconds := range append(v.Seconds(), v.Total) {
-				cells = append(cells, results.Seconds(seconds))
-			}
 			ratio := "crowded"
 			if withRatios {
-				ratio = fmt.Sprintf("%.2fx", v.Total/of(rows[0]).Total)
+				ratio = fmt.Sprintf("%.2fx", of(r).Total/of(rows[0]).Total)
 			}
-			t.Add(append(cells, results.Range(v.Spread.Min, v.Spread.Max), ratio)...)
+			t.Add(slices.Concat([]string{strconv.Itoa(r.Files), r.Placement}, of(r).Cells(), []string{ratio})...)
 		}
 	}
 	return t
@@ -104,9 +94,9 @@ func (f *findings) byCount() iter.Seq[[]row] {
 
 func (f *findings) Charts() map[string]chart.Chart {
 	storage := chart.Bars{Title: "Files stored on the fullest node", Subtitle: f.setting(), Axis: "files"}
-	time := chart.Bars{Title: "Time under each placement, measured", Subtitle: f.setting(), Parts: timing.Parts(), Axis: "seconds"}
+	durations := chart.Bars{Title: "Time under each placement, measured", Subtitle: f.setting(), Parts: timing.Parts(), Axis: "seconds"}
 	if f.Crowded {
-		time.Title, time.Axis = "Time under each placement, projected", "seconds, projected with a core for each rank"
+		durations.Title, durations.Axis = "Time under each placement, projected", "seconds, projected with a core for each rank"
 	}
 	for rows := range f.byCount() {
 		name := fmt.Sprint(rows[0].Files, " files")
@@ -120,7 +110,7 @@ func (f *findings) Charts() map[string]chart.Chart {
 			}
 			timed.Bars = append(timed.Bars, chart.Bar{Label: r.Placement, Parts: v.Seconds(), End: results.Seconds(v.Total) + " s", Projected: f.Crowded})
 		}
-		storage.Groups, time.Groups = append(storage.Groups, stored), append(time.Groups, timed)
+		storage.Groups, durations.Groups = append(storage.Groups, stored), append(durations.Groups, timed)
 	}
-	return map[string]chart.Chart{"storage": storage, "time": time}
+	return map[string]chart.Chart{"storage": storage, "time": durations}
 }

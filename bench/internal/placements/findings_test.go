@@ -11,7 +11,7 @@ func TestACrowdedClockGivesNoRatio(t *testing.T) {
 	for crowded, want := range map[bool][]string{false: {"4.00x", "2.50x"}, true: {"crowded", "2.50x"}} {
 		f := findings{Crowded: crowded}
 		for _, seconds := range []float64{1, 2, 3, 4} {
-			f.Rows = append(f.Rows, row{Measured: times{Split: timing.Split{Total: seconds}}, Projected: &times{Split: timing.Split{Total: seconds + 1}}})
+			f.Rows = append(f.Rows, row{Measured: timing.Times{Split: timing.Split{Total: seconds}}, Projected: &timing.Times{Split: timing.Split{Total: seconds + 1}}})
 		}
 		var got []string
 		for _, table := range f.Tables()[1:] {

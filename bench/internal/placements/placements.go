@@ -37,7 +37,9 @@ func (o Options) methods() []string {
 	return []string{"design", "greedy", "everywhere", "hadoop:" + strconv.Itoa(min(3, o.Nodes))}
 }
 
-func (o Options) layout() job.Layout { return job.Layout{Nodes: o.Nodes, RanksPerNode: 1, Threads: 1} }
+func (o Options) layout() job.Layout {
+	return job.Layout{Nodes: o.Nodes, RanksPerNode: 1, Threads: 1}
+}
 
 // A trial is one placement of one number of files.
 type trial struct {
@@ -63,17 +65,16 @@ func (o Options) Run(ctx context.Context, setup results.Setup) error {
 		return err
 	}
 
-	runner, matrices := job.Runner{Program: setup.Program, Launcher: launcher, Dir: session.Work}, job.Matrices{}
+	runner := job.Runner{Program: setup.Program, Launcher: launcher, Dir: session.Work}
 	for repeat := range setup.Repeats {
 		for _, t := range trials {
 			outcome, err := runner.Run(ctx, t.job, o.layout())
 			if err != nil {
 				return err
 			}
-			if err := matrices.Check(outcome, "--placement "+t.method); err != nil {
+			if err := session.Record(repeat, fmt.Sprintf("%d files, %s", outcome.Files, t.method), outcome); err != nil {
 				return err
 			}
-			session.Progress(repeat, fmt.Sprintf("%d files, %s", outcome.Files, t.method), outcome.WallSeconds)
 			t.outcomes = append(t.outcomes, outcome)
 		}
 	}

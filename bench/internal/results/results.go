@@ -6,6 +6,7 @@ package results
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"allpairs/bench/internal/chart"
+	"allpairs/bench/internal/job"
 	"allpairs/internal/sys/exit"
 )
 
@@ -36,8 +38,11 @@ type Session struct {
 	Work    string // a folder that Close removes
 	Machine Machine
 
-	name string
+	name     string
+	matrices map[int]firstMatrix // by the number of inputs
 }
+
+type firstMatrix struct{ digest, source string }
 
 // Open begins an experiment. It finds out now, and not hours later, whether the
 // results can be saved.
@@ -61,7 +66,7 @@ func (s Setup) Open(name string) (*Session, error) {
 	if err != nil {
 		return nil, exit.Refuse(err)
 	}
-	return &Session{Setup: s, Work: work, Machine: thisMachine(), name: name}, nil
+	return &Session{Setup: s, Work: work, Machine: thisMachine(), name: name, matrices: map[int]firstMatrix{}}, nil
 }
 
 // Close removes the work folder.
@@ -72,10 +77,21 @@ func (s *Session) Progress(repeat int, what string, seconds float64) {
 	fmt.Fprintf(s.Log, "repeat %d of %d: %s: %s s\n", repeat+1, s.Repeats, what, Seconds(seconds))
 }
 
+// Record reports a finished job, and checks that its matrix is the same as that
+// of the first job with as many inputs.
+func (s *Session) Record(repeat int, what string, o job.Outcome) error {
+	first := cmp.Or(s.matrices[o.Files], firstMatrix{o.Digest, what})
+	if s.matrices[o.Files] = first; o.Digest != first.digest {
+		return fmt.Errorf("the matrix from %s differs from that of an earlier run, from %s", what, first.source)
+	}
+	s.Progress(repeat, what, o.WallSeconds)
+	return nil
+}
+
 // Findings are an experiment's results. Their exported fields are its JSON.
 type Findings interface {
 	Tables() []Table
-	Charts() map[string]chart.Chart // by a word for the file's name
+	Charts() map[string]chart.Chart // by the suffix of the file's name
 }
 
 // formatVersion changes when a field of the JSON changes its meaning.
@@ -104,12 +120,12 @@ func (s *Session) Save(f Findings) error {
 	if err := s.write(".json", append(document, '\n')); err != nil {
 		return err
 	}
-	for word, c := range f.Charts() {
+	for suffix, c := range f.Charts() {
 		var svg bytes.Buffer
 		if err := c.WriteSVG(&svg); err != nil {
 			return err
 		}
-		if err := s.write("-"+word+".svg", svg.Bytes()); err != nil {
+		if err := s.write("-"+suffix+".svg", svg.Bytes()); err != nil {
 			return err
 		}
 	}

@@ -57,8 +57,7 @@ type projection struct {
 
 // figures are those of the repeat with the median T_total.
 type figures struct {
-	timing.Split
-	Spread timing.Spread `json:"t_total_spread"`
+	timing.Times
 
 	SpeedUp    float64 `json:"speed_up,omitempty"`
 	Efficiency float64 `json:"efficiency,omitempty"`
@@ -98,11 +97,11 @@ func (o Options) analyse(launcher job.Launcher, outcomes [][]job.Outcome) *findi
 }
 
 func newRow(launcher job.Launcher, layout job.Layout, repeats []job.Outcome) row {
-	median, spread := timing.Middle(repeats, func(o job.Outcome) float64 { return o.WallSeconds })
+	median, measured := timing.Measured(repeats)
 	r := row{
 		Layout: layout, Files: median.Files, Work: median.Work, Digest: median.Digest,
 		Crowded:  launcher.Crowded(layout),
-		Measured: figures{Split: timing.Measure(median.Run), Spread: spread},
+		Measured: figures{Times: measured},
 		Elapsed:  median.Elapsed,
 		Ranks:    timing.Ranks(median.Run),
 	}
@@ -112,14 +111,10 @@ func newRow(launcher job.Launcher, layout job.Layout, repeats []job.Outcome) row
 	if launcher.SharedCores == 0 { // real nodes need no model
 		return r
 	}
-	project := func(link timing.Link) figures {
-		median, spread := timing.Middle(repeats, func(o job.Outcome) float64 { return timing.Project(o.Run, link).Total })
-		return figures{Split: timing.Project(median.Run, link), Spread: spread}
-	}
 	for _, link := range links() {
-		r.Projected = append(r.Projected, projection{float64(link / timing.Gigabit), project(link)})
+		r.Projected = append(r.Projected, projection{float64(link / timing.Gigabit), figures{Times: timing.Projected(repeats, link)}})
 	}
-	r.CPUOnly = project(timing.FreeLink()).Total
+	r.CPUOnly = timing.Projected(repeats, timing.FreeLink).Total
 	if launcher.Family != job.Slurm {
 		for _, rank := range r.Ranks {
 			r.Accounted += rank.CPU.Total / median.CPU
@@ -131,7 +126,7 @@ func newRow(launcher job.Launcher, layout job.Layout, repeats []job.Outcome) row
 	return r
 }
 
-// addRates completes the figures of row r, given the base row's time on the same footing.
+// addRates completes the figures of row r, given the base row's time on the same basis.
 func (f *findings) addRates(to *figures, r row, baseSeconds float64) {
 	base := f.Rows[f.base]
 	to.SpeedUp = (float64(r.Work) / to.Total) / (float64(base.Work) / baseSeconds)
@@ -142,17 +137,15 @@ func (f *findings) addRates(to *figures, r row, baseSeconds float64) {
 	to.Billed = f.Price * float64(r.Nodes) * math.Ceil(hours)
 }
 
-// A basis is one footing for the figures: the clock, or a projection.
+// A basis is one source of figures: the clock, or a projection.
 type basis struct {
 	name      string
 	projected bool
 	of        func(row) figures
 }
 
-func measured() basis { return basis{"measured", false, func(r row) figures { return r.Measured }} }
-
 func (f *findings) bases() []basis {
-	bases := []basis{measured()}
+	bases := []basis{{"measured", false, func(r row) figures { return r.Measured }}}
 	for i := range f.Rows[0].Projected {
 		bases = append(bases, basis{"projected, " + links()[i].String(), true, func(r row) figures { return r.Projected[i].figures }})
 	}

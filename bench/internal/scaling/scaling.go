@@ -60,7 +60,7 @@ func (o Options) measure(ctx context.Context, session *results.Session, runner j
 	// scaling they tell which files the job takes.
 	order := slices.Clone(o.Layouts)
 	slices.SortStableFunc(order, func(a, b job.Layout) int { return b.Nodes - a.Nodes })
-	outcomes, matrices := make([][]job.Outcome, len(o.Layouts)), job.Matrices{}
+	outcomes := make([][]job.Outcome, len(o.Layouts))
 	var whole job.Outcome
 	for repeat := range session.Repeats {
 		for _, layout := range order {
@@ -74,10 +74,9 @@ func (o Options) measure(ctx context.Context, session *results.Session, runner j
 			if err != nil {
 				return nil, err
 			}
-			if err := matrices.Check(outcome, layout.String()); err != nil {
+			if err := session.Record(repeat, layout.String(), outcome); err != nil {
 				return nil, err
 			}
-			session.Progress(repeat, layout.String(), outcome.WallSeconds)
 			if layout == order[0] {
 				whole = outcome
 			}

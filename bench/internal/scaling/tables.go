@@ -44,11 +44,7 @@ func (f *findings) table(b basis) results.Table {
 	}
 	for _, r := range f.Rows {
 		v := b.of(r)
-		cells := []string{strconv.Itoa(r.Nodes), r.PerNode(), strconv.Itoa(r.Files)}
-		for _, seconds := range append(v.Seconds(), v.Total) {
-			cells = append(cells, results.Seconds(seconds))
-		}
-		cells = append(cells, results.Range(v.Spread.Min, v.Spread.Max))
+		cells := append([]string{strconv.Itoa(r.Nodes), r.PerNode(), strconv.Itoa(r.Files)}, v.Cells()...)
 		if r.Crowded && !b.projected {
 			t.Add(append(cells, "crowded", "-", "-")...)
 			continue

@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"slices"
 
+	"allpairs/bench/internal/job"
+	"allpairs/bench/internal/results"
 	"allpairs/internal/result/record"
 )
 
@@ -42,7 +44,7 @@ type Rank struct {
 	Finished  float64 `json:"finished_at"`       // its last comparison, from the job's start
 	Comparing float64 `json:"comparing_seconds"` // fetches included, as they stall it
 
-	// The CPU time of all its threads, under the same three heads as the job's time.
+	// The CPU time of all its threads, under the same three parts as the job's time.
 	CPU Split `json:"cpu_seconds"`
 
 	Phases map[record.Phase]record.Timing `json:"phases"` // as recorded
@@ -64,7 +66,7 @@ func Ranks(run *record.Run) []Rank {
 	return ranks
 }
 
-// sum adds up the seconds of each phase under its head.
+// sum adds up the seconds of each phase into its part.
 func sum(seconds func(record.Phase) float64) (s Split) {
 	for _, phase := range record.Phases() {
 		switch phase {
@@ -87,10 +89,36 @@ type Spread struct {
 	Max    float64 `json:"max"`
 }
 
-// Middle returns the run of median time, which keeps its parts consistent, and
+// Median returns the run of median time, which keeps its parts consistent, and
 // the spread of all.
-func Middle[T any](runs []T, seconds func(T) float64) (T, Spread) {
+func Median[T any](runs []T, seconds func(T) float64) (T, Spread) {
 	sorted := slices.SortedFunc(slices.Values(runs), func(a, b T) int { return cmp.Compare(seconds(a), seconds(b)) })
-	middle := sorted[len(sorted)/2]
-	return middle, Spread{seconds(middle), seconds(sorted[0]), seconds(sorted[len(sorted)-1])}
+	median := sorted[len(sorted)/2]
+	return median, Spread{seconds(median), seconds(sorted[0]), seconds(sorted[len(sorted)-1])}
+}
+
+// Times are the Split of the repeat with the median total, and the spread of all.
+type Times struct {
+	Split
+	Spread Spread `json:"t_total_spread"`
+}
+
+// Measured returns the median repeat, and the times by the clock.
+func Measured(repeats []job.Outcome) (job.Outcome, Times) {
+	median, spread := Median(repeats, func(o job.Outcome) float64 { return o.WallSeconds })
+	return median, Times{Measure(median.Run), spread}
+}
+
+// Projected returns the times that Project estimates.
+func Projected(repeats []job.Outcome, link Link) Times {
+	median, spread := Median(repeats, func(o job.Outcome) float64 { return Project(o.Run, link).Total })
+	return Times{Project(median.Run, link), spread}
+}
+
+// Cells returns the parts, the total and the range, for a table.
+func (t Times) Cells() (cells []string) {
+	for _, seconds := range append(t.Seconds(), t.Total) {
+		cells = append(cells, results.Seconds(seconds))
+	}
+	return append(cells, results.Range(t.Spread.Min, t.Spread.Max))
 }

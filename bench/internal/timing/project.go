@@ -11,11 +11,8 @@ import (
 // A Link is the speed of each node's network, each way, in bytes per second.
 type Link float64
 
-// Gigabit is a link of 1 Gbit/s.
-const Gigabit Link = 1e9 / 8
-
-// FreeLink returns a link that takes no time, as between ranks on one machine.
-func FreeLink() Link { return Link(math.Inf(1)) }
+// Gigabit is a link of 1 Gbit/s. FreeLink takes no time, as between ranks on one machine.
+const Gigabit, FreeLink Link = 1e9 / 8, math.MaxFloat64
 
 func (l Link) String() string { return fmt.Sprintf("%.4g Gbit/s", l/Gigabit) }
 

@@ -37,7 +37,7 @@ func TestMeasureFollowsTheLastRank(t *testing.T) {
 
 func TestProjectTakesTheSlowestRankOfEachPhase(t *testing.T) {
 	// plan 1, prepare 8/2, exchange 1; fetch 1/2, compare 8; gather, tree and report.
-	expect(t, Project(example(), FreeLink()), Split{Distribution: 6, Comparison: 8.5, Output: 2.75, Total: 17.25})
+	expect(t, Project(example(), FreeLink), Split{Distribution: 6, Comparison: 8.5, Output: 2.75, Total: 17.25})
 }
 
 func TestProjectAddsTheBusiestLink(t *testing.T) {
@@ -59,7 +59,7 @@ func TestRanksOfALoneHostExchangeForFree(t *testing.T) {
 }
 
 func TestMiddleDoesNotFlatter(t *testing.T) {
-	if _, got := Middle([]float64{9, 1, 4, 2}, math.Abs); got != (Spread{Median: 4, Min: 1, Max: 9}) {
+	if _, got := Median([]float64{9, 1, 4, 2}, math.Abs); got != (Spread{Median: 4, Min: 1, Max: 9}) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -1,5 +1,5 @@
 // Package doctor shows what a job would get from the machines, and what to
-// mend. It starts its ranks exactly as a job does, so it fails where one would.
+// fix. It starts its ranks exactly as a job does, so it fails where one would.
 package doctor
 
 import (
@@ -29,18 +29,18 @@ import (
 // Run examines every rank, and has rank 0 write the findings to out.
 func Run(ctx context.Context, o rank.Options, out io.Writer) error {
 	o.KeepWarnings = true
-	return rank.Run(ctx, o, func(_ context.Context, w *rank.Runtime) error {
-		mine, err := examine(w)
+	return rank.Run(ctx, o, func(_ context.Context, rt *rank.Runtime) error {
+		mine, err := examine(rt)
 		if err != nil {
 			return err
 		}
-		f := findings{members: w.Members, hosts: w.Hosts, problems: w.Warnings}
-		if f.ranks, err = comm.Collect(w, 0, mine); err != nil || w.Rank() != 0 {
+		f := findings{members: rt.Members, hosts: rt.Hosts, problems: rt.Warnings}
+		if f.ranks, err = comm.Collect(rt, 0, mine); err != nil || rt.Rank() != 0 {
 			return err
 		}
-		if w.Launched {
+		if rt.Launched {
 			launch, _ := mpi.Detect()
-			f.launcher, f.library = launch.Name, w.Transport
+			f.launcher, f.library = launch.Name, rt.Transport
 		} else {
 			f.lookForMPI(o.MPILibrary())
 		}
@@ -49,7 +49,7 @@ func Run(ctx context.Context, o rank.Options, out io.Writer) error {
 	})
 }
 
-// A rankFacts is what one rank finds.
+// rankFacts are what one rank finds.
 type rankFacts struct {
 	CPUs            int // that it may run on
 	Scratch         string
@@ -59,25 +59,25 @@ type rankFacts struct {
 	Network         float64 // bytes a second; zero if not measured
 }
 
-func examine(w *rank.Runtime) (r rankFacts, err error) {
-	r = rankFacts{CPUs: runtime.NumCPU(), Scratch: filepath.Dir(w.Scratch), Local: rank.OnLocalDisk(w.Scratch)}
+func examine(rt *rank.Runtime) (r rankFacts, err error) {
+	r = rankFacts{CPUs: runtime.NumCPU(), Scratch: filepath.Dir(rt.Scratch), Local: rank.OnLocalDisk(rt.Scratch)}
 	set, err := isa.Choose()
 	if err != nil {
 		return r, exit.Refuse(err)
 	}
 	r.InstructionSet = set.String()
-	if r.Free, r.InMemory, err = stage.Free(w.Scratch); err != nil {
+	if r.Free, r.InMemory, err = stage.Free(rt.Scratch); err != nil {
 		return r, err
 	}
-	if w.Launched && w.Size() > 1 {
-		r.Network, err = passRound(w)
+	if rt.Launched && rt.Size() > 1 {
+		r.Network, err = measureNetwork(rt)
 	}
 	return r, err
 }
 
-// passRound has each rank send data half way round the ring of ranks, which
+// measureNetwork has each rank send data half way round the ring of ranks, which
 // takes it to another host if there is one. It returns the best speed.
-func passRound(c comm.Comm) (speed float64, err error) {
+func measureNetwork(c comm.Comm) (speed float64, err error) {
 	const length = 8 << 20
 	step := c.Size() / 2
 	to, from := (c.Rank()+step)%c.Size(), (c.Rank()-step+c.Size())%c.Size()
@@ -133,24 +133,19 @@ func (f *findings) lookForMPI(path string) {
 // checkHosts reports each kind of problem for the first host that has it.
 func (f *findings) checkHosts() {
 	const littleScratch, littleMemory = 1 << 30, 256 << 20
-	first := func(has func(rankFacts) bool) (string, rankFacts, bool) {
-		if i := slices.IndexFunc(f.ranks, has); i >= 0 {
-			return f.members[i].Host, f.ranks[i], true
-		}
-		return "", rankFacts{}, false
+	scratch := func(i int) string { return fmt.Sprintf("scratch on %s (%s)", f.members[i].Host, f.ranks[i].Scratch) }
+	if i := slices.IndexFunc(f.ranks, func(r rankFacts) bool { return r.InMemory }); i >= 0 {
+		f.problem("%s is held in memory, and counts against the job's; name a local disk with --scratch", scratch(i))
 	}
-	if host, r, ok := first(func(r rankFacts) bool { return r.InMemory }); ok {
-		f.problem("scratch on %s (%s) is held in memory, and counts against the job's; name a local disk with --scratch", host, r.Scratch)
+	if i := slices.IndexFunc(f.ranks, func(r rankFacts) bool { return !r.Local }); i >= 0 {
+		f.problem("%s does not look like a local disk; name one with --scratch", scratch(i))
 	}
-	if host, r, ok := first(func(r rankFacts) bool { return !r.Local }); ok {
-		f.problem("scratch on %s (%s) does not look like a local disk; name one with --scratch", host, r.Scratch)
+	if i := slices.IndexFunc(f.ranks, func(r rankFacts) bool { return r.Free < littleScratch }); i >= 0 {
+		f.problem("%s has only %s free; name a larger disk with --scratch", scratch(i), size(f.ranks[i].Free))
 	}
-	if host, r, ok := first(func(r rankFacts) bool { return r.Free < littleScratch }); ok {
-		f.problem("scratch on %s (%s) has only %s free; name a larger disk with --scratch", host, r.Scratch, size(r.Free))
-	}
-	if host, r, ok := first(func(r rankFacts) bool { return r.InstructionSet != f.ranks[0].InstructionSet }); ok {
+	if i := slices.IndexFunc(f.ranks, func(r rankFacts) bool { return r.InstructionSet != f.ranks[0].InstructionSet }); i >= 0 {
 		f.problem("%s uses %s and %s uses %s, so the job will wait for the slower; ask for nodes of one kind",
-			f.members[0].Host, f.ranks[0].InstructionSet, host, r.InstructionSet)
+			f.members[0].Host, f.ranks[0].InstructionSet, f.members[i].Host, f.ranks[i].InstructionSet)
 	}
 	if i := slices.IndexFunc(f.members, func(m rank.Member) bool { return m.Memory < littleMemory }); i >= 0 {
 		f.problem("rank %d has only %s of memory; start fewer ranks on %s, or ask for more with --memory or Slurm's --mem",

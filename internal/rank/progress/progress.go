@@ -19,7 +19,7 @@ const (
 	barInterval = 100 * time.Millisecond
 	barWidth    = 24
 
-	// Lines come further apart as a job goes on, so that its log stays short.
+	// Lines come further apart as a job continues, so that its log stays short.
 	minLineInterval = 2 * time.Second
 	maxLineInterval = 5 * time.Minute
 

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -64,9 +65,7 @@ func Offer(ctx context.Context, path, dir string) (string, error) {
 		return "", exit.With(exit.Failed, err)
 	}
 	_, err = Copy(ctx, dst, src)
-	if closeErr := dst.Close(); err == nil {
-		err = closeErr
-	}
+	err = cmp.Or(err, dst.Close())
 	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == offered {
 		return "", exit.With(exit.Failed, err)
 	}

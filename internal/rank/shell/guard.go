@@ -41,7 +41,7 @@ func startGuard(bash string) (*guard, error) {
 	return g, start(cmd)
 }
 
-// watch has the guard answer for a process group until forget is called.
+// watch puts a process group on the list until forget is called.
 func (g *guard) watch(group int) (forget func()) {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -21,15 +21,6 @@ import (
 	"allpairs/internal/rank"
 )
 
-const (
-	// lingering is how long the output may stay open once the shell has ended.
-	lingering = 2 * time.Second
-
-	// stopGrace is how long the signal that stops a job may take to reach this
-	// process after it has reached a command.
-	stopGrace = 2 * time.Second
-)
-
 // epilogue returns what follows a script. It keeps the shell alive, to die of a
 // signal that the program itself might answer with status 0. Like any shell, it
 // gives a pipeline the status of its last program, so that `diff | wc` succeeds;
@@ -50,6 +41,9 @@ type Runner struct {
 	timeout time.Duration
 	guard   func() (*guard, error)
 	turns   chan struct{}
+
+	outputGrace time.Duration // how long output may stay open once the shell has ended
+	signalGrace time.Duration // how long a job's stop signal may reach us after reaching a command
 }
 
 // NewRunner returns a runner for commands that may each use so many threads,
@@ -59,10 +53,10 @@ func NewRunner(threads int, timeout time.Duration) (*Runner, error) {
 	if err != nil {
 		return nil, fmt.Errorf("commands are run by bash: %w", err)
 	}
-	// Of two settings the later counts, so the user's own stands.
+	// Of two settings the later counts, so the user's own wins.
 	env := append([]string{"OMP_NUM_THREADS=" + strconv.Itoa(threads)}, rank.ChildEnv()...)
 	return &Runner{
-		bash: bash, env: env, timeout: timeout,
+		bash: bash, env: env, timeout: timeout, outputGrace: 2 * time.Second, signalGrace: 2 * time.Second,
 		guard: sync.OnceValues(func() (*guard, error) { return startGuard(bash) }),
 		turns: make(chan struct{}, mostAtOnce()),
 	}, nil
@@ -91,7 +85,7 @@ type Call struct {
 	Dir      string    // "" is this process's working folder
 	Stdout   io.Writer // nil discards
 
-	// Accept, if not nil, judges what a command that succeeded has made. Its
+	// Accept, if not nil, checks what a command that succeeded has made. Its
 	// error becomes the cause of a Failure.
 	Accept func() error
 
@@ -118,33 +112,29 @@ func (r *Runner) Run(ctx context.Context, call Call) error {
 	if isStopSignal(signalOf(status)) {
 		select {
 		case <-ctx.Done():
-		case <-time.After(stopGrace):
+		case <-time.After(r.signalGrace):
 		}
 	}
+	cause := describe(status)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case end.unsaved != nil:
-		return fmt.Errorf("saving the command's output: %w", end.unsaved)
+	case end.writeErr != nil:
+		return fmt.Errorf("saving the command's output: %w", end.writeErr)
 	case cmd.ProcessState.Success() && end.early:
 		// Its result was probably still to come, and must not pass for an empty one.
-		return &Failure{Cause: "it ended before a program that it put in the background; add wait to the command", Stderr: stderr.String()}
-	case cmd.ProcessState.Success():
-		return call.judge(stderr.String())
-	case end.timedOut:
-		return &Failure{Cause: fmt.Sprintf("timed out after %v", r.timeout), Stderr: stderr.String()}
-	}
-	return &Failure{Cause: describe(status), Stderr: stderr.String()}
-}
-
-func (c Call) judge(stderr string) error {
-	if c.Accept == nil {
+		cause = "it ended before a program that it put in the background; add wait to the command"
+	case cmd.ProcessState.Success() && call.Accept == nil:
 		return nil
+	case cmd.ProcessState.Success():
+		if err = call.Accept(); err == nil {
+			return nil
+		}
+		cause = err.Error()
+	case end.timedOut:
+		cause = fmt.Sprintf("timed out after %v", r.timeout)
 	}
-	if err := c.Accept(); err != nil {
-		return &Failure{Cause: err.Error(), Stderr: stderr}
-	}
-	return nil
+	return &Failure{Cause: cause, Stderr: stderr.String()}
 }
 
 func (r *Runner) command(call Call) (*exec.Cmd, error) {
@@ -166,30 +156,30 @@ func (r *Runner) command(call Call) (*exec.Cmd, error) {
 	return cmd, nil
 }
 
-// An ending is what a command's exit status does not tell.
-type ending struct {
+// An outcome is what a command's exit status does not tell.
+type outcome struct {
 	timedOut bool
 	early    bool  // it printed nothing, and a program that it started was still running
-	unsaved  error // from writing its standard output
+	writeErr error // from writing its standard output
 }
 
-// supervise runs cmd, and ends its process group when it is over, late or unwanted.
-func (r *Runner) supervise(ctx context.Context, cmd *exec.Cmd, stdout, stderr io.Writer) (ending, error) {
+// supervise runs cmd, and ends its process group when it exits, times out or is cancelled.
+func (r *Runner) supervise(ctx context.Context, cmd *exec.Cmd, stdout, stderr io.Writer) (outcome, error) {
 	if ctx.Err() != nil {
-		return ending{}, context.Cause(ctx)
+		return outcome{}, context.Cause(ctx)
 	}
 	guard, err := r.guard()
 	if err != nil {
-		return ending{}, err
+		return outcome{}, err
 	}
 	out, err := newPipe(stdout)
 	if err != nil {
-		return ending{}, err
+		return outcome{}, err
 	}
 	defer out.w.Close()
 	log, err := newPipe(stderr)
 	if err != nil {
-		return ending{}, err
+		return outcome{}, err
 	}
 	defer log.w.Close()
 	cmd.Stdout, cmd.Stderr = out.w, log.w
@@ -198,7 +188,7 @@ func (r *Runner) supervise(ctx context.Context, cmd *exec.Cmd, stdout, stderr io
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	if err := start(cmd); err != nil {
-		return ending{}, err
+		return outcome{}, err
 	}
 	group := cmd.Process.Pid
 	forget := guard.watch(group)
@@ -211,19 +201,19 @@ func (r *Runner) supervise(ctx context.Context, cmd *exec.Cmd, stdout, stderr io
 		ctx, cancel = context.WithTimeout(ctx, r.timeout)
 		defer cancel()
 	}
-	spare := context.AfterFunc(ctx, kill)
+	cancelKill := context.AfterFunc(ctx, kill)
 	err = cmd.Wait()
-	deadline := time.Now().Add(lingering)
+	deadline := time.Now().Add(r.outputGrace)
 	out.finish(deadline)
 	log.finish(deadline)
-	killed := !spare()
+	killed := !cancelKill()
 	if cmd.ProcessState == nil {
-		return ending{}, err
+		return outcome{}, err
 	}
-	return ending{
+	return outcome{
 		timedOut: killed && errors.Is(ctx.Err(), context.DeadlineExceeded),
 		early:    out.bytes == 0 && (out.held || log.held),
-		unsaved:  out.err,
+		writeErr: out.err,
 	}, nil
 }
 

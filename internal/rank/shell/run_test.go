@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,6 +21,15 @@ func newRunner(t *testing.T, timeout time.Duration) *Runner {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// No test may depend on how quickly the machine gets to a process.
+	r.outputGrace, r.signalGrace = time.Hour, time.Hour
+	return r
+}
+
+// impatientRunner does not wait for output that a background program holds open.
+func impatientRunner(t *testing.T) *Runner {
+	r := newRunner(t, 0)
+	r.outputGrace = 0
 	return r
 }
 
@@ -81,18 +91,26 @@ func TestOnlyTheEndOfStderrIsKept(t *testing.T) {
 
 func TestTimeoutEndsTheWholeGroup(t *testing.T) {
 	t.Parallel()
-	dir := t.TempDir()
-	_, err := printed(t, newRunner(t, 3*time.Second), dir, "trap '' TERM; sleep 600 & echo $! > pid; echo slow >&2; wait", nil)
-	if failure := failureOf(t, err); failure.Error() != "timed out after 3s; stderr: slow" {
-		t.Errorf("got %+v", *failure)
+	// On a busy machine a short timeout may come before the command has started its child.
+	for timeout := 100 * time.Millisecond; timeout < 3*time.Minute; timeout *= 2 {
+		dir := t.TempDir()
+		_, err := printed(t, newRunner(t, timeout), dir, "trap '' TERM; sleep 600 & echo $! > pid; echo slow >&2; wait", nil)
+		failure := failureOf(t, err)
+		if failure.Cause != fmt.Sprint("timed out after ", timeout) {
+			t.Fatalf("got %+v", *failure)
+		}
+		if failure.Stderr == "slow" {
+			awaitDeath(t, pidIn(t, filepath.Join(dir, "pid")))
+			return
+		}
 	}
-	awaitDeath(t, pidIn(t, filepath.Join(dir, "pid")))
+	t.Error("the command's standard error was never kept")
 }
 
 func TestAGrandchildCannotHoldThePipeOpen(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	if got, err := printed(t, newRunner(t, 0), dir, "sleep 600 & echo $! > pid; echo 7", nil); err != nil || got != "7\n" {
+	if got, err := printed(t, impatientRunner(t), dir, "sleep 600 & echo $! > pid; echo 7", nil); err != nil || got != "7\n" {
 		t.Errorf("got %q, %v", got, err)
 	}
 	awaitDeath(t, pidIn(t, filepath.Join(dir, "pid")))
@@ -100,32 +118,31 @@ func TestAGrandchildCannotHoldThePipeOpen(t *testing.T) {
 
 func TestWorkLeftInTheBackgroundIsNotAnEmptyResult(t *testing.T) {
 	t.Parallel()
-	_, err := printed(t, newRunner(t, 0), "", "echo 7 > >(sleep 600; cat)", nil)
+	_, err := printed(t, impatientRunner(t), "", "echo 7 > >(sleep 600; cat)", nil)
 	if got := failureOf(t, err).Cause; !strings.Contains(got, "background") {
 		t.Errorf("got %q", got)
 	}
 }
 
-// A stalledWriter takes its time over the first write, as a busy disk may.
-type stalledWriter struct{ bytes int }
-
-func (w *stalledWriter) Write(p []byte) (int, error) {
-	if w.bytes == 0 {
-		time.Sleep(lingering + time.Second)
-	}
-	w.bytes += len(p)
-	return len(p), nil
-}
-
 func TestASlowDiskLosesNoOutput(t *testing.T) {
-	t.Parallel()
-	template, err := Parse("head -c 60000 /dev/zero") // more than one read, and less than a pipe holds
+	const size = 60000 // more than one read, and less than a pipe holds
+	disk, stalled := io.Pipe()
+	p, err := newPipe(stalled)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var w stalledWriter
-	if err := newRunner(t, 0).Run(t.Context(), Call{Template: template, Stdout: &w}); err != nil || w.bytes != 60000 {
-		t.Errorf("got %d bytes, %v", w.bytes, err)
+	if _, err := p.w.Write(make([]byte, size)); err != nil {
+		t.Fatal(err)
+	}
+	// The disk takes nothing until the deadline has passed.
+	deadline := time.Now().Add(-time.Second)
+	p.r.SetReadDeadline(deadline)
+	go func() {
+		p.finish(deadline)
+		stalled.Close()
+	}()
+	if got, _ := io.ReadAll(disk); len(got) != size || p.err != nil {
+		t.Errorf("got %d bytes, %v", len(got), p.err)
 	}
 }
 
@@ -161,8 +178,16 @@ func TestAStoppedCommandNeitherFailsNorSucceeds(t *testing.T) {
 	go func() { result <- r.Run(ctx, Call{Template: template, Dir: dir}) }()
 	shell := pidIn(t, filepath.Join(dir, "pid"))
 	syscall.Kill(-shell, syscall.SIGTERM)
+	guard, err := r.guard()
+	if err != nil {
+		t.Fatal(err)
+	}
 	awaitDeath(t, shell)
-	time.Sleep(200 * time.Millisecond)
+	testbed.Await(t, "the runner to see the command end", func() bool {
+		guard.mu.Lock()
+		defer guard.mu.Unlock()
+		return len(guard.groups) == 0
+	})
 	stop(stopped)
 	if err := <-result; err != stopped {
 		t.Errorf("got %v", err)

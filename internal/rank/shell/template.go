@@ -78,7 +78,7 @@ func Parse(source string, names ...string) (*Template, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the shell cannot read this command: %w", err)
 	}
-	t.survey(file, bare)
+	t.findQuoting(file, bare)
 	return t, nil
 }
 
@@ -88,8 +88,8 @@ const probePrefix = "ALLPAIRS_HOLE_"
 
 var probed = regexp.MustCompile(probePrefix + `(\d+)`)
 
-// survey records the quoting of the holes under root, which is itself read as q.
-func (t *Template) survey(root syntax.Node, q quoting) {
+// findQuoting records the quoting of the holes under root, which is itself read as q.
+func (t *Template) findQuoting(root syntax.Node, q quoting) {
 	syntax.Walk(root, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.Lit:
@@ -108,17 +108,17 @@ func (t *Template) survey(root syntax.Node, q quoting) {
 			}
 		case *syntax.Redirect:
 			if n.Hdoc != nil {
-				t.survey(n.Hdoc, hereQuoting(n.Word))
+				t.findQuoting(n.Hdoc, hereQuoting(n.Word))
 				return false
 			}
 		case *syntax.DblQuoted, *syntax.ArithmExp, *syntax.ArithmCmd:
 			if node != root {
-				t.survey(node, expanded)
+				t.findQuoting(node, expanded)
 				return false
 			}
 		case *syntax.CmdSubst, *syntax.ProcSubst:
 			if node != root {
-				t.survey(node, bare)
+				t.findQuoting(node, bare)
 				return false
 			}
 		}

@@ -1,12 +1,15 @@
 package shell
 
 import (
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
+	"mvdan.cc/sh/v3/shell"
 )
 
 // printed runs a command in dir and returns its output.
@@ -28,8 +31,9 @@ var awkwardNames = []string{
 }
 
 func TestAValueStaysTextHoweverItIsQuoted(t *testing.T) {
+	t.Parallel()
 	r, dir := newRunner(t, 0), t.TempDir()
-	for command, want := range map[string]string{ // @ stands for the value
+	cases := map[string]string{ // @ stands for the value
 		`printf '<%s>' {a}`:                                  "<@>",
 		`printf '<%s>' "{a}"`:                                "<@>",
 		`printf '<%s>' '{a}'`:                                "<@>",
@@ -44,11 +48,18 @@ func TestAValueStaysTextHoweverItIsQuoted(t *testing.T) {
 		`printf '<%s>' {a}>&1`:                               "<@>",
 		`cat <<< {a}`:                                        "@\n",
 		"cat <<EOF\n'{a}' \"{a}\" $(printf '[%s]' {a})\nEOF": "'@' \"@\" [@]\n",
-	} {
-		for _, name := range awkwardNames {
-			got, err := printed(t, r, dir, command, Values{"a": name})
-			if want := strings.ReplaceAll(want, "@", name); err != nil || got != want {
-				t.Errorf("%s with %q: got %q, %v; want %q", command, name, got, err, want)
+	}
+	commands := slices.Sorted(maps.Keys(cases))
+	script := strings.Join(commands, "\nprintf '\\0'\n") // one shell runs them all, with NULs between their outputs
+	for _, name := range awkwardNames {
+		out, err := printed(t, r, dir, script, Values{"a": name})
+		got := strings.Split(out, "\x00")
+		if err != nil || len(got) != len(commands) {
+			t.Fatalf("%q: got %q, %v", name, got, err)
+		}
+		for i, command := range commands {
+			if want := strings.ReplaceAll(cases[command], "@", name); got[i] != want {
+				t.Errorf("%s with %q: got %q; want %q", command, name, got[i], want)
 			}
 		}
 	}
@@ -100,6 +111,7 @@ func TestParseRefuses(t *testing.T) {
 }
 
 func TestOfferedFilesAreSafeInASecondShell(t *testing.T) {
+	t.Parallel()
 	r, cwd := newRunner(t, 0), t.TempDir()
 	for _, name := range awkwardNames {
 		original := filepath.Join(t.TempDir(), name)
@@ -128,10 +140,66 @@ func TestPlainName(t *testing.T) {
 			t.Errorf("PlainName(%q) = %q, want %q", name, got, want)
 		}
 	}
-	rapid.Check(t, func(t *rapid.T) {
-		got := PlainName(rapid.StringN(0, 300, -1).Draw(t, "name") + ".fa")
+}
+
+func FuzzPlainName(f *testing.F) {
+	for _, name := range append(awkwardNames, "", "..", "\xff", strings.Repeat("é", 150), strings.Repeat("-", 300)) {
+		f.Add(name)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		got := PlainName(name + ".fa")
 		if len(got) > maxName+1 || !strings.HasSuffix(got, ".fa") || got[0] == '-' || strings.ContainsAny(got, " \t\n/\\'\"`$;&|<>()*?[]{}!#~=%:,\x00") {
-			t.Fatalf("got %q", got)
+			t.Errorf("got %q", got)
+		}
+	})
+}
+
+// FuzzParse runs nothing: it looks only at the script that bash would get.
+func FuzzParse(f *testing.F) {
+	for _, command := range []string{
+		`cmp {a} "{b}" '{a}' $'\t{b}'`, `echo \{a} ${a} \\{a} {c}`, "cat <<EOF\n{a}\nEOF", "cat <<'EOF'\n{a}\nEOF",
+		"echo \"`cat {a}`\" $(({b}+1)) # {a}", `cat <(sort {a}) ${x:-{b}}`, "cat {in}", "echo '{a}", " ",
+	} {
+		f.Add(command)
+	}
+	f.Fuzz(func(t *testing.T, command string) {
+		template, err := Parse(command, "a", "b")
+		if err != nil {
+			return
+		}
+		const value = "\x01 a value"
+		source, want := "", strings.Count(command, value)
+		for _, h := range template.holes {
+			source += h.before + "{" + h.name + "}"
+			if h.quoting == verbatim {
+				want++
+			}
+		}
+		if source += template.tail; source != command {
+			t.Errorf("the pieces make %q", source)
+		}
+		// Only a quoted here-document gets the value itself.
+		if script, err := template.script(Values{"a": value, "b": value}); err != nil || strings.Count(script, value) != want {
+			t.Errorf("the script is %q, %v", script, err)
+		}
+	})
+}
+
+// FuzzValueStaysText expands a placeholder in each kind of quotes, beside any other text.
+func FuzzValueStaysText(f *testing.F) {
+	for _, name := range awkwardNames {
+		f.Add(name, "x ")
+	}
+	f.Fuzz(func(t *testing.T, value, beside string) {
+		beside = PlainName(beside)
+		template, err := Parse(fmt.Sprintf(`%[1]s{a} "%[1]s{a}" '%[1]s{a}' $'%[1]s{a}'`, beside), "a")
+		if err != nil {
+			t.Fatal(err)
+		}
+		script, _ := template.script(nil)
+		got, err := shell.Fields(script, func(name string) string { return Values{variable("a"): value}[name] })
+		if err != nil || !slices.Equal(got, slices.Repeat([]string{beside + value}, 4)) {
+			t.Errorf("%s expands to %q, %v", script, got, err)
 		}
 	})
 }

@@ -73,20 +73,14 @@ func (n *neighbours) groups(limit float64) [][]int {
 
 // repeats returns the sets of two or more files that have the same key, in order of their first files.
 func repeats[K comparable](files int, key func(file int) K) [][]int {
-	first := make(map[K]int, files)
-	others := make([][]int, files)
-	for file := range files {
-		if lead, seen := first[key(file)]; seen {
-			others[lead] = append(others[lead], file)
-		} else {
-			first[key(file)] = file
-		}
-	}
 	var sets [][]int
-	for lead, rest := range others {
-		if rest != nil {
-			sets = append(sets, slices.Insert(rest, 0, lead))
+	index := make(map[K]int, files)
+	for file := range files {
+		if i, seen := index[key(file)]; seen {
+			sets[i] = append(sets[i], file)
+		} else {
+			index[key(file)], sets = len(sets), append(sets, []int{file})
 		}
 	}
-	return sets
+	return slices.DeleteFunc(sets, func(set []int) bool { return len(set) < 2 })
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/xml"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -21,14 +22,16 @@ const (
 )
 
 func TestInChromium(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
-	for name, test := range map[string]func(*testing.T, *browser){
+	tests := map[string]func(*testing.T, *browser){
 		"figure": testFigure, "colours": testColours, "zoom": testZoom, "text": testTextStaysText,
 		"summary": testSummary, "kinds": testKindsOfRun, "job": testJob,
-	} {
+	}
+	for _, name := range slices.Sorted(maps.Keys(tests)) { // they share the browser, so keep one order
 		t.Run(name, func(t *testing.T) {
 			b.t = t
-			test(t, b)
+			tests[name](t, b)
 		})
 	}
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -31,13 +32,13 @@ func Rebuild(ctx context.Context, path, target string) ([]string, error) {
 		}
 		name := input.UnpackedName(path)
 		target, err := pagePath(target, filepath.Dir(path), strings.TrimSuffix(name, filepath.Ext(name))+"."+FileName)
-		if err != nil {
-			return nil, err
-		}
-		if err := outfile.Spare(target, path); err != nil {
+		if err := cmp.Or(err, outfile.CheckNotInput(target, path)); err != nil {
 			return nil, exit.Refuse(err)
 		}
-		return []string{target}, writeMatrix(ctx, path, nil, target)
+		if err := writeMatrix(ctx, path, nil, target); err != nil {
+			return nil, err
+		}
+		return []string{target}, nil
 	}
 	dirs, err := outputFolders(path)
 	if err != nil {
@@ -105,7 +106,7 @@ func rebuildFolder(ctx context.Context, dir, target string) error {
 	if err == nil {
 		return writeFolder(ctx, dir, run, target)
 	}
-	// It says whether the record is damaged, the job unfinished, or the folder no job's.
+	// Find says whether the record is damaged, the job unfinished, or the folder no job's.
 	if _, err := resultdir.Find(dir, ""); err != nil {
 		return exit.Refuse(err)
 	}
@@ -116,10 +117,10 @@ func rebuildFolder(ctx context.Context, dir, target string) error {
 	return writeMatrix(ctx, dir, t, target)
 }
 
-// writeMatrix makes the page of a matrix on its own, with no account of a job.
+// writeMatrix makes the page of a matrix on its own, with no summary of a job.
 func writeMatrix(ctx context.Context, path string, t *tree.Tree, target string) error {
 	s := subject{name: filepath.Base(path), values: "value", tree: t}
-	condensed, err := s.survey(ctx, path)
+	condensed, err := s.inspect(ctx, path)
 	if err != nil {
 		return err
 	}
@@ -139,11 +140,11 @@ func writeMatrix(ctx context.Context, path string, t *tree.Tree, target string) 
 // mostToJoin is the most taxa for which a tree is made just for the page.
 const mostToJoin = 5000
 
-// survey finds the layout of a matrix, and whether it holds distances: whether
+// inspect finds the layout of a matrix, and whether it holds distances: whether
 // it is symmetric, with a zero diagonal and no negative value, and no job that
 // wrote it says otherwise. If so, and it is whole and small enough for a tree,
-// survey returns its upper triangle.
-func (s *subject) survey(ctx context.Context, path string) (condensed []float64, err error) {
+// inspect returns its upper triangle.
+func (s *subject) inspect(ctx context.Context, path string) (condensed []float64, err error) {
 	source, err := resultdir.Find(path, "")
 	if err != nil {
 		return nil, exit.Refuse(err)

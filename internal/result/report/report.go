@@ -11,16 +11,16 @@ package report
 import (
 	"context"
 	"errors"
-	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"allpairs/cvtree/tree"
 	"allpairs/internal/result/record"
 	"allpairs/internal/result/resultdir"
 	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/outfile"
 	"allpairs/io/matrix"
 )
 
@@ -35,7 +35,7 @@ func Write(ctx context.Context, dir string, run *record.Run) error {
 }
 
 func writeFolder(ctx context.Context, dir string, run *record.Run, target string) error {
-	source, err := matrixOf(dir, run)
+	source, err := resultdir.MatrixPath(dir, run)
 	if err != nil {
 		return exit.Refuse(err)
 	}
@@ -50,21 +50,10 @@ func writeFolder(ctx context.Context, dir string, run *record.Run, target string
 		return exit.Refuse(err)
 	}
 	return s.write(target, func(h *heatMap) error {
-		// A list of pairs has no diagonal, and only that of distances goes without saying.
+		// A list of pairs has no diagonal, and only that of distances is known to be zero.
 		h.noDiagonal = filepath.Base(source) == matrix.Pairs.Files()[0] && run.Values != "distance"
 		return h.read(m)
 	})
-}
-
-// matrixOf returns the run's most exact matrix. Others in the folder are not its own.
-func matrixOf(dir string, run *record.Run) (string, error) {
-	for _, name := range []string{matrix.NPY.Files()[0], matrix.TSV.Files()[0], matrix.PHYLIP.Files()[0], matrix.Pairs.Files()[0], matrix.PartialFile} {
-		path := filepath.Join(dir, name)
-		if _, err := os.Stat(path); err == nil && slices.Contains(run.Outputs, name) {
-			return path, nil
-		}
-	}
-	return "", fmt.Errorf("%s has no matrix that its %s lists; name a matrix file, or run the job again", dir, record.FileName)
 }
 
 func labelsOf(inputs []record.Input) (labels []string) {
@@ -83,7 +72,7 @@ func readTree(dir string) (*tree.Tree, error) {
 	return resultdir.ReadTree(path)
 }
 
-// A subject is what a page is about, but for the matrix's values.
+// A subject is what a page is about, apart from the matrix's values.
 type subject struct {
 	layout matrix.Layout
 	values string      // as in record.Run
@@ -94,31 +83,31 @@ type subject struct {
 
 // data is what the scripts read, beside the heat map's cells.
 type data struct {
-	Name      string    `json:"name"`
-	Values    string    `json:"values"`
-	Symmetric bool      `json:"symmetric"`
-	Rows      axis      `json:"rows"`
-	Cols      *axis     `json:"cols"` // null if they are the rows
-	Tree      *outline  `json:"tree"`
-	Warnings  []warning `json:"warnings"`
-	Job       *job      `json:"job"`
+	Name      string      `json:"name"`
+	Values    string      `json:"values"`
+	Symmetric bool        `json:"symmetric"`
+	Rows      axis        `json:"rows"`
+	Cols      *axis       `json:"cols"` // null if they are the rows
+	Tree      *treeData   `json:"tree"`
+	Warnings  []warning   `json:"warnings"`
+	Job       *runSummary `json:"job"`
 }
 
 // write makes the page, once fill has put the values in its heat map.
 func (s *subject) write(target string, fill func(*heatMap) error) error {
 	d := data{Name: clip(s.name, longestLabel), Values: s.values, Symmetric: s.layout.Symmetric}
-	order, remarks := inputOrder(len(s.layout.Rows)), []warning(nil)
+	order, treeWarnings := inputOrder(len(s.layout.Rows)), []warning(nil)
 	if s.tree != nil && s.layout.Cols == nil {
-		d.Tree, order, remarks = newOutline(s.tree, s.layout.Rows)
+		d.Tree, order, treeWarnings = newTreeData(s.tree, s.layout.Rows)
 	}
 	h := newHeatMap(s.layout, order, s.values)
 	if err := fill(h); err != nil {
 		return err
 	}
 	d.Rows, d.Cols = newAxes(s.layout, order, h)
-	d.Warnings = append(s.warnings(h), remarks...)
+	d.Warnings = append(s.warnings(h), treeWarnings...)
 	if s.run != nil {
-		d.Job = newJob(s.run)
+		d.Job = summarise(s.run)
 	}
-	return writePage(target, d, h.cells)
+	return outfile.Write(target, exit.Failed, func(w io.Writer) error { return writePage(w, d, h.cells) })
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
+	"unicode/utf8"
 
 	"allpairs/cvtree/tree"
 	"allpairs/internal/result/record"
@@ -25,7 +27,7 @@ type shown struct {
 	Rows     struct{ Labels []string }
 	Tree     *struct{ Midpoint bool }
 	Warnings []warning
-	Job      *struct{ Lines []line }
+	Job      *struct{ Lines []rankLine }
 }
 
 func readPage(t *testing.T, path string) (d shown) {
@@ -61,8 +63,8 @@ func TestWarnings(t *testing.T) {
 		"1 file was skipped: empty.faa: it is empty",
 		"1 set of identical files: s0000, s0004",
 		"1 set of near-identical files: s0001, s0005, s0009 (closest 0.001)",
-		"2 files of unusual size: s0003: 250 letters, 4.0 times smaller than the median; s0007: 3,000 letters, 3.0 times larger than the median",
-		"1 file with many ambiguous letters: s0010: 5.0% of its letters",
+		"2 files of unusual size: s0003: 250 residues or bases, 4.0 times smaller than the median; s0007: 3,000 residues or bases, 3.0 times larger than the median",
+		"1 file with many ambiguous residues or bases: s0010: 5.0% of its sequence",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
@@ -106,6 +108,7 @@ func TestAUsersOwnTree(t *testing.T) {
 
 // TestPagesStayUnder10MB fills every part of the page at once. The size of the cells does not depend on their values.
 func TestPagesStayUnder10MB(t *testing.T) {
+	t.Parallel()
 	long := strings.Repeat("<é", 150)
 	for _, l := range []matrix.Layout{
 		{Rows: numbered(long, 1024), Symmetric: true},
@@ -156,6 +159,7 @@ func TestACancelledPageLeavesNothing(t *testing.T) {
 }
 
 func TestCommandRebuildsWhatRunsWrote(t *testing.T) {
+	t.Parallel()
 	in := testbed.Proteomes(t, 6, 3000)
 	for _, flags := range [][]string{
 		{"-k", "4,5", "--ranks", "3", "--separate-hosts", "--bootstrap", "3"},
@@ -191,6 +195,7 @@ func TestCommandRebuildsWhatRunsWrote(t *testing.T) {
 }
 
 func TestCommandOnAMatrixFile(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	for name, c := range map[string]struct {
 		text, values string
@@ -226,6 +231,7 @@ func TestCommandOnAMatrixFile(t *testing.T) {
 }
 
 func TestAPageNeverReplacesAResult(t *testing.T) {
+	t.Parallel()
 	out := t.TempDir()
 	testbed.Succeed(t, testbed.Allpairs(t, "run", testbed.Proteomes(t, 3, 500), "-o", out))
 	for name, refused := range map[string]bool{"matrix.tsv": true, "tree.nwk": true, record.FileName: true, FileName: false} {
@@ -237,6 +243,7 @@ func TestAPageNeverReplacesAResult(t *testing.T) {
 }
 
 func TestAJobsMatrixHoldsWhatTheJobSaid(t *testing.T) {
+	t.Parallel()
 	in := testbed.Proteomes(t, 3, 500)
 	for want, flags := range map[string][]string{
 		"value":      {"--exec", ": {a} {b}; echo 7", "--diagonal", "0"}, // these look like distances
@@ -250,6 +257,24 @@ func TestAJobsMatrixHoldsWhatTheJobSaid(t *testing.T) {
 			t.Errorf("%q gives %+v", flags, d)
 		}
 	}
+}
+
+func FuzzClip(f *testing.F) {
+	for _, text := range []string{"", "E. coli", `</script>&"\`, "bell\a\u202e\xff\u2028", strings.Repeat("é", 40)} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		const width = 32
+		got := clip(text, width)
+		encoded, err := json.Marshal(got)
+		check(t, err)
+		if !utf8.ValidString(got) || utf8.RuneCountInString(got) > width || strings.ContainsFunc(got, unicode.IsControl) || clip(got, width) != got {
+			t.Errorf("got %q", got)
+		}
+		if len(encoded)+len(",") > jsonSize(got) {
+			t.Errorf("%s takes more than %d bytes", encoded, jsonSize(got))
+		}
+	})
 }
 
 // BenchmarkWrite is the time that a run waits for its page.

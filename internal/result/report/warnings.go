@@ -25,10 +25,10 @@ const (
 	mostItems  = 40
 	itemLength = 400
 
-	nearShare      = 0.01 // of the distance between unlike files
-	ambiguousShare = 0.01 // of a file's letters
-	sizeFactor     = 2    // from the median, and also
-	sizeDeviations = 3.5  // robust standard deviations of the logarithm
+	nearFraction      = 0.01 // of the distance between unlike files
+	ambiguousFraction = 0.01 // of a file's sequence
+	sizeFactor        = 2    // from the median, and also
+	sizeDeviations    = 3.5  // robust standard deviations of the logarithm
 )
 
 // warn returns a warning about some cases, or none if there are none.
@@ -56,7 +56,7 @@ func (s *subject) warnings(h *heatMap) []warning {
 	return slices.Concat(
 		gapWarnings(h),
 		warn(run.Skipped, "file was skipped", "files were skipped",
-			"They are in neither the matrix nor the tree. Mend them and run the same command again: only their pairs are computed.",
+			"They are in neither the matrix nor the tree. Fix them and run the same command again: only their pairs are computed.",
 			func(s record.Skipped) string { return s.Path + ": " + s.Cause }),
 		warn(copies(inputs), "set of identical files", "sets of identical files",
 			"The files of a set have the same bytes. Unless that is intended, one was copied under the wrong name.",
@@ -127,16 +127,16 @@ func (s *subject) nearLimit(h *heatMap) (float64, bool) {
 	switch {
 	case s.values == "similarity":
 		// A measure that goes past 1, such as covariance, has no value for "the same".
-		return nearShare - 1, slices.Min(h.key) >= -1-1e-9
+		return nearFraction - 1, slices.Min(h.key) >= -1-1e-9
 	case s.values != "distance":
 		return 0, false
 	case s.run != nil && s.run.Settings["kernel"] == "cvtree":
-		return nearShare * 0.5, true
+		return nearFraction * 0.5, true
 	}
-	return nearShare * h.typical(), true
+	return nearFraction * h.typical(), true
 }
 
-// sizeWarning goes by letters where they were counted, as bytes depend on compression.
+// sizeWarning uses sequence lengths where they are known, as bytes depend on compression.
 func sizeWarning(inputs []record.Input, kernel string) []warning {
 	if len(inputs) < 4 || kernel == "vectors" { // whose lengths are equal
 		return nil
@@ -159,7 +159,7 @@ func sizeWarning(inputs []record.Input, kernel string) []warning {
 		func(i int) string {
 			size := humanize.IBytes(uint64(inputs[i].Bytes))
 			if inputs[i].Letters > 0 {
-				size = humanize.Comma(inputs[i].Letters) + " letters"
+				size = humanize.Comma(inputs[i].Letters) + " residues or bases"
 			}
 			side := "larger"
 			if logs[i] < middle {
@@ -177,11 +177,11 @@ func median(x []float64) float64 {
 
 func ambiguousWarning(inputs []record.Input) []warning {
 	share := func(in record.Input) float64 { return float64(in.Ambiguous) / float64(max(in.Letters, 1)) }
-	vague := slices.DeleteFunc(slices.Clone(inputs), func(in record.Input) bool { return share(in) <= ambiguousShare })
-	slices.SortStableFunc(vague, func(a, b record.Input) int { return cmp.Compare(share(b), share(a)) })
-	return warn(vague, "file with many ambiguous letters", "files with many ambiguous letters",
-		"Letters such as N or X stand for unknown sequence, which tends to put a file further from its relatives. Look for a better assembly.",
+	ambiguous := slices.DeleteFunc(slices.Clone(inputs), func(in record.Input) bool { return share(in) <= ambiguousFraction })
+	slices.SortStableFunc(ambiguous, func(a, b record.Input) int { return cmp.Compare(share(b), share(a)) })
+	return warn(ambiguous, "file with many ambiguous residues or bases", "files with many ambiguous residues or bases",
+		"Codes such as N or X stand for unknown sequence, which tends to put a file further from its relatives. Look for a better assembly.",
 		func(in record.Input) string {
-			return fmt.Sprintf("%s: %.1f%% of its letters", in.Label, 100*share(in))
+			return fmt.Sprintf("%s: %.1f%% of its sequence", in.Label, 100*share(in))
 		})
 }

@@ -20,11 +20,11 @@ import (
 	"allpairs/io/matrix"
 )
 
-// Values says what a matrix holds, in the words of run.json.
+// Values says what a matrix holds, as run.json spells it.
 type Values string
 
-// The kinds of value. A matrix of which nothing is said holds distances,
-// unless its values belie that.
+// The kinds of value. A matrix is taken to hold distances, unless the user,
+// its record or its values say otherwise.
 const (
 	Distances    Values = "distance"
 	Similarities Values = "similarity"
@@ -33,22 +33,22 @@ const (
 
 // A Source is a matrix file, and what is known of it.
 type Source struct {
-	Path string
-	run  *record.Run // if a job wrote the file
-	said Values      // by the user
+	Path   string
+	run    *record.Run // if a job wrote the file
+	stated Values      // by the user
 }
 
 // Find takes a file or an output folder. What the user says of the values, if
 // anything, overrules the job's record.
-func Find(path string, said Values) (Source, error) {
+func Find(path string, stated Values) (Source, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return Source{}, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	}
 	if info.IsDir() {
-		return findInFolder(path, said)
+		return findInFolder(path, stated)
 	}
-	return Source{Path: path, run: writerOf(path), said: said}, nil
+	return Source{Path: path, run: writerOf(path), stated: stated}, nil
 }
 
 // writerOf returns the record of the job that wrote a file, or nil.
@@ -59,33 +59,39 @@ func writerOf(path string) *record.Run {
 	return nil
 }
 
-// SpareResults refuses a path that leads to a job's matrix. Its record would go
-// on vouching for whatever took its place, such as a subset. Its tree may be
+// CheckNotResult refuses a path that leads to a job's matrix. Its record would
+// still describe whatever took its place, such as a subset. Its tree may be
 // replaced, for the report to show another.
-func SpareResults(path string) error {
+func CheckNotResult(path string) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil && !IsTree(target) && writerOf(target) != nil {
 		return fmt.Errorf("%s is a job's own result; choose another name for the output", path)
 	}
 	return nil
 }
 
-func findInFolder(dir string, said Values) (Source, error) {
+func findInFolder(dir string, stated Values) (Source, error) {
 	run, err := record.Read(dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return Source{Path: dir, said: said}, checkUnrecorded(dir)
+		return Source{Path: dir, stated: stated}, checkUnrecorded(dir)
 	case err != nil:
 		return Source{}, err
 	case run.PairsFailed > 0:
 		return Source{}, fmt.Errorf("%s: %d pairs failed (see failures.tsv); run the job again to finish them", dir, run.PairsFailed)
 	}
-	// The most exact first. Any other matrix in the folder is not this job's.
-	for _, f := range []matrix.Format{matrix.NPY, matrix.TSV, matrix.PHYLIP, matrix.Pairs} {
-		if name := f.Files()[0]; slices.Contains(run.Outputs, name) && exists(dir, name) {
-			return Source{filepath.Join(dir, name), run, said}, nil
+	path, err := MatrixPath(dir, run)
+	return Source{path, run, stated}, err
+}
+
+// MatrixPath returns a job's most exact matrix. One that its record does not
+// list is not the job's own.
+func MatrixPath(dir string, run *record.Run) (string, error) {
+	for _, name := range []string{matrix.NPY.Files()[0], matrix.TSV.Files()[0], matrix.PHYLIP.Files()[0], matrix.Pairs.Files()[0], matrix.PartialFile} {
+		if slices.Contains(run.Outputs, name) && exists(dir, name) {
+			return filepath.Join(dir, name), nil
 		}
 	}
-	return Source{}, fmt.Errorf("%s has no matrix that its %s lists; name the matrix file itself, or run the job again", dir, record.FileName)
+	return "", fmt.Errorf("%s has no matrix that its %s lists; name the matrix file itself, or run the job again", dir, record.FileName)
 }
 
 // checkUnrecorded refuses a folder with no record, unless it just holds a matrix.
@@ -104,7 +110,7 @@ func checkUnrecorded(dir string) error {
 	case len(jobs) > 0:
 		return fmt.Errorf("%s has its results in sub-folders; name one of them: %s", dir, strings.Join(jobs[:min(len(jobs), 20)], ", "))
 	case exists(dir, "journal") || exists(dir, "settings.json"):
-		return fmt.Errorf("the job in %s has not finished, for it has no %s; wait for it, or run the same command again", dir, record.FileName)
+		return fmt.Errorf("the job in %s has not finished, as it has no %s; wait for it, or run the same command again", dir, record.FileName)
 	}
 	return nil
 }
@@ -117,9 +123,9 @@ func exists(dir, name string) bool {
 // values is "" if neither the user nor a record says.
 func (s Source) values() Values {
 	if s.run == nil {
-		return s.said
+		return s.stated
 	}
-	return cmp.Or(s.said, Values(s.run.Values))
+	return cmp.Or(s.stated, Values(s.run.Values))
 }
 
 // Holds refuses values of another kind than a task needs.
@@ -194,8 +200,7 @@ func (m *Matrix) restore() {
 	}
 }
 
-// checkSelf looks at a file's value against itself, if it is only by default
-// that the values are distances.
+// checkSelf wants a zero diagonal where the values are only assumed to be distances.
 func (m *Matrix) checkSelf(i int, row []float64) error {
 	if m.values() == "" && m.Layout.Cols == nil && math.Abs(row[i]) > rounding {
 		return fmt.Errorf("%s has %g for %q against itself, so it does not seem to hold distances; say what it holds with --values", m.Path, row[i], m.Layout.Rows[i])

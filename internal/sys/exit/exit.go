@@ -12,7 +12,7 @@ const (
 	OK      = 0
 	Failed  = 1  // some pairs or tasks failed, or the machine did
 	Refused = 2  // bad input or usage: running the same command again will not help
-	Stopped = 75 // interrupted with the work saved: run the same command again
+	Stopped = 75 // interrupted after a checkpoint: the same command resumes
 )
 
 type statusError struct {
@@ -31,7 +31,7 @@ func With(status int, err error) error {
 	return statusError{error: err, status: status}
 }
 
-// Refuse marks err as the user's to put right. It returns nil for nil.
+// Refuse marks err as the user's to fix. It returns nil for nil.
 func Refuse(err error) error { return With(Refused, err) }
 
 // Status returns the exit status for err: Failed, unless err was given another.

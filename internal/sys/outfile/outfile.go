@@ -1,21 +1,26 @@
-// Package outfile writes large results that have their names only once they
-// are whole.
+// Package outfile writes large results atomically: a file gets its name only
+// once it is complete.
 //
 // The hidden name under which a file grows is always the same, so that the
 // gigabytes of a killed writer go when the next one starts.
 package outfile
 
 import (
+	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"allpairs/internal/sys/exit"
 )
 
-// A File is a result on its way.
+// A File is a result that is being written.
 type File struct {
 	file   *os.File
 	path   string      // as the user knows it
@@ -38,8 +43,23 @@ func Create(path string) (*File, error) {
 	return f, nil
 }
 
-// Spare refuses a path that leads to one of a command's own inputs.
-func Spare(path string, inputs ...string) error {
+// Write creates a file, fills it through a buffer and publishes it. A path that
+// cannot be created gives an error with the exit status badPath.
+func Write(path string, badPath int, fill func(io.Writer) error) error {
+	file, err := Create(path)
+	if err != nil {
+		return exit.With(badPath, err)
+	}
+	defer file.Discard()
+	w := bufio.NewWriterSize(file, 1<<17)
+	if err := cmp.Or(fill(w), w.Flush()); err != nil {
+		return err
+	}
+	return Publish(file)
+}
+
+// CheckNotInput refuses a path that leads to one of a command's own inputs.
+func CheckNotInput(path string, inputs ...string) error {
 	out, err := os.Stat(path)
 	if err != nil || !out.Mode().IsRegular() {
 		return nil
@@ -111,7 +131,7 @@ func (f *File) Discard() {
 	f.file.Close()
 }
 
-// Publish names the files once all are on disk. The first is never there
+// Publish renames the files once all are on disk. The first is never there
 // without the others that it was written with.
 func Publish(files ...*File) error {
 	files = slices.DeleteFunc(slices.Clone(files), (*File).IsStream)

@@ -35,14 +35,11 @@ func main() {
 }
 
 func write(name, path string) error {
-	t, err := template.New(name).Funcs(template.FuncMap{
+	t := template.Must(template.New(name).Funcs(template.FuncMap{
 		"roff": roff,
 		"join": strings.Join,
 		"fish": strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace,
-	}).ParseFS(templates, name)
-	if err != nil {
-		return err
-	}
+	}).ParseFS(templates, name))
 	app := allpairs.NewApp()
 	top := &cli.Command{Usage: app.Usage, Description: app.Description, Subcommands: app.Commands}
 	var text strings.Builder

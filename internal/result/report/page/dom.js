@@ -35,9 +35,9 @@ function textWidth(text, size) {
 
 // fitText drops the middle of a text that is too wide: labels often differ only at their ends.
 function fitText(text, size, width) {
-  const letters = [...text];
-  for (let keep = letters.length >> 1; keep > 0 && textWidth(text, size) > width; keep--) {
-    text = letters.slice(0, keep).join("") + "…" + letters.slice(-keep).join("");
+  const characters = [...text];
+  for (let keep = characters.length >> 1; keep > 0 && textWidth(text, size) > width; keep--) {
+    text = characters.slice(0, keep).join("") + "…" + characters.slice(-keep).join("");
   }
   return text;
 }

@@ -1,4 +1,4 @@
-// The account of the job, and what to cite.
+// The summary of the job, and what to cite.
 
 function jobTotals(job) {
   return [

@@ -5,7 +5,7 @@ const PHASE_COLOURS = {
   compare: "#2662a8", gather: "#7cc0e4", tree: "#1c2530",
 };
 
-// lanes deals a rank's phases into as few lanes as keep them from hiding each other.
+// lanes packs a rank's phases into as few lanes as keep them from hiding each other.
 function lanes(line, job) {
   const list = [], slack = job.seconds / 300;
   for (const [name, timing] of Object.entries(line.phases).sort((a, b) => a[1].start - b[1].start)) {
@@ -21,9 +21,9 @@ function timelinePanel(job, box, pitch) {
   const ticks = Array.from({ length: Math.floor(job.seconds / step) + 1 }, (_, i) => [
     svg("path", { d: `M${round(xOf(i * step))} ${box.y}v${box.height + 4}`, stroke: RULE }),
     svg("text", { x: xOf(i * step), y: box.y + box.height + 16, "text-anchor": "middle", fill: SOFT }, duration(i * step, unit))]);
-  const dealt = job.lines.map(line => lanes(line, job)), room = thickness(pitch) / Math.max(...dealt.map(list => list.length));
-  const bars = dealt.map((list, i) => list.map((lane, k) => lane.map(({ name, start, end, wall_seconds }) => {
-    // A bar's area is the time spent, so a phase of short spells far apart is a thin line.
+  const packed = job.lines.map(line => lanes(line, job)), room = thickness(pitch) / Math.max(...packed.map(list => list.length));
+  const bars = packed.map((list, i) => list.map((lane, k) => lane.map(({ name, start, end, wall_seconds }) => {
+    // A bar's area is the time spent, so a phase of short intervals far apart is a thin line.
     const height = room * clamp(wall_seconds / (end - start || 1), 0.1, 1), y = box.y + i * pitch + k * room + (room - height) / 2;
     return svg("rect", { x: xOf(start), y, width: Math.max(xOf(end) - xOf(start), 1), height, fill: PHASE_COLOURS[name] });
   })));

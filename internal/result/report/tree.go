@@ -6,18 +6,18 @@ import (
 	"allpairs/cvtree/tree"
 )
 
-// An outline is a tree as the page draws it: its nodes with children before
+// A treeData is a tree as the page draws it: its nodes with children before
 // parents, and its leaves in the order of the heat map's rows.
-type outline struct {
+type treeData struct {
 	Children []int    `json:"children"` // how many
 	Lengths  []number `json:"lengths"`
 	Support  []string `json:"support"`  // of the inner nodes
 	Midpoint bool     `json:"midpoint"` // whether the root is only for show
 }
 
-// newOutline returns the order of the files in the tree, and the tree if it can be drawn.
-func newOutline(t *tree.Tree, labels []string) (o *outline, order []int, remarks []warning) {
-	o = &outline{Midpoint: len(t.Nodes[t.Root()].Children) > 2, Support: []string{}}
+// newTreeData returns the order of the files in the tree, and the tree if it can be drawn.
+func newTreeData(t *tree.Tree, labels []string) (o *treeData, order []int, warnings []warning) {
+	o = &treeData{Midpoint: len(t.Nodes[t.Root()].Children) > 2, Support: []string{}}
 	if o.Midpoint {
 		t = t.Midpoint()
 	}
@@ -25,8 +25,8 @@ func newOutline(t *tree.Tree, labels []string) (o *outline, order []int, remarks
 	for file, label := range labels {
 		files[label] = file
 	}
-	strangers := 0
-	for _, at := range ladder(t) {
+	unknownLeaves := 0
+	for _, at := range ladderise(t) {
 		node := t.Nodes[at]
 		o.Children, o.Lengths = append(o.Children, len(node.Children)), append(o.Lengths, number(node.Length))
 		if len(node.Children) > 0 {
@@ -35,11 +35,11 @@ func newOutline(t *tree.Tree, labels []string) (o *outline, order []int, remarks
 			order = append(order, file)
 			delete(files, node.Label)
 		} else {
-			strangers++
+			unknownLeaves++
 		}
 	}
 	switch {
-	case strangers > 0 || len(order) != len(labels):
+	case unknownLeaves > 0 || len(order) != len(labels):
 		return nil, inputOrder(len(labels)), []warning{{
 			Title:  "The tree is not shown",
 			Advice: "The names in tree.nwk are not those of the matrix. Make it again with allpairs tree.",
@@ -53,8 +53,8 @@ func newOutline(t *tree.Tree, labels []string) (o *outline, order []int, remarks
 	return o, order, nil
 }
 
-// ladder lists the nodes with children before parents, and the larger of two clades first.
-func ladder(t *tree.Tree) []int {
+// ladderise lists the nodes with children before parents, and the larger of two clades first.
+func ladderise(t *tree.Tree) []int {
 	size := make([]int, len(t.Nodes))
 	for at, node := range t.Nodes {
 		size[at] = 1

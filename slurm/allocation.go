@@ -1,9 +1,14 @@
 // Package slurm reads what a Slurm job has been given, and writes the batch
 // scripts that ask for it. It starts no program and talks to no daemon.
+//
+// It is exported for allpairs's own use and keeps working, but package spmd is
+// the supported API.
 package slurm
 
 import (
+	"math"
 	"os"
+	"slices"
 	"strconv"
 )
 
@@ -22,28 +27,21 @@ func NodeAllocation() Allocation {
 	if mebibytes == 0 {
 		mebibytes = number("SLURM_MEM_PER_CPU") * cpus
 	}
-	return Allocation{Node: os.Getenv("SLURMD_NODENAME"), CPUs: cpus, Memory: int64(mebibytes) << 20}
+	return Allocation{Node: os.Getenv("SLURMD_NODENAME"), CPUs: cpus, Memory: int64(min(mebibytes, math.MaxInt64>>20)) << 20}
 }
 
 // ScratchFolders lists where sites put node-local storage, best first. Any of
 // them may be missing or closed to the user.
 func ScratchFolders() []string {
-	var folders []string
-	for _, name := range []string{"SLURM_TMPDIR", "LOCAL_SCRATCH"} {
-		if dir := os.Getenv(name); dir != "" {
-			folders = append(folders, dir)
-		}
-	}
+	byJob := ""
 	if job := os.Getenv("SLURM_JOB_ID"); job != "" {
-		folders = append(folders, "/lscratch/"+job)
+		byJob = "/lscratch/" + job
 	}
-	if dir := os.Getenv("TMPDIR"); dir != "" {
-		folders = append(folders, dir)
-	}
-	return append(folders, "/tmp")
+	folders := []string{os.Getenv("SLURM_TMPDIR"), os.Getenv("LOCAL_SCRATCH"), byJob, os.Getenv("TMPDIR"), "/tmp"}
+	return slices.DeleteFunc(folders, func(dir string) bool { return dir == "" })
 }
 
 func number(variable string) int {
 	n, _ := strconv.Atoi(os.Getenv(variable))
-	return max(n, 0)
+	return min(max(n, 0), math.MaxInt32) // so that a product cannot overflow
 }

@@ -16,8 +16,8 @@ const (
 	commandSize = 4000
 )
 
-// A job is the record of a run, less what grows with it.
-type job struct {
+// A runSummary is the record of a run, cut to a bounded size.
+type runSummary struct {
 	Version        string            `json:"version"`
 	Command        string            `json:"command"`
 	Started        string            `json:"started"`
@@ -43,11 +43,11 @@ type job struct {
 
 	Phases []record.Phase `json:"phases"`
 	Group  int            `json:"group"` // ranks for each line
-	Lines  []line         `json:"lines"`
+	Lines  []rankLine     `json:"lines"`
 }
 
-// A line is one rank: of its group, the one that took longest to compare.
-type line struct {
+// A rankLine is one rank: of its group, the one that took longest to compare.
+type rankLine struct {
 	Rank      int                            `json:"rank"`
 	Host      string                         `json:"host"`
 	Threads   int                            `json:"threads"`
@@ -58,63 +58,63 @@ type line struct {
 	Phases    map[record.Phase]record.Timing `json:"phases"`
 }
 
-func newJob(run *record.Run) *job {
-	j := &job{
+func summarise(run *record.Run) *runSummary {
+	s := &runSummary{
 		Version: run.Version, Command: clip(commandLine(run.Command), commandSize), Started: run.Started,
 		Settings: map[string]string{}, Transport: clip(run.Transport, longestLabel), InstructionSet: run.InstructionSet,
 		Placement: run.Placement, Replicates: run.Replicates, PairsComputed: run.PairsComputed, PairsReused: run.PairsReused,
 		Ranks: len(run.Ranks), Files: len(run.Inputs) + len(run.References),
 		Phases: slices.DeleteFunc(record.Phases(), func(p record.Phase) bool { return p == record.Report }),
-		Group:  max(ceilDiv(len(run.Ranks), mostLines), 1), Lines: []line{},
+		Group:  max(ceilDiv(len(run.Ranks), mostLines), 1), Lines: []rankLine{},
 	}
 	for name, value := range run.Settings {
-		j.Settings[name] = clip(value, commandSize)
+		s.Settings[name] = clip(value, commandSize)
 	}
-	j.addTotals(run.Ranks)
-	for group := range slices.Chunk(inputOrder(len(run.Ranks)), j.Group) {
+	s.addTotals(run.Ranks)
+	for group := range slices.Chunk(inputOrder(len(run.Ranks)), s.Group) {
 		if group[0] == 0 && len(group) > 1 { // rank 0 has work of its own to show
-			j.addLine(0, run.Ranks[0])
+			s.addLine(0, run.Ranks[0])
 			group = group[1:]
 		}
 		rank := slices.MaxFunc(group, func(a, b int) int { return cmp.Compare(comparing(run.Ranks[a]), comparing(run.Ranks[b])) })
-		j.addLine(rank, run.Ranks[rank])
+		s.addLine(rank, run.Ranks[rank])
 	}
-	return j
+	return s
 }
 
 func comparing(r record.Rank) float64 { return r.Phases[record.Compare].Wall }
 
-func (j *job) addTotals(ranks []record.Rank) {
+func (s *runSummary) addTotals(ranks []record.Rank) {
 	hosts := map[string]bool{}
 	var sum, longest float64
 	for _, r := range ranks {
 		hosts[r.Host] = true
-		j.Threads += r.Threads
-		j.BytesRead += r.BytesRead
-		j.BytesSent += r.BytesSent
-		j.HostFiles = max(j.HostFiles, r.HostFiles)
+		s.Threads += r.Threads
+		s.BytesRead += r.BytesRead
+		s.BytesSent += r.BytesSent
+		s.HostFiles = max(s.HostFiles, r.HostFiles)
 		sum, longest = sum+comparing(r), max(longest, comparing(r))
-		for _, phase := range j.Phases {
-			j.Seconds = max(j.Seconds, r.Phases[phase].End)
+		for _, phase := range s.Phases {
+			s.Seconds = max(s.Seconds, r.Phases[phase].End)
 		}
 	}
-	j.Hosts = len(hosts)
+	s.Hosts = len(hosts)
 	if longest > 0 {
-		j.Balance = sum / float64(len(ranks)) / longest
+		s.Balance = sum / float64(len(ranks)) / longest
 	}
 }
 
-func (j *job) addLine(rank int, r record.Rank) {
-	l := line{
+func (s *runSummary) addLine(rank int, r record.Rank) {
+	l := rankLine{
 		Rank: rank, Host: clip(r.Host, 64), Threads: r.Threads, Files: r.Files, Pairs: r.Pairs, BytesRead: r.BytesRead,
-		Held: heldShares(r.Held, j.Files), Phases: map[record.Phase]record.Timing{},
+		Held: heldShares(r.Held, s.Files), Phases: map[record.Phase]record.Timing{},
 	}
-	for _, phase := range j.Phases {
+	for _, phase := range s.Phases {
 		if t := r.Phases[phase]; t.End > 0 {
 			l.Phases[phase] = t
 		}
 	}
-	j.Lines = append(j.Lines, l)
+	s.Lines = append(s.Lines, l)
 }
 
 // heldShares cuts the files into columns, and gives a digit for each: 0 if
