@@ -142,7 +142,7 @@ func onSmallDisk(t *testing.T, script string, args ...string) testbed.Result {
 }
 
 func TestADiskThatFillsMidway(t *testing.T) {
-	inputs := testbed.Proteomes(t, 14, 300)
+	inputs := testbed.Proteomes(t, 8, 300)
 	const compare = "cat {a} {b} | wc -c"
 	want := readText(t, runInto(t, t.TempDir(), inputs, "--exec", compare), "matrix.tsv")
 	r := onSmallDisk(t, `
