@@ -28,13 +28,23 @@ type (
 	resampler interface{ Replicates() []Kernel }
 )
 
-// forEngine asks a kernel all that the engine needs to know, and gives defaults
-// for the optional methods that it lacks.
+// forEngine asks a kernel, and its replicates, all that the engine needs to know.
 func forEngine(k Kernel) *engine.Kernel {
+	e := withDefaults(k)
+	if r, ok := k.(resampler); ok {
+		for i, replicate := range r.Replicates() {
+			e.Replicates = append(e.Replicates, withDefaults(replicate))
+			e.Replicates[i].Replicate = i + 1
+		}
+	}
+	return e
+}
+
+func withDefaults(k Kernel) *engine.Kernel {
 	spec := k.Spec()
 	e := &engine.Kernel{
 		Name: spec.Name, Ordered: spec.Ordered, Distance: spec.Distance, Diagonal: spec.Diagonal,
-		Hints: engine.Hints{Variant: spec.Name, Edge: 64, Expansion: 1}, ByName: true,
+		Hints: engine.Hints{Variant: spec.Name, TileSize: 64, Expansion: 1}, ByName: true,
 
 		OwnSettings: func(string) map[string]string { return spec.Settings },
 		Prepare:     func(ctx context.Context, in *engine.Input, w io.Writer) error { return k.Prepare(ctx, (*Input)(in), w) },
@@ -42,7 +52,7 @@ func forEngine(k Kernel) *engine.Kernel {
 		Compare:     func(ctx context.Context, b *engine.Block) error { return k.Compare(ctx, newBlock(b)) },
 	}
 	if l, ok := k.(LargeBlocker); ok && l.LargeBlocks() {
-		e.Edge = 0
+		e.TileSize = 0
 	}
 	if h, ok := k.(hinter); ok {
 		e.Hints = h.Hints()
@@ -53,12 +63,6 @@ func forEngine(k Kernel) *engine.Kernel {
 	}
 	if r, ok := k.(resolver); ok {
 		e.OwnSettings = r.SettingsFor
-	}
-	if r, ok := k.(resampler); ok {
-		for i, replicate := range r.Replicates() {
-			e.Replicates = append(e.Replicates, forEngine(replicate))
-			e.Replicates[i].Replicate = i + 1
-		}
 	}
 	return e
 }

@@ -32,9 +32,10 @@ func Run(ctx context.Context, o Options, kernels ...Kernel) error {
 		}
 		memory := budget.New(rt.Self().Memory, rt.Self().Threads, len(files.Files))
 		folders, err := output.Claim(ctx, rt, job.output, memory, job.kernels, files)
-		workers := pipeline.New(rt, job.pipeline, memory, folders)
+		pipe := pipeline.New(rt, job.pipeline, memory, folders)
 		for i := 0; i < len(job.kernels) && err == nil; i++ {
-			err = runKernel(ctx, rt, job, job.kernels[i], files, memory, workers, folders.Each[i])
+			err = runKernel(ctx, rt, job, job.kernels[i], files, memory, pipe, folders.Each[i])
+			rt.Clock.Restart() // each folder has its own times
 		}
 		return folders.Close(err)
 	})
@@ -42,25 +43,26 @@ func Run(ctx context.Context, o Options, kernels ...Kernel) error {
 
 // runKernel fills one output folder.
 func runKernel(ctx context.Context, rt *rank.Runtime, job config, k *engine.Kernel, files catalog.Catalog,
-	memory budget.Budget, workers *pipeline.Pipeline, folder *output.Folder) error {
+	memory budget.Budget, pipe *pipeline.Pipeline, folder *output.Folder) error {
 	// Resume: read the journals, and recognise the files that they have results for.
 	store, err := results.Open(ctx, rt, memory, folder.Journals)
 	if err != nil {
 		return err
 	}
-	defer store.Close()
-	if files, err = catalog.Identify(ctx, rt, files, store.TakeFiles(k), k.ByName, workers.Hash); err != nil {
+	defer store.Close() // for a job that ends early
+	if files, err = catalog.Identify(ctx, rt, files, store.TakeFiles(k), k.ByName, pipe.Hash); err != nil {
 		return err
 	}
-	if files, err = workers.DropBadFiles(ctx, k, files); err != nil {
+	if files, err = pipe.DropBadFiles(ctx, k, files); err != nil {
 		return err
 	}
 
-	// Plan and compute the missing pairs. Each replicate of a bootstrap does this again.
+	// Plan and compute the missing pairs. Each replicate of a bootstrap does this
+	// again, and gets the same files back.
 	compute := func(k *engine.Kernel) error {
 		todo, err := plan.Make(ctx, rt, job.placement, k, files, store, folder.CheckSpace)
 		if err == nil {
-			files, err = workers.Run(ctx, pipeline.Work{Kernel: k, Files: files, Plan: todo, Store: store})
+			files, err = pipe.Run(ctx, pipeline.Work{Kernel: k, Files: files, Plan: todo, Store: store})
 		}
 		return err
 	}
@@ -76,5 +78,8 @@ func runKernel(ctx context.Context, rt *rank.Runtime, job config, k *engine.Kern
 	if err := folder.WriteTree(ctx, files, distances, store, compute); err != nil {
 		return err
 	}
-	return folder.Finish(ctx, files, store, workers.TakeStats(), job.placement.Method)
+	if err := store.Close(); err != nil {
+		return err
+	}
+	return folder.Finish(ctx, files, store, pipe.TakeStats(), job.placement.Method)
 }

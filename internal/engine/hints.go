@@ -11,10 +11,10 @@ type Hints struct {
 	// with the dot. Nil takes every file.
 	Extensions []string
 
-	// Edge is the most rows and columns that a tile should have; each thread
+	// TileSize is the most rows and columns that a tile should have; each thread
 	// then works on a block of its own. Zero asks for one block at a time, as
 	// large as memory and the checkpoint interval allow, with all the threads.
-	Edge int
+	TileSize int
 
 	// Local says that items name files on scratch, so that each host must
 	// prepare its own.
@@ -56,9 +56,10 @@ type Facts struct {
 	// Kind must be the same for all files of a job: "protein", "DNA", "a vector of 12 numbers".
 	Kind string
 
-	// Records, Letters and Ambiguous count what a sequence file holds.
-	Records, Letters, Ambiguous int64
+	// Records, Residues and Ambiguous count what a sequence file holds.
+	Records, Residues, Ambiguous int64
 
-	// Self is the file's value against itself, where that is not Spec.Diagonal.
-	Self *float64
+	// Self is the file's value against itself. With HasSelf it replaces Spec.Diagonal.
+	Self    float64
+	HasSelf bool
 }

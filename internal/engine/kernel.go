@@ -7,9 +7,9 @@
 //	pipeline   stages, prepares, exchanges and compares, as schedule decides
 //	output     writes the matrix, the tree, the report and run.json
 //
-// Every rank calls every stage, and a function that takes a *rank.Runtime is
-// collective unless it says otherwise. A rank that fails may simply return: the
-// others' next collective call then fails too, and the first cause is reported.
+// Every rank calls every stage, and most of those calls are collective. A rank
+// that fails may simply return: the others' next collective call then fails
+// too, and the first cause is reported.
 package engine
 
 import (

@@ -12,7 +12,7 @@ import (
 )
 
 // A Runtime is one rank's view of the job. Only the rank's main goroutine may
-// communicate or make notes; the clock and the meter serve any.
+// communicate, and only it or work under Supervise may make notes.
 type Runtime struct {
 	comm.Comm
 	Cluster

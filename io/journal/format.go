@@ -2,7 +2,7 @@
 //
 // A journal is a file of checksummed records that one rank of one run appends
 // to. Every record stands on its own, so any of them may be lost or damaged:
-// what a reader cannot verify, it leaves to be computed again. docs/resume.md
+// what a reader cannot verify, it leaves to be computed again. docs/stored-formats.md
 // describes the bytes.
 //
 // The package is exported for allpairs's own use and keeps working, but package

@@ -92,7 +92,7 @@ func Run(o spmd.Options, kernels []spmd.Kernel, n Nodes) (Needs, error) {
 			notes = append(notes, fmt.Sprintf("the tree will be left out unless --mem is about %dG", rank.MemoryFor(need)/gibibyte+1))
 		}
 	}
-	inMemory := budget.New(cmp.Or(o.Memory, memory), threads, len(sizes)).Store
+	inMemory := budget.New(cmp.Or(o.Memory, memory), threads, len(sizes)).Items
 	return Needs{memory, held + max(items-inMemory, 0), notes}, nil
 }
 

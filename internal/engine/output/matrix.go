@@ -23,87 +23,73 @@ func (f *Folder) WriteMatrix(ctx context.Context, c catalog.Catalog, store *resu
 	if err != nil {
 		return nil, err
 	}
-	f.failures = failures.Count
-	gather := results.Gather{Kernel: f.kernel, Files: c, Gaps: failures.Count > 0}
-	gather.Lower = gather.Gaps || slices.ContainsFunc(f.options.Formats, matrix.Format.NeedsLower)
+	request := results.Request{Kernel: f.kernel, Files: c, HasFailures: failures.Count > 0}
+	request.LowerTriangle = request.HasFailures || slices.ContainsFunc(f.options.Formats, matrix.Format.NeedsLower)
 
-	var files matrixFiles
-	defer files.discard()
+	var sinks []matrix.Sink
 	if f.rt.IsRoot() {
-		if err := f.createMatrix(&files, c.Layout(f.kernel), gather.Gaps); err != nil {
+		f.failed = failures.Count
+		sinks, err = f.createMatrix(c.Layout(f.kernel))
+		for _, sink := range sinks {
+			defer sink.Discard()
+		}
+		if err != nil {
 			return nil, err
 		}
-		if !gather.Gaps && f.wantsTree(c) && f.hasMemoryForTree(c) {
+		if f.failed == 0 && f.wantsTree(c) && f.hasMemoryForTree(c) {
 			distances = newDistances(c, f.kernel)
-			gather.Writers = append(gather.Writers, distances)
+			request.Writers = append(request.Writers, distances)
 		}
 		if f.options.Similarity {
-			gather.Writers = append(gather.Writers, converter(f.kernel.Similarity))
+			request.Writers = append(request.Writers, converter(f.kernel.Similarity))
 		}
-		for _, sink := range files.sinks {
-			gather.Writers = append(gather.Writers, sink)
+		for _, sink := range sinks {
+			request.Writers = append(request.Writers, sink)
 		}
 	}
-	if err := store.Rows(ctx, gather); err != nil {
+	if err := store.Rows(ctx, request); err != nil {
 		return nil, err
 	}
 	return distances, f.rt.OnRoot(ctx, record.Gather, func(context.Context) error {
-		if err := f.commit(files); err != nil || !gather.Gaps {
+		if err := f.commit(sinks); err != nil || f.failed == 0 {
 			return err
 		}
 		return f.writeFailures(c, failures)
 	})
 }
 
-// matrixFiles are the files of one matrix, while they are written.
-type matrixFiles struct {
-	names []string
-	sinks []matrix.Sink
-}
-
-// discard removes whatever was not committed.
-func (m *matrixFiles) discard() {
-	for _, sink := range m.sinks {
-		sink.Discard()
-	}
-}
-
 // createMatrix starts a file in each format or, if pairs have failed, the table
 // that stands in for them.
-func (f *Folder) createMatrix(m *matrixFiles, layout matrix.Layout, partial bool) error {
+func (f *Folder) createMatrix(layout matrix.Layout) (sinks []matrix.Sink, err error) {
 	defer f.rt.Clock.Track(record.Gather)()
-	if partial {
+	if f.failed > 0 {
 		if err := f.locked.Save(f.locked.Settings(), f.locked.claim.ifFailed...); err != nil {
-			return err
+			return nil, err
 		}
 		sink, err := matrix.CreatePartial(f.locked.Dir, layout)
-		if err == nil {
-			m.sinks, m.names = []matrix.Sink{sink}, []string{matrix.PartialFile}
+		if err != nil {
+			return nil, err
 		}
-		return err
+		f.written = []string{matrix.PartialFile}
+		return []matrix.Sink{sink}, nil
 	}
 	for _, format := range f.options.Formats {
 		sink, err := matrix.Create(f.locked.Dir, format, layout)
 		if err != nil {
-			return err
+			return sinks, err
 		}
-		m.sinks, m.names = append(m.sinks, sink), append(m.names, format.Files()...)
+		sinks, f.written = append(sinks, sink), append(f.written, format.Files()...)
 	}
-	return nil
+	return sinks, nil
 }
 
 // commit puts the matrix in place of all that earlier jobs wrote.
-func (f *Folder) commit(m matrixFiles) error {
-	if err := f.locked.removeOutputs(m.names); err != nil {
-		return err
+func (f *Folder) commit(sinks []matrix.Sink) error {
+	err := f.locked.removeOutputs(f.written)
+	for i := 0; i < len(sinks) && err == nil; i++ {
+		err = sinks[i].Commit()
 	}
-	for _, sink := range m.sinks {
-		if err := sink.Commit(); err != nil {
-			return err
-		}
-	}
-	f.written = m.names
-	return nil
+	return err
 }
 
 // A converter changes each value of the rows, for the writers after it.

@@ -9,7 +9,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
+	"time"
 
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
@@ -44,25 +44,25 @@ type Folders struct {
 
 	overwrite bool
 	locked    []*lockedFolder // on rank 0, the outer one first
+	discard   bool            // some have results that go when the inputs are accepted
 	accepted  bool
 }
 
-// A Folder is where one kernel's outputs go.
+// A Folder is where one kernel's outputs go. WriteMatrix, WriteTree and Finish are collective.
 type Folder struct {
 	Journals results.Journals
 
-	rt      *rank.Runtime
-	options Options
-	budget  budget.Budget
-	kernel  *engine.Kernel
-	later   int  // how many of the job's folders are filled after this one
-	discard bool // its old results go when the inputs are accepted
+	rt          *rank.Runtime
+	options     Options
+	budget      budget.Budget
+	kernel      *engine.Kernel
+	foldersLeft int // how many of the job's folders are filled after this one
 
 	// Only rank 0 has these.
 	locked     *lockedFolder
 	written    []string
 	replicates int
-	failures   int64
+	failed     int64 // pairs
 	failure    error
 }
 
@@ -72,29 +72,30 @@ type Folder struct {
 func Claim(ctx context.Context, rt *rank.Runtime, o Options, b budget.Budget, kernels []*engine.Kernel, c catalog.Catalog) (*Folders, error) {
 	all := &Folders{overwrite: o.Overwrite}
 	for i, k := range kernels {
-		all.Each = append(all.Each, &Folder{rt: rt, options: o, budget: b, kernel: k, later: len(kernels) - 1 - i})
+		all.Each = append(all.Each, &Folder{rt: rt, options: o, budget: b, kernel: k, foldersLeft: len(kernels) - 1 - i})
 	}
-	type found struct {
-		Journals results.Journals
+	type state struct {
+		Journals []results.Journals
 		Discard  bool
 	}
-	founds, err := rank.FromRoot(ctx, rt, record.Plan, func(context.Context) (founds []found, err error) {
+	found, err := rank.FromRoot(ctx, rt, record.Plan, func(context.Context) (s state, err error) {
 		if err := all.lock(o, kernels, c); err != nil {
-			return nil, err
+			return s, err
 		}
+		run := time.Now().UTC().Format("20060102T150405.000000000")
 		for _, f := range all.Each {
 			dir, err := filepath.Abs(f.locked.Dir)
 			if err != nil {
-				return nil, exit.Refuse(err)
+				return s, exit.Refuse(err)
 			}
-			run := c.Listed.UTC().Format("20060102T150405.000000000")
-			founds = append(founds, found{results.Journals{Dir: dir, Run: run, Earlier: f.locked.reusableJournals()}, f.locked.discard})
+			s.Journals, s.Discard = append(s.Journals, results.Journals{Dir: dir, Run: run, Earlier: f.locked.reusableJournals()}), s.Discard || f.locked.discard
 		}
-		return founds, nil
+		return s, nil
 	})
-	for i, f := range founds {
-		all.Each[i].Journals, all.Each[i].discard = f.Journals, f.Discard
+	for i, journals := range found.Journals {
+		all.Each[i].Journals = journals
 	}
+	all.discard = found.Discard
 	return all, err
 }
 
@@ -127,14 +128,14 @@ func (all *Folders) lock(o Options, kernels []*engine.Kernel, c catalog.Catalog)
 		}
 		f.locked, all.locked = locked, append(all.locked, locked)
 		if locked.Warning != "" {
-			f.rt.Note(locked.Warning)
+			f.rt.Warn(locked.Warning)
 		}
 	}
 	return nil
 }
 
 // commonSettings are those of a folder with a sub-folder for each kernel. They
-// leave the user free to ask for more sub-folders later.
+// leave the user free to ask for more sub-folders foldersLeft.
 func commonSettings(kernels []*engine.Kernel, kind string) map[string]string {
 	common := kernels[0].Settings(kind)
 	for _, k := range kernels[1:] {
@@ -163,9 +164,7 @@ func (f *Folder) outputNames(c catalog.Catalog) []string {
 }
 
 // Overwriting reports whether earlier results are yet to be discarded.
-func (all *Folders) Overwriting() bool {
-	return !all.accepted && slices.ContainsFunc(all.Each, func(f *Folder) bool { return f.discard })
-}
+func (all *Folders) Overwriting() bool { return all.discard && !all.accepted }
 
 // Accept takes the folders over, once the inputs have proved good. It takes all
 // at once, so that --overwrite is never half done. It is not collective.

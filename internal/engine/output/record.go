@@ -22,13 +22,8 @@ import (
 	"allpairs/spmd/comm"
 )
 
-// Finish closes the store, and writes the report and then run.json. It starts
-// the clock afresh, as each of a job's folders has its own times.
+// Finish writes the report, and then run.json.
 func (f *Folder) Finish(ctx context.Context, c catalog.Catalog, store *results.Store, stats pipeline.Stats, method placement.Method) error {
-	defer func() { f.rt.Clock = clock.New() }()
-	if err := store.Close(); err != nil {
-		return err
-	}
 	ranks, err := comm.Collect(f.rt, 0, f.rankRecord(c, stats, store.Computed()))
 	if err != nil {
 		return err
@@ -76,12 +71,9 @@ func (f *Folder) writeReport(ctx context.Context, run *record.Run) error {
 }
 
 func (f *Folder) rankRecord(c catalog.Catalog, stats pipeline.Stats, computed int64) record.Rank {
-	r := record.Rank{
-		Host: f.rt.Self().Host, Threads: f.rt.Self().Threads, Pairs: computed, HostFiles: stats.HostFiles,
-		FilesRead: stats.Reads.Files, BytesRead: stats.Reads.Bytes, BytesFetched: stats.Reads.Fetched,
-		BytesPrepared: stats.Prepared, BytesSent: stats.Traffic.Sent, BytesReceived: stats.Traffic.Received,
-		Phases: f.rt.Clock.Timings(), PeakMemory: clock.PeakMemory(),
-	}
+	r := stats.Counts
+	r.Host, r.Threads, r.Pairs = f.rt.Self().Host, f.rt.Self().Threads, computed
+	r.Phases, r.PeakMemory = f.rt.Clock.Timings(), clock.PeakMemory()
 	held := slices.Sorted(slices.Values(stats.Held))
 	for at, file := range c.Files {
 		if _, ok := slices.BinarySearch(held, file.Number); !ok {
@@ -101,11 +93,14 @@ func (f *Folder) runRecord(c catalog.Catalog, ranks []record.Rank) *record.Run {
 		Version: version.Number, Command: os.Args, Started: f.rt.Clock.Started().Format(time.RFC3339),
 		Settings: f.kernel.Settings(c.Kind()), Values: "value", Ordered: f.kernel.Ordered,
 		Transport: f.rt.Transport, InstructionSet: f.kernel.InstructionSet,
-		PairsFailed: f.failures, Replicates: f.replicates, Outputs: f.written, Ranks: ranks,
+		PairsFailed: f.failed, Replicates: f.replicates, Outputs: f.written, Ranks: ranks,
 
 		// Empty lists are written as [], and not as null.
 		Skipped: []record.Skipped{},
 		Notes:   append([]string{}, slices.Concat(f.rt.Warnings, c.Warnings, f.rt.TakeNotes())...),
+	}
+	if f.locked.Warning != "" {
+		run.Notes = append(run.Notes, f.locked.Warning)
 	}
 	if f.options.Similarity {
 		run.Values = "similarity"

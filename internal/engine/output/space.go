@@ -14,7 +14,7 @@ import (
 // takes the replicates and the folders still to come to need as many values.
 func (f *Folder) CheckSpace(k *engine.Kernel, c catalog.Catalog, values int64) error {
 	bytesPerValue := int64(8)
-	if k.Edge == 1 {
+	if k.TileSize == 1 {
 		bytesPerValue = 64 // slow pairs get a record each
 	}
 	need := values * bytesPerValue * int64(1+len(f.kernel.Replicates)-k.Replicate)
@@ -23,7 +23,7 @@ func (f *Folder) CheckSpace(k *engine.Kernel, c catalog.Catalog, values int64) e
 			need += format.Size(c.Layout(k))
 		}
 		if values > 0 {
-			need *= int64(1 + f.later)
+			need *= int64(1 + f.foldersLeft)
 		}
 	}
 	// Where the file system cannot say, a full disk is still a clean failure.

@@ -32,13 +32,10 @@ func (f *Folder) hasMemoryForTree(c catalog.Catalog) bool {
 	return need <= f.budget.Total
 }
 
-// A Compute gets the missing pairs of a kernel into the store.
-type Compute = func(*engine.Kernel) error
-
 // WriteTree writes the neighbour-joining tree of rank 0's distances, if it has
-// any. If the kernel has replicates it computes each, and labels every branch
-// with how many of their trees have it.
-func (f *Folder) WriteTree(ctx context.Context, c catalog.Catalog, distances *Distances, store *results.Store, compute Compute) error {
+// any. If the kernel has replicates it has compute fill the store for each, and labels
+// every branch with how many of their trees have it.
+func (f *Folder) WriteTree(ctx context.Context, c catalog.Catalog, distances *Distances, store *results.Store, compute func(*engine.Kernel) error) error {
 	var best *tree.Tree
 	hasTree, err := rank.FromRoot(ctx, f.rt, record.Tree, func(ctx context.Context) (_ bool, err error) {
 		if distances == nil {
@@ -81,7 +78,7 @@ func (f *Folder) addReplicate(ctx context.Context, support *tree.Support, k *eng
 	if f.rt.IsRoot() {
 		distances = newDistances(c, k)
 	}
-	if err := store.Rows(ctx, results.Gather{Kernel: k, Files: c, Writers: []results.RowWriter{distances}}); err != nil {
+	if err := store.Rows(ctx, results.Request{Kernel: k, Files: c, Writers: []results.RowWriter{distances}}); err != nil {
 		return err
 	}
 	return f.rt.OnRoot(ctx, record.Tree, func(ctx context.Context) error {

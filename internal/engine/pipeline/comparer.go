@@ -24,7 +24,7 @@ import (
 	"allpairs/placement"
 )
 
-// A comparer cuts the pairs that are released into blocks, has the kernel
+// A comparer cuts the pairs that are ready into blocks, has the kernel
 // compare each block, and puts the values in the store.
 type comparer struct {
 	workers *workers
@@ -64,7 +64,7 @@ func startComparer(pool *workers, w Work, rt *rank.Runtime, b budget.Budget, che
 		c.oneWay[saved] = true
 	}
 	pairs := min(mostPairs, b.Results/8)
-	if w.Kernel.Edge == 0 {
+	if w.Kernel.TileSize == 0 {
 		// One block at a time has all the threads.
 		c.slots, c.limits = semaphore.NewWeighted(1), blockLimits{b.Threads, b.Compare, pairs, checkpoint}
 	} else {
@@ -77,16 +77,16 @@ func startComparer(pool *workers, w Work, rt *rank.Runtime, b budget.Budget, che
 }
 
 // add queues the pairs of a window. It keeps its own list of the items.
-func (c *comparer) add(released schedule.Window, series journal.Series, items map[int]*blob.Blob) {
-	blobs := make([]*blob.Blob, released.Span.Hi)
+func (c *comparer) add(ready schedule.Window, series journal.Series, items map[int]*blob.Blob) {
+	blobs := make([]*blob.Blob, ready.Span.Hi)
 	for at := range blobs {
 		blobs[at] = items[c.needs[at]]
 	}
-	for _, at := range released.Bad {
+	for _, at := range ready.Bad {
 		blobs[at] = nil
 	}
 	c.pending.Add(1)
-	c.windows <- newWindow(cut.Window(c.tiles, released.Span), series, blobs)
+	c.windows <- newWindow(cut.Window(c.tiles, ready.Span), series, blobs)
 }
 
 func (c *comparer) busy() bool { return c.pending.Load() > 0 }
@@ -98,7 +98,7 @@ func (c *comparer) finishOne() {
 }
 
 func (c *comparer) startBlocks(w window) error {
-	for blocks := cut.New(w.region, c.kernel.Edge); !blocks.Empty(); {
+	for blocks := cut.New(w.region, c.kernel.TileSize); !blocks.Empty(); {
 		if c.slots.Acquire(c.workers.ctx, 1) != nil {
 			return nil
 		}

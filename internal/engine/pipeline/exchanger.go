@@ -22,15 +22,20 @@ type exchanger struct {
 	transit     []byte // for parts of items that are on scratch
 	transitSize int64
 
-	moving  time.Duration
-	traffic Traffic
+	moving time.Duration
+	counts *record.Rank
 }
 
-// Traffic counts the bytes of items that went to and from other ranks.
-type Traffic struct{ Sent, Received int64 }
+func newExchanger(rt *rank.Runtime, arena *blob.Arena, b budget.Budget, counts *record.Rank) *exchanger {
+	return &exchanger{rt: rt, items: map[int]*blob.Blob{}, received: arena.NewWriter(), transitSize: budget.Transit(b.Total), counts: counts}
+}
 
-func newExchanger(rt *rank.Runtime, arena *blob.Arena, b budget.Budget) *exchanger {
-	return &exchanger{rt: rt, items: map[int]*blob.Blob{}, received: arena.NewWriter(), transitSize: budget.Transit(b.Total)}
+// add takes items that this rank has prepared.
+func (e *exchanger) add(items map[int]*blob.Blob) {
+	for file, item := range items {
+		e.items[file] = item
+		e.counts.BytesPrepared += item.Size
+	}
 }
 
 // move does this rank's part of all ranks' moves, in one collective call.
@@ -78,7 +83,7 @@ func (e *exchanger) appendOutgoing(send []comm.Parcel, m route.Move) (_ []comm.P
 	}
 	for _, to := range m.To {
 		send = append(send, comm.Parcel{Peer: int(to), Data: data})
-		e.traffic.Sent += m.Len
+		e.counts.BytesSent += m.Len
 	}
 	return send, err
 }
@@ -89,7 +94,7 @@ func (e *exchanger) appendIncoming(receive []comm.Parcel, m route.Move) (_ []com
 			return nil, err
 		}
 	}
-	e.traffic.Received += m.Len
+	e.counts.BytesReceived += m.Len
 	return append(receive, comm.Parcel{Peer: m.From, Data: e.buffer(m)}), nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"allpairs/internal/engine/blob"
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/engine/schedule"
+	"allpairs/internal/result/record"
 )
 
 // openFiles is how many files a rank stages at once, to hide the latency of opening one.
@@ -86,6 +87,7 @@ func (l *loader) prepare(s stagedFile, items *blob.Writer) error {
 		return nil
 	}
 	defer l.workers.cpus.Release(1)
+	defer l.preparer.rt.Clock.Track(record.Prepare)()
 	defer l.timePrepare()()
 
 	f := &l.files[s.file]
@@ -99,13 +101,8 @@ func (l *loader) prepare(s stagedFile, items *blob.Writer) error {
 		l.finish(&o, nil)
 		return nil
 	}
-	facts, err := l.preparer.kernel.Describe(engine.Item{Label: f.Label, Blob: item})
-	if err != nil {
+	if o.Facts, err = l.preparer.kernel.Describe(engine.Item{Label: f.Label, Blob: item}); err != nil {
 		return err
-	}
-	o.Kind, o.Records, o.Letters, o.Ambiguous = facts.Kind, facts.Records, facts.Letters, facts.Ambiguous
-	if o.HasSelf = facts.Self != nil; o.HasSelf {
-		o.Self = *facts.Self
 	}
 	l.finish(&o, item)
 	return nil

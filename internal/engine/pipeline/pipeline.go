@@ -58,22 +58,19 @@ type Pipeline struct {
 	budget  budget.Budget
 	folders Folders
 	stager  *stager
-	stats   Stats
+
+	stats       Stats
+	slowNetwork bool // exchanging has proved slower than preparing
 }
 
 // Stats is what a rank's pipeline has done.
 type Stats struct {
-	Reads     Reads
-	Prepared  int64 // bytes of items
-	Traffic   Traffic
-	Exchanged bool // whether items went between hosts
-
-	// These leave out replicates.
-	Held      []int // the numbers of the files that its pairs named
-	HostFiles int   // how many files the placement put on its host
+	Counts    record.Rank // of files and bytes
+	Exchanged bool        // whether items went between hosts
+	Held      []int       // the numbers of the files that its pairs named, replicates apart
 }
 
-// New returns a rank's pipeline. It is not collective.
+// New returns a rank's pipeline.
 func New(rt *rank.Runtime, o Options, b budget.Budget, f Folders) *Pipeline {
 	return &Pipeline{rt: rt, options: o, budget: b, folders: f, stager: newStager(rt, o)}
 }
@@ -85,8 +82,9 @@ func (p *Pipeline) Hash(ctx context.Context, f input.File) (string, error) {
 
 // TakeStats returns what was done since it was last called.
 func (p *Pipeline) TakeStats() Stats {
-	stats := p.stats
-	stats.Reads, p.stats = p.stager.takeReads(), Stats{}
+	stats, reads := p.stats, p.stager.takeReads()
+	stats.Counts.FilesRead, stats.Counts.BytesRead, stats.Counts.BytesFetched = reads.files, reads.bytes, reads.fetched
+	p.stats = Stats{}
 	return stats
 }
 
@@ -98,8 +96,8 @@ type Work struct {
 	Store  *results.Store
 }
 
-// Run gets the value of every planned pair into the store. It returns the
-// catalog with what Prepare found out, and without the bad files.
+// Run gets the value of every planned pair into the store. It is collective, and
+// returns the catalog with what Prepare found out, and without the bad files.
 func (p *Pipeline) Run(ctx context.Context, w Work) (catalog.Catalog, error) {
 	stop := p.rt.Clock.Track(record.Plan)
 	state, tasks := schedule.New(p.scheduleConfig(w))
@@ -107,20 +105,14 @@ func (p *Pipeline) Run(ctx context.Context, w Work) (catalog.Catalog, error) {
 	if err := p.checkScratch(w, tasks); err != nil {
 		return w.Files, err
 	}
-	done, err := p.work(ctx, w, state, tasks)
-	if err != nil {
+	if err := p.runWorkers(ctx, w, state, tasks); err != nil {
 		return w.Files, err
 	}
 
-	if done.slowNetwork {
-		p.options.Exchange = schedule.WithinHosts
-	}
-	p.stats.Prepared += done.prepared
-	p.stats.Traffic.Sent += done.traffic.Sent
-	p.stats.Traffic.Received += done.traffic.Received
+	p.slowNetwork = p.slowNetwork || state.GaveUpNetwork()
 	p.stats.Exchanged = p.stats.Exchanged || state.Exchanged()
 	if w.Kernel.Replicate == 0 {
-		p.stats.HostFiles = len(w.Plan.Placement.Stored(p.rt.HostOf(p.rt.Rank())))
+		p.stats.Counts.HostFiles = len(w.Plan.Placement.Stored(p.rt.HostOf(p.rt.Rank())))
 		for _, file := range w.Plan.Files(p.rt.Rank()) {
 			p.stats.Held = append(p.stats.Held, w.Files.Files[file].Number)
 		}
@@ -130,7 +122,7 @@ func (p *Pipeline) Run(ctx context.Context, w Work) (catalog.Catalog, error) {
 
 func (p *Pipeline) scheduleConfig(w Work) schedule.Config {
 	o := p.options
-	if o.Exchange == schedule.WhileFaster && (w.Kernel.Local || o.KeepsCopies) {
+	if o.Exchange == schedule.WhileFaster && (w.Kernel.Local || o.KeepsCopies || p.slowNetwork) {
 		o.Exchange = schedule.WithinHosts
 	}
 	return schedule.Config{

@@ -8,12 +8,13 @@ import (
 
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
+	"allpairs/internal/result/record"
 	"allpairs/spmd/comm"
 )
 
 // DropBadFiles tries the new files of a job with --skip-bad before it is planned.
 // Bad files never get results, so on every rerun their pairs would be planned,
-// and all other files staged and prepared, for nothing.
+// and all other files staged and prepared, for nothing. It is collective.
 func (p *Pipeline) DropBadFiles(ctx context.Context, k *engine.Kernel, c catalog.Catalog) (catalog.Catalog, error) {
 	var unknown []int
 	for i := range c.Files {
@@ -60,5 +61,6 @@ func (p preparer) try(ctx context.Context, f *catalog.File) (cause string, err e
 	if cause != "" || err != nil {
 		return cause, err
 	}
+	defer p.rt.Clock.Track(record.Prepare)()
 	return p.prepare(ctx, f, c, io.Discard)
 }

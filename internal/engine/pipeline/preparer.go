@@ -9,7 +9,6 @@ import (
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/rank"
-	"allpairs/internal/result/record"
 	"allpairs/internal/sys/exit"
 	"allpairs/io/stage"
 )
@@ -36,9 +35,8 @@ func (p preparer) stage(ctx context.Context, f *catalog.File, fetch bool) (c loc
 }
 
 func (p preparer) prepare(ctx context.Context, f *catalog.File, c localCopy, item io.Writer) (cause string, err error) {
-	defer p.rt.Clock.Track(record.Prepare)()
 	failure := p.kernel.Prepare(ctx, &engine.Input{Label: f.Label, Path: c.path, Scratch: p.rt.Scratch, Memory: p.memory}, item)
-	if err := cmp.Or(context.Cause(ctx), p.stager.release(ctx, f, c)); err != nil || failure == nil {
+	if err := cmp.Or(context.Cause(ctx), p.stager.finish(ctx, f, c)); err != nil || failure == nil {
 		return "", err
 	}
 	if exit.HasStatus(failure) && exit.Status(failure) != exit.Refused {

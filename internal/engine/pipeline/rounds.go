@@ -25,15 +25,6 @@ type rounds struct {
 	loader    *loader
 	exchanger *exchanger
 	comparer  *comparer
-
-	totals totals
-}
-
-// totals is what one call to Run adds to Stats.
-type totals struct {
-	prepared    int64
-	traffic     Traffic
-	slowNetwork bool
 }
 
 // run keeps the ranks in step until all have finished.
@@ -72,11 +63,8 @@ func (r *rounds) pause(elapsed time.Duration) error {
 
 func (r *rounds) shareStatus(elapsed time.Duration) ([]schedule.Status, error) {
 	mine, items := r.loader.takeStatus()
-	for file, item := range items {
-		r.exchanger.items[file] = item
-		r.totals.prepared += item.Size
-	}
-	mine.Elapsed, mine.Moving, mine.Released = elapsed, r.exchanger.moving, r.state.AllReleased()
+	r.exchanger.add(items)
+	mine.Elapsed, mine.Moving, mine.AllReady = elapsed, r.exchanger.moving, r.state.AllReady()
 	mine.Comparing, mine.Compared = r.comparer.busy(), r.comparer.compared.Load()
 
 	// Most of this call is waiting while the workers run, so only its CPU time counts.
@@ -95,7 +83,6 @@ func (r *rounds) act(a schedule.Actions) error {
 		}
 	}
 	if a.SlowNetwork {
-		r.totals.slowNetwork = true
 		r.rt.Note("the network is slower than preparing files, so each host now prepares its own")
 	}
 	r.loader.add(a.Stage)

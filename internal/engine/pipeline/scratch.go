@@ -48,5 +48,5 @@ func (p *Pipeline) scratchNeed(w Work, tasks []schedule.Task) int64 {
 	for _, file := range w.Plan.Files(p.rt.Rank()) {
 		items += int64(float64(w.Files.Files[file].Source().Weight()) * w.Kernel.Expansion)
 	}
-	return copies + max(0, items-p.budget.Store)
+	return copies + max(0, items-p.budget.Items)
 }

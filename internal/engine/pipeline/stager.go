@@ -27,13 +27,13 @@ type stager struct {
 
 	mu     sync.Mutex
 	copies map[int]localCopy // by the file's number
-	reads  Reads
+	reads  reads
 }
 
-// Reads counts what a rank took from shared storage.
-type Reads struct {
-	Files          int
-	Bytes, Fetched int64 // see schedule.Task
+// reads counts what a rank took from shared storage. For fetched, see schedule.Task.
+type reads struct {
+	files          int
+	bytes, fetched int64
 }
 
 type localCopy struct{ path, hash string }
@@ -80,9 +80,9 @@ func (s *stager) read(ctx context.Context, f input.File, copyTo string, fetch bo
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.reads.Files++
-	if s.reads.Bytes += f.Size; fetch {
-		s.reads.Fetched += f.Size
+	s.reads.files++
+	if s.reads.bytes += f.Size; fetch {
+		s.reads.fetched += f.Size
 	}
 	return hash, nil
 }
@@ -94,16 +94,16 @@ func (s *stager) lookUp(f *catalog.File) (localCopy, bool) {
 	return c, ok
 }
 
-func (s *stager) takeReads() (r Reads) {
+func (s *stager) takeReads() (r reads) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r, s.reads = s.reads, Reads{}
+	r, s.reads = s.reads, reads{}
 	return r
 }
 
-// release gives back the space of a copy that has been prepared. Of a file that
+// finish gives back the space of a copy that has been prepared. Of a file that
 // was prepared in place, it checks that it is still the one that was hashed.
-func (s *stager) release(ctx context.Context, f *catalog.File, c localCopy) error {
+func (s *stager) finish(ctx context.Context, f *catalog.File, c localCopy) error {
 	if s.inPlace && change.Since(ctx, f.Source(), c.hash) {
 		return exit.Refuse(fmt.Errorf("%s changed during the job; run the same command again once nothing is writing to it", badfiles.ShowPath(f.Path)))
 	}

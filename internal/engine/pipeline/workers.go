@@ -21,7 +21,7 @@ import (
 type workers struct {
 	ctx   context.Context
 	group *errgroup.Group
-	cpus  *semaphore.Weighted // one is held for each call to the kernel
+	cpus  *semaphore.Weighted // one is held for each call to Prepare, and for each block that has one thread
 	idle  chan struct{}       // signalled when the loader or the comparer runs out of work
 }
 
@@ -54,11 +54,11 @@ func serve[T any](w *workers, queue <-chan T, do func(T) error) {
 
 var errOver = errors.New("the work is over")
 
-// work starts the workers, runs the rounds, and stops the workers again.
-func (p *Pipeline) work(ctx context.Context, w Work, state *schedule.State, tasks []schedule.Task) (totals, error) {
-	arena := blob.NewArena(p.rt.Scratch, p.budget.Store)
+// runWorkers starts the workers, runs the rounds, and stops the workers again.
+func (p *Pipeline) runWorkers(ctx context.Context, w Work, state *schedule.State, tasks []schedule.Task) error {
+	arena := blob.NewArena(p.rt.Scratch, p.budget.Items)
 	defer arena.Close()
-	p.rt.LimitHeap(p.budget.Total - p.budget.Store)
+	p.rt.LimitHeap(p.budget.Total - p.budget.Items)
 	defer p.rt.LimitHeap(p.budget.Total)
 
 	ctx, end := context.WithCancelCause(ctx)
@@ -70,7 +70,7 @@ func (p *Pipeline) work(ctx context.Context, w Work, state *schedule.State, task
 	r := &rounds{
 		rt: p.rt, work: w, folders: p.folders, state: state, workers: pool, showVariant: p.options.ShowVariant,
 		loader:    startLoader(pool, p.preparer(w.Kernel), w.Files.Files, arena, p.budget.Preparers),
-		exchanger: newExchanger(p.rt, arena, p.budget),
+		exchanger: newExchanger(p.rt, arena, p.budget, &p.stats.Counts),
 		comparer:  startComparer(pool, w, p.rt, p.budget, p.options.Checkpoint),
 	}
 	r.loader.add(tasks)
@@ -85,10 +85,9 @@ func (p *Pipeline) work(ctx context.Context, w Work, state *schedule.State, task
 		p.rt.Clock.Charge(record.Compare, clock.ChildrenCPU()-children)
 	}
 	if err != nil {
-		return totals{}, cmp.Or(w.Store.Sync(), err)
+		return cmp.Or(w.Store.Sync(), err)
 	}
-	r.totals.traffic = r.exchanger.traffic
-	return r.totals, nil
+	return nil
 }
 
 // keepSaving bounds how long results wait in the journal's buffer.

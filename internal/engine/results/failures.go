@@ -11,12 +11,6 @@ import (
 	"allpairs/internal/result/record"
 )
 
-// A failure names a pair by its files' numbers, which outlast their positions.
-type failure struct {
-	row, col int
-	cause    string
-}
-
 // mostListed bounds the failures whose causes a rank keeps, for a command that
 // fails on every one of millions of pairs.
 const mostListed = 10_000
@@ -29,7 +23,7 @@ func (s *Store) Fail(row, col *catalog.File, cause error) {
 		s.unlisted++
 		return
 	}
-	s.failures = append(s.failures, failure{row.Number, col.Number, fmt.Sprint(cause)})
+	s.failures = append(s.failures, Failure{Pair{row.Number, col.Number}, fmt.Sprint(cause)})
 }
 
 // Failures are the pairs of a job that failed.
@@ -51,13 +45,13 @@ func (s *Store) Failures(k *engine.Kernel, c catalog.Catalog) (all Failures, err
 	}
 	var mine []Failure
 	for _, f := range s.failures {
-		row, rowKept := find(f.row)
-		col, colKept := find(f.col)
+		row, rowKept := find(f.Row)
+		col, colKept := find(f.Col)
 		if !k.Ordered {
 			row, col = min(row, col), max(row, col)
 		}
 		if rowKept && colKept { // a pair with a file that was skipped later is not wanted
-			mine = append(mine, Failure{Pair{row, col}, f.cause})
+			mine = append(mine, Failure{Pair{row, col}, f.Cause})
 		}
 	}
 	counts, err := rank.AllGather(s.rt, record.Gather, int64(len(mine))+s.unlisted)

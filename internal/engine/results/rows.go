@@ -20,28 +20,28 @@ type RowWriter interface {
 	WriteRows(values []float64) error
 }
 
-// A Gather says which matrix Rows is to bring to rank 0, and for whom.
-type Gather struct {
+// A Request says which matrix Rows is to bring to rank 0, and for whom.
+type Request struct {
 	Kernel *engine.Kernel
 	Files  catalog.Catalog
 
-	// Lower asks for the cells left of the diagonal of a symmetric matrix, which
+	// LowerTriangle asks for the cells left of the diagonal of a symmetric matrix, which
 	// are otherwise arbitrary.
-	Lower bool
+	LowerTriangle bool
 
-	// Gaps says that some pairs failed. Without it, a gap is an error.
-	Gaps bool
+	// HasFailures says that some pairs failed. Without it, a gap is an error.
+	HasFailures bool
 
 	Writers []RowWriter // on rank 0; each may change the values for those after it
 }
 
 // Rows gathers a matrix from every rank's journals, one band of rows at a time.
-func (s *Store) Rows(ctx context.Context, g Gather) error {
-	rt, grid := s.rt, s.grid(g)
+func (s *Store) Rows(ctx context.Context, q Request) error {
+	rt, grid := s.rt, s.grid(q)
 	var source *band.Source
 	err := rt.OnAll(ctx, record.Gather, func(context.Context) error {
 		fresh, err := s.writer.Flush()
-		series := g.Kernel.Series(g.Files.Kind())
+		series := q.Kernel.Series(q.Files.Kind())
 		entries := slices.DeleteFunc(slices.Concat(s.savedTiles, fresh), func(e journal.Entry) bool { return e.Series != series })
 		source = band.NewSource(entries, grid, rt.Scratch, s.budget.Pending)
 		return err
@@ -59,7 +59,7 @@ func (s *Store) Rows(ctx context.Context, g Gather) error {
 		err := rt.OnAll(ctx, record.Gather, func(context.Context) (err error) {
 			if pieces != nil {
 				rt.Progress.Update("rows written", int64(top-grid.Height), int64(len(grid.Row)))
-				if cells, err = g.writeBand(grid, top-grid.Height, pieces, cells); err != nil {
+				if cells, err = q.writeBand(grid, top-grid.Height, pieces, cells); err != nil {
 					return err
 				}
 			}
@@ -78,13 +78,13 @@ func (s *Store) Rows(ctx context.Context, g Gather) error {
 }
 
 // grid places the files in the matrix, in bands that the smallest rank can hold.
-func (s *Store) grid(g Gather) band.Grid {
-	queries := g.Files.Queries()
-	grid := band.Grid{Row: positions(g.Files.Files[:queries]), Mirror: !g.Kernel.Ordered}
-	if g.Files.Rectangular {
-		grid.Col = positions(g.Files.Files[queries:])
+func (s *Store) grid(q Request) band.Grid {
+	queries := q.Files.Queries()
+	grid := band.Grid{Row: positions(q.Files.Files[:queries]), Mirror: !q.Kernel.Ordered}
+	if q.Files.Rectangular {
+		grid.Col = positions(q.Files.Files[queries:])
 	} else {
-		grid.Col, grid.UpperOnly = grid.Row, grid.Mirror && !g.Lower
+		grid.Col, grid.UpperOnly = grid.Row, grid.Mirror && !q.LowerTriangle
 	}
 	size := budget.Band(s.budget.Total)
 	for _, m := range s.rt.Members {
@@ -95,7 +95,7 @@ func (s *Store) grid(g Gather) band.Grid {
 }
 
 // writeBand puts the ranks' pieces together in cells, which it returns for reuse.
-func (g Gather) writeBand(grid band.Grid, top int, pieces [][]byte, cells []float64) ([]float64, error) {
+func (q Request) writeBand(grid band.Grid, top int, pieces [][]byte, cells []float64) ([]float64, error) {
 	height, width := min(grid.Height, len(grid.Row)-top), len(grid.Col)
 	cells = slices.Grow(cells[:0], height*width)[:height*width]
 	for i := range cells {
@@ -105,20 +105,20 @@ func (g Gather) writeBand(grid band.Grid, top int, pieces [][]byte, cells []floa
 		band.Paste(cells, top, width, p)
 	}
 	for r := top; r < top+height; r++ {
-		f, row := &g.Files.Files[r], cells[(r-top)*width:][:width]
-		if !g.Files.Rectangular {
-			if row[r] = g.Kernel.Diagonal; f.HasSelf {
+		f, row := &q.Files.Files[r], cells[(r-top)*width:][:width]
+		if !q.Files.Rectangular {
+			if row[r] = q.Kernel.Diagonal; f.HasSelf {
 				row[r] = f.Self
 			}
 		}
 		if grid.UpperOnly {
 			row = row[r:]
 		}
-		if !g.Gaps && slices.ContainsFunc(row, matrix.IsFailed) {
+		if !q.HasFailures && slices.ContainsFunc(row, matrix.IsFailed) {
 			return nil, fmt.Errorf("the journals lack some results for %s; run the same command again", badfiles.ShowPath(f.Path))
 		}
 	}
-	for _, w := range g.Writers {
+	for _, w := range q.Writers {
 		if err := w.WriteRows(cells); err != nil {
 			return nil, err
 		}

@@ -15,8 +15,8 @@ import (
 )
 
 // A Store is one rank's share of the results: the journal that it writes, and
-// the earlier journals that it has verified. Put, Fail, Flush and Sync may be
-// called from any goroutine, and are not collective.
+// the earlier journals that it has verified. Missing, Failures and Rows are
+// collective. Put, Fail, Flush and Sync may be called from any goroutine.
 type Store struct {
 	rt     *rank.Runtime
 	budget budget.Budget
@@ -29,8 +29,8 @@ type Store struct {
 	reused   int64 // on rank 0, for the whole job
 
 	mu       sync.Mutex
-	failures []failure
-	unlisted int64 // failures beyond mostListed
+	failures []Failure // by the files' numbers, which outlast their positions
+	unlisted int64     // failures beyond mostListed
 }
 
 // PutFiles records which files some IDs stand for. Every rank passes the same
@@ -53,19 +53,19 @@ func (s *Store) Put(tile journal.Tile, values []float64) error {
 	return s.writer.AddTile(tile, values)
 }
 
-// Flush writes out what was put, so that it outlives this process.
+// Flush writes the buffered values, so that they outlive this process.
 func (s *Store) Flush() error {
 	_, err := s.writer.Flush()
 	return err
 }
 
-// Sync has what was put outlive this machine too.
+// Sync waits until the values are on disk.
 func (s *Store) Sync() error { return s.writer.Sync() }
 
 // Close flushes and closes this rank's journal.
 func (s *Store) Close() error { return s.writer.Close() }
 
-// Computed is how many values this rank has put.
+// Computed is how many values this rank has saved in this run.
 func (s *Store) Computed() int64 { return s.computed.Load() }
 
 // Reused is, on rank 0, how many of the wanted values Missing has found saved.

@@ -38,7 +38,7 @@ type history struct {
 	prepared     map[[2]int]int // how often, by host and file
 	recorded     map[int]int    // how often, by file, on rank 0
 	windows      int            // the most that a rank had
-	early        bool           // pairs were released before the inputs were accepted
+	early        bool           // pairs were ready before the inputs were accepted
 	slowNetworks int            // how many ranks gave up the network
 	exchanged    bool
 }
@@ -114,7 +114,7 @@ func (s simulation) work(c Config, i int, r *simulatedRank, h *history) Status {
 	r.status.Outcomes = nil
 	r.status.Elapsed += time.Millisecond
 	for n := 0; n < s.filesPerRound && len(r.tasks) > 0; n++ {
-		o := Outcome{File: r.tasks[0].File, Size: s.itemSize, Hash: "hash", Kind: "protein"}
+		o := Outcome{File: r.tasks[0].File, Size: s.itemSize, Hash: "hash", Facts: engine.Facts{Kind: "protein"}}
 		if s.outcome != nil {
 			s.outcome(i, &o)
 		}
@@ -125,7 +125,7 @@ func (s simulation) work(c Config, i int, r *simulatedRank, h *history) Status {
 			r.status.Preparing += s.prepareTime
 		}
 	}
-	r.status.Tasks, r.status.Released = len(r.tasks), r.state.AllReleased()
+	r.status.Tasks, r.status.AllReady = len(r.tasks), r.state.AllReady()
 	return r.status
 }
 
@@ -146,7 +146,7 @@ func (s simulation) act(t *testing.T, c Config, i int, r *simulatedRank, a Actio
 		return
 	}
 	r.windows++
-	h.windows, h.early = max(h.windows, r.windows), h.early || r.state.accepted == nil
+	h.windows, h.early = max(h.windows, r.windows), h.early || !r.state.accepted
 	needs := c.Plan.Files(i)
 	for _, tile := range cut.Window(c.Plan.Tiles(i), a.Compare.Span) {
 		for row, col := range engine.EachPair(tile) {

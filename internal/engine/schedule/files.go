@@ -6,6 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/sys/exit"
@@ -13,16 +14,11 @@ import (
 
 // An Outcome tells every rank what became of a file that one of them staged.
 type Outcome struct {
-	File int
-	Bad  string // the cause, if it cannot be used
-	Size int64  // of its item
-	Hash string
-
-	// These are engine.Facts, but gob would lose a pointer to zero.
-	Kind                        string
-	Records, Letters, Ambiguous int64
-	Self                        float64
-	HasSelf                     bool
+	File  int
+	Bad   string // the cause, if it cannot be used
+	Size  int64  // of its item
+	Hash  string
+	Facts engine.Facts
 }
 
 // fileStatus holds what the ranks have found out about the files.
@@ -58,9 +54,9 @@ func (s *fileStatus) hear(o Outcome, resampled bool) error {
 		if f.Hash != "" {
 			s.kinds[f.Kind]--
 		}
-		s.kinds[o.Kind]++
-		f.Hash, f.Kind, f.Records, f.Letters, f.Ambiguous = o.Hash, o.Kind, o.Records, o.Letters, o.Ambiguous
-		f.Self, f.HasSelf = o.Self, o.HasSelf
+		s.kinds[o.Facts.Kind]++
+		f.Hash, f.Kind, f.Self, f.HasSelf = o.Hash, o.Facts.Kind, o.Facts.Self, o.Facts.HasSelf
+		f.Records, f.Letters, f.Ambiguous = o.Facts.Records, o.Facts.Residues, o.Facts.Ambiguous
 		s.unsaved = append(s.unsaved, o.File)
 	}
 	return nil

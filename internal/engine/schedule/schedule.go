@@ -45,9 +45,9 @@ type Status struct {
 	Outcomes []Outcome // since the last round
 	Tasks    int       // stage tasks that it has not finished
 
-	Comparing bool  // it has pairs that are released and not yet compared
+	Comparing bool  // it has pairs that are ready and not yet compared
 	Compared  int64 // pairs, with a share of the blocks under way
-	Released  bool  // State.AllReleased
+	AllReady  bool  // State.AllReady
 
 	Elapsed   time.Duration
 	Loading   time.Duration // while it had stage tasks
@@ -72,7 +72,7 @@ type Actions struct {
 	Compare *Window
 }
 
-// A Window releases the pairs whose later file is in a span of the rank's files.
+// A Window is the pairs, now ready to compare, whose later file is in a span of the rank's files.
 type Window struct {
 	Span placement.Span
 	Bad  []int // positions up to the span's end that hold bad files
@@ -83,9 +83,9 @@ type State struct {
 	config   Config
 	files    fileStatus
 	exchange exchange
-	release  release
+	ready    readiness
 
-	accepted *catalog.Catalog
+	accepted bool
 	tasks    int // unfinished, on all ranks
 	outcomes int // heard so far
 }
@@ -98,7 +98,7 @@ func New(c Config) (*State, []Task) {
 		config:   c,
 		files:    newFileStatus(c.Files),
 		exchange: newExchange(c, routes, fallback),
-		release:  release{needs: routes.Needs[c.Rank], present: map[int]bool{}},
+		ready:    readiness{needs: routes.Needs[c.Rank], present: map[int]bool{}},
 	}, first
 }
 
@@ -114,32 +114,32 @@ func (s *State) Step(statuses []Status) (a Actions, err error) {
 			}
 		}
 	}
-	busy := func(s Status) bool { return s.Tasks > 0 || s.Comparing || !s.Released }
+	busy := func(s Status) bool { return s.Tasks > 0 || s.Comparing || !s.AllReady }
 	if s.exchange.queue.Empty() && !slices.ContainsFunc(statuses, busy) {
 		return Actions{Done: true}, nil
 	}
 
-	if s.tasks == 0 && s.accepted == nil {
+	if s.tasks == 0 && !s.accepted {
 		if a.Accepted, err = s.files.accept(s.config); err != nil {
 			return a, err
 		}
-		s.accepted = a.Accepted
+		s.accepted = true
 	}
 	if a.SlowNetwork = s.exchange.tooSlow(statuses); a.SlowNetwork {
 		a.Stage = slices.DeleteFunc(s.exchange.fallBack(), func(t Task) bool { return s.files.isBad(t.File) })
 	}
 	a.Moves = s.exchange.next()
-	s.release.receive(s.config.Rank, a.Moves)
+	s.ready.receive(s.config.Rank, a.Moves)
 
 	if kind, safe := s.kind(); safe {
 		a.Kind, a.Record = kind, s.files.takeUnsaved(kind)
-		a.Compare = s.release.next(s.config, statuses[s.config.Rank], s.files.isBad)
+		a.Compare = s.ready.next(s.config, statuses[s.config.Rank], s.files.isBad)
 	}
 	return a, nil
 }
 
 func (s *State) hear(from int, o Outcome) error {
-	if o.Bad != "" && s.accepted != nil {
+	if o.Bad != "" && s.accepted {
 		return s.files.badOnOneHost(s.config.Cluster.Members[from].Host, o)
 	}
 	if err := s.files.hear(o, s.config.Replicate > 0); err != nil || o.Bad != "" {
@@ -147,7 +147,7 @@ func (s *State) hear(from int, o Outcome) error {
 	}
 	s.exchange.add(from, o)
 	if from == s.config.Rank {
-		s.release.present[o.File] = true
+		s.ready.present[o.File] = true
 	}
 	return nil
 }
@@ -155,16 +155,16 @@ func (s *State) hear(from int, o Outcome) error {
 // kind returns the kind of the files, and whether to save results under it. That
 // may begin before all files are known: at worst the work is then in vain.
 func (s *State) kind() (kind string, safe bool) {
-	if s.accepted != nil {
+	if s.accepted {
 		return s.files.kind, true
 	}
 	kind, one := s.files.onlyKind()
 	return kind, one && !s.files.willBeRefused(s.config) && !s.config.Overwriting
 }
 
-// AllReleased reports whether the inputs are accepted, and all this rank's pairs released.
-func (s *State) AllReleased() bool {
-	return s.accepted != nil && s.release.released == len(s.release.needs)
+// AllReady reports whether the inputs are accepted, and all this rank's pairs given out in windows.
+func (s *State) AllReady() bool {
+	return s.accepted && s.ready.started == len(s.ready.needs)
 }
 
 // Pause is how long a rank whose workers are busy should leave them the CPUs
@@ -174,7 +174,7 @@ func (s *State) Pause(elapsed time.Duration) time.Duration {
 	switch {
 	case !s.exchange.queue.Empty():
 		return 0
-	case s.accepted != nil:
+	case s.accepted:
 		return longest
 	}
 	return min(max(elapsed/20, shortest), longest)
@@ -188,3 +188,8 @@ func (s *State) Files() catalog.Catalog { return s.files.good() }
 
 // Exchanged reports whether items went between hosts, from start to finish.
 func (s *State) Exchanged() bool { return s.exchange.crossed > 0 && s.exchange.queue.Across() }
+
+// GaveUpNetwork reports whether the hosts began by exchanging items, and stopped.
+func (s *State) GaveUpNetwork() bool {
+	return s.config.Exchange == WhileFaster && !s.exchange.queue.Across()
+}

@@ -14,7 +14,7 @@ func fourHosts(exchange Exchange) simulation {
 	return simulation{files: 60, hosts: 4, ranksPerHost: 2, config: Config{Exchange: exchange}, itemSize: 3 << 20, filesPerRound: 1, prepareTime: time.Second}
 }
 
-func TestEveryPairIsReleasedOnceWithItsItemsWhole(t *testing.T) {
+func TestEveryPairIsReadyOnceWithItsItemsWhole(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
 		s := simulation{
@@ -87,7 +87,7 @@ func TestBadFilesFailTheJobOrAreDropped(t *testing.T) {
 		case 7:
 			*o = Outcome{File: 7, Bad: "is empty"}
 		case 31:
-			o.Kind = "DNA"
+			o.Facts.Kind = "DNA"
 		}
 	}
 	for _, exchange := range []Exchange{WithinHosts, Always, WhileFaster} {

@@ -71,7 +71,7 @@ func (k *Kernel) Spec() spmd.Spec {
 }
 
 // Hints asks for one pair at a time on each thread.
-func (k *Kernel) Hints() engine.Hints { return engine.Hints{Edge: 1, Local: true} }
+func (k *Kernel) Hints() engine.Hints { return engine.Hints{TileSize: 1, Local: true} }
 
 // Compare runs the command once for each pair.
 func (k *Kernel) Compare(ctx context.Context, b *spmd.Block) error {

@@ -180,7 +180,7 @@ func (s scratchFile) ReadAt(b []byte, off int64) (int, error) {
 // Describe tells what Prepare found in a file.
 func (k *Kernel) Describe(item spmd.Item) (engine.Facts, error) {
 	f, err := cvtree.Describe(item)
-	return engine.Facts{Kind: f.Alphabet.String(), Records: f.Records, Letters: f.Letters, Ambiguous: f.Ambiguous}, err
+	return engine.Facts{Kind: f.Alphabet.String(), Records: f.Records, Residues: f.Letters, Ambiguous: f.Ambiguous}, err
 }
 
 // Compare sets the distance of every pair of a block.

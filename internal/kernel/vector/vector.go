@@ -79,7 +79,7 @@ func (k *Kernel) Describe(item spmd.Item) (engine.Facts, error) {
 	v, err := open(item)
 	facts := engine.Facts{Kind: "a vector of " + english.Plural(v.length(), "number", "")}
 	if k.metric == Covariance {
-		facts.Self = new(k.metric.value(v.squares, &v.header, &v.header, v.length()))
+		facts.Self, facts.HasSelf = k.metric.value(v.squares, &v.header, &v.header, v.length()), true
 	}
 	return facts, err
 }

@@ -23,7 +23,7 @@ const (
 // A Budget is one rank's, in bytes and threads.
 type Budget struct {
 	Total   int64
-	Store   int64 // prepared files
+	Items   int64 // prepared files
 	Prepare int64 // for each call to Prepare
 	Compare int64 // for all calls to Compare
 	Results int64 // values on their way to the journal
@@ -39,7 +39,7 @@ type Budget struct {
 func New(memory int64, threads, files int) Budget {
 	usable := memory - int64(files)*perFile
 	working := min(usable/10*6, mostWorking(threads))
-	b := Budget{Total: memory, Store: usable - working, Compare: working / 3, Results: working / 12, Threads: threads}
+	b := Budget{Total: memory, Items: usable - working, Compare: working / 3, Results: working / 12, Threads: threads}
 	b.Pending = min(usable/8, 256*mebibyte)
 	b.Workers = min(threads, workersByOpenFiles())
 	b.Preparers = min(b.Workers, max(1, int(working/2/leastPrepare)))

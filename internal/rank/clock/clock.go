@@ -31,7 +31,10 @@ type phaseTimer struct {
 // New starts a clock.
 func New() *Clock { return &Clock{start: time.Now(), phases: map[record.Phase]*phaseTimer{}} }
 
-// Started is when the clock was made.
+// Restart forgets all times. Nothing else may be using the clock.
+func (c *Clock) Restart() { c.start, c.phases = time.Now(), map[record.Phase]*phaseTimer{} }
+
+// Started is when the clock began.
 func (c *Clock) Started() time.Time { return c.start }
 
 // Seconds is the time since then.
