@@ -75,12 +75,12 @@ func TestSuperviseCancelsAllAndWaitsForAll(t *testing.T) {
 }
 
 func TestStoppingGivesStatus75(t *testing.T) {
-	for _, cause := range []string{"SIGUSR1", "SIGTERM", "SIGINT", "context canceled"} {
+	for _, cause := range []string{"stopped by SIGUSR1", "stopped by SIGTERM", "stopped by SIGINT", "stopped: context canceled"} {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		log, err := run(t, ctx, func(ctx context.Context, rt *Runtime) error {
 			return rt.Supervise(ctx, func(ctx context.Context) error {
-				if signal := unix.SignalNum(cause); rt.Rank() == 0 && signal != 0 {
+				if signal := unix.SignalNum(strings.TrimPrefix(cause, "stopped by ")); rt.Rank() == 0 && signal != 0 {
 					unix.Kill(os.Getpid(), signal)
 				} else if rt.Rank() == 0 {
 					cancel()

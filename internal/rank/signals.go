@@ -46,7 +46,7 @@ func stopOnSignal(parent context.Context, cleanUp func()) (_ context.Context, re
 			case s == unix.SIGPIPE:
 			case first.IsZero():
 				first = time.Now()
-				stop(fmt.Errorf("%rt %s", errSignal, unix.SignalName(s)))
+				stop(fmt.Errorf("%w %s", errSignal, unix.SignalName(s)))
 			case s != unix.SIGUSR1 && time.Since(first) > repeatWindow:
 				cleanUp()
 				// Unlike SIGINT in a background job, this is never ignored.
