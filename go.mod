@@ -20,7 +20,6 @@ require (
 	golang.org/x/tools v0.53.0
 	gonum.org/v1/gonum v0.17.0
 	mvdan.cc/sh/v3 v3.14.1
-	pgregory.net/rapid v1.3.0
 )
 
 require (

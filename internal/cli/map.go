@@ -64,7 +64,7 @@ func mapRequest(c *cli.Context) (tasks.Options, error) {
 	f := &flagReader{Context: c}
 	o := tasks.Options{
 		Inputs:         f.inputs(),
-		World:          f.rankOptions(),
+		Runtime:        f.rankOptions(),
 		ThreadsPerTask: f.bounded("threads-per-task", maxThreads),
 		Output:         c.String("output"),
 		Command:        c.String("exec"),

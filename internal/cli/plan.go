@@ -179,19 +179,9 @@ func (p *planOptions) add(c *cli.Context, r input.Request) error {
 	if !c.Bool("all-files") {
 		r.Extensions = fasta.Extensions()
 	}
-	found, err := input.Find(r)
+	found, err := badfiles.Find(r, c.Bool("skip-bad"), "Add --skip-bad to plan without them, or --all-files to take files that are not FASTA", c.App.ErrWriter)
 	if err != nil {
 		return err
-	}
-	if len(found.Problems) > 0 {
-		bad := badfiles.Describe(found.Problems)
-		if !c.Bool("skip-bad") {
-			return fmt.Errorf("%s\nAdd --skip-bad to plan without them, or --all-files to take files that are not FASTA", bad)
-		}
-		found.Warnings = append(found.Warnings, "continuing, though "+bad)
-	}
-	for _, warning := range found.Warnings {
-		fmt.Fprintln(c.App.ErrWriter, "warning:", warning)
 	}
 	paths := []string{r.List}
 	for _, f := range found.Files {

@@ -191,13 +191,3 @@ func TestSlurmLimitsAreShared(t *testing.T) {
 		}
 	}
 }
-
-func TestChildEnvLacksTheLaunchersVariables(t *testing.T) {
-	t.Setenv("PMIX_NAMESPACE", "job")
-	t.Setenv("SLURM_PROCID", "3")
-	t.Setenv("BLASTDB", "SLURM_db")
-	env := ChildEnv()
-	if slices.Contains(env, "PMIX_NAMESPACE=job") || slices.Contains(env, "SLURM_PROCID=3") || !slices.Contains(env, "BLASTDB=SLURM_db") {
-		t.Error("the wrong variables were kept")
-	}
-}

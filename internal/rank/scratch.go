@@ -139,16 +139,21 @@ func (p *process) removeScratch() {
 func (s *scratch) remove() {
 	s.removal.Do(func() {
 		defer s.lock.Close()
-		if os.RemoveAll(s.path) == nil {
-			return
-		}
-		// An archive or a user's command may have made folders read-only.
-		filepath.WalkDir(s.path, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				os.Chmod(path, 0o700)
-			}
-			return nil
-		})
-		os.RemoveAll(s.path)
+		RemoveAll(s.path)
 	})
+}
+
+// RemoveAll removes a folder, even if an archive or a user's command has left
+// folders without write permission in it.
+func RemoveAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
 }

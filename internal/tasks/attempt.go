@@ -79,7 +79,7 @@ func (e executor) attempt(ctx context.Context, a assignment) result {
 	home, err := os.MkdirTemp(e.rt.Scratch, "task")
 	if err == nil {
 		err = e.attemptIn(ctx, a, home, &r)
-		shell.RemoveAll(home) // anything left is removed with the rest of scratch
+		rank.RemoveAll(home) // anything left is removed with the rest of scratch
 	}
 	r.Seconds = time.Since(start).Seconds()
 

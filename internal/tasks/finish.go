@@ -47,7 +47,7 @@ func finish(ctx context.Context, rt *rank.Runtime, o Options, cmd command, s map
 			fmt.Fprintf(rt.Log, "%s of %s are done.\n", count(done), total)
 			return stopCause
 		}
-		if err := r.write(s.dir); err != nil {
+		if err := record.WriteJSON(s.dir.path(record.FileName), r); err != nil {
 			return err
 		}
 		fmt.Fprintf(rt.Info, "%s: %s run, %s reused, %s failed, in %.1f s on %s. The outputs are in %s\n",

@@ -2,41 +2,14 @@ package tasks
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 
-	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/inputs/change"
 	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
 	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 )
-
-// listInputs returns the files to work on, and the paths that skipBad leaves out.
-func listInputs(r input.Request, skipBad bool, log io.Writer) (files []input.File, skipped []input.Problem, err error) {
-	listing, err := input.Find(r)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, warning := range listing.Warnings {
-		fmt.Fprintln(log, "warning:", warning)
-	}
-	files, skipped = listing.Files, listing.Problems
-	switch bad := badfiles.Describe(skipped); {
-	case len(skipped) == 0 && len(files) == 0:
-		err = errors.New("there are no files to work on")
-	case len(skipped) == 0:
-	case len(files) == 0:
-		err = fmt.Errorf("%s\nWithout them, there are no files to work on", bad)
-	case !skipBad:
-		err = fmt.Errorf("%s\nFix them, or add --skip-bad to continue without them", bad)
-	default:
-		fmt.Fprintln(log, "warning: continuing, though", bad)
-	}
-	return files, skipped, err
-}
 
 // findUnchanged reports, for each of rank 0's tasks, whether it was completed
 // on the input as it is now. It is collective: the ranks share the hashing by

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"allpairs/internal/rank"
 	"allpairs/internal/rank/shell"
 )
 
@@ -40,7 +41,7 @@ func (d outputDir) publish(ctx context.Context, name, stdout, out string) (outpu
 
 	for _, m := range moves {
 		if err := transfer(ctx, m.from, m.via); err != nil {
-			shell.RemoveAll(m.via) // or it would keep a full disk full
+			rank.RemoveAll(m.via) // or it would keep a full disk full
 			return made, err
 		}
 	}
@@ -154,7 +155,7 @@ func (d outputDir) removeOutputs(e entry) error {
 		aside := d.incoming()
 		err := os.Rename(d.path(p), aside)
 		if err == nil {
-			err = shell.RemoveAll(aside)
+			err = rank.RemoveAll(aside)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err

@@ -10,7 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"allpairs/internal/rank/shell"
+	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
 	"allpairs/io/stage"
 )
@@ -24,7 +24,7 @@ func recipeOf(command string, preloaded stage.Hash) string {
 // and claims those to come. A kill between any two steps loses nothing else.
 func (s *mapState) plan(ctx context.Context, settings map[string]string, recipe string, unchanged []bool) (err error) {
 	for _, name := range []string{record.FileName, tableFile, incomingDir} {
-		if err := shell.RemoveAll(s.dir.path(name)); err != nil {
+		if err := rank.RemoveAll(s.dir.path(name)); err != nil {
 			return err
 		}
 	}

@@ -1,13 +1,10 @@
 package tasks
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/google/renameio/v2"
 
 	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
@@ -53,18 +50,11 @@ type Rank struct {
 // ReadRecord returns the record in the output folder of a map job.
 func ReadRecord(dir string) (*Record, error) {
 	path := filepath.Join(dir, record.FileName)
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var r Record
-	if err := json.Unmarshal(text, &r); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if r.Schedule == "" {
+	r, err := record.ReadJSON[Record](path)
+	if err == nil && r.Schedule == "" {
 		return nil, fmt.Errorf("%s is not the record of a map job", path)
 	}
-	return &r, nil
+	return r, err
 }
 
 func newRecord(rt *rank.Runtime, o Options, s mapState, ranks []Rank) *Record {
@@ -85,12 +75,4 @@ func newRecord(rt *rank.Runtime, o Options, s mapState, ranks []Rank) *Record {
 		}
 	}
 	return r
-}
-
-func (r *Record) write(dir outputDir) error {
-	text, err := json.MarshalIndent(r, "", " ")
-	if err != nil {
-		return err
-	}
-	return renameio.WriteFile(dir.path(record.FileName), append(text, '\n'), 0o666)
 }

@@ -53,7 +53,7 @@ func TestOnlyNewAndChangedInputsRun(t *testing.T) {
 	})
 	tr.write("in/b", "B")
 	tr.write("in/d", "D")
-	tr.World.Ranks = 3
+	tr.Runtime.Ranks = 3
 	tr.run(exit.OK, "2 run, 2 reused")
 	tr.expect(outputsOf(map[string]string{"a": "Z", "b": "B", "c": "C", "d": "D"}))
 

@@ -5,9 +5,9 @@ import (
 	"io"
 	"time"
 
+	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/inputs/change"
 	"allpairs/internal/result/folder"
-	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 )
 
@@ -37,11 +37,11 @@ type task struct {
 // open lists the inputs, locks the folder and names the outputs. It changes no result.
 func (s *mapState) open(o Options, usesOut bool, log io.Writer) error {
 	listed := time.Now()
-	files, skipped, err := listInputs(o.Inputs, o.SkipBad, log)
+	found, err := badfiles.Find(o.Inputs, o.SkipBad, badfiles.FixOrSkip, log)
 	if err != nil {
-		return exit.Refuse(err)
+		return err
 	}
-	s.dir, s.skipped = outputDir(o.Output), skipped
+	s.dir, s.skipped = outputDir(o.Output), found.Problems
 	claim := folder.Claim{Overwrite: o.Overwrite, Settings: func(saved map[string]string) (map[string]string, error) {
 		if saved != nil && saved["job"] != "map" {
 			return nil, fmt.Errorf("%s holds the results of allpairs run; choose another folder with -o", o.Output)
@@ -64,7 +64,7 @@ func (s *mapState) open(o Options, usesOut bool, log io.Writer) error {
 	if s.folder.Discard {
 		kept = nil
 	}
-	s.tasks = newTasks(files, listed, kept, usesOut)
+	s.tasks = newTasks(found.Files, listed, kept, usesOut)
 	ours := claims{}.takeAll(past)
 	if err := checkInputsAreNotOutputs(s.dir, s.tasks, ours); err != nil {
 		return err

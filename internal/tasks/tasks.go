@@ -44,7 +44,7 @@ type Options struct {
 
 	SkipBad, Overwrite, Quiet bool
 
-	World rank.Options
+	Runtime rank.Options
 }
 
 // Check reports what is wrong with the options, without looking at any file.
@@ -83,8 +83,8 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return exit.Refuse(err)
 	}
-	o.Inputs.Exclude, o.World.Quiet = o.Output, o.Quiet
-	return rank.Run(ctx, o.World, func(ctx context.Context, rt *rank.Runtime) error {
+	o.Inputs.Exclude, o.Runtime.Quiet = o.Output, o.Quiet
+	return rank.Run(ctx, o.Runtime, func(ctx context.Context, rt *rank.Runtime) error {
 		var state mapState // stays empty except on rank 0
 		defer state.close()
 		err := rt.OnRoot(ctx, record.Plan, func(context.Context) error { return state.open(o, cmd.template.Uses("out"), rt.Log) })

@@ -35,7 +35,7 @@ func newTrial(t *testing.T, command string, inputs map[string]string) *trial {
 	tr.Options = Options{
 		Inputs: input.Request{Paths: []string{dir + "/in"}}, Output: dir + "/out", Command: command,
 		Schedule: Queue, ThreadsPerTask: 1,
-		World: rank.Options{Ranks: 2, Threads: 1, Scratch: dir + "/scratch", Log: &tr.log},
+		Runtime: rank.Options{Ranks: 2, Threads: 1, Scratch: dir + "/scratch", Log: &tr.log},
 	}
 	for name, text := range inputs {
 		tr.write("in/"+name, text)
@@ -69,7 +69,7 @@ func (tr *trial) run(status int, texts ...string) {
 			tr.t.Fatalf("%q is not in:\n%s", text, &tr.log)
 		}
 	}
-	if left, _ := os.ReadDir(tr.World.Scratch); len(left) > 0 {
+	if left, _ := os.ReadDir(tr.Runtime.Scratch); len(left) > 0 {
 		tr.t.Fatalf("scratch still has %v", left)
 	}
 }
@@ -184,7 +184,7 @@ func TestScratchOnAnotherFileSystem(t *testing.T) {
 	if err := os.Link(tr.dir+"/in/a.fa", scratch+"/a"); err == nil || err.(*os.LinkError).Err != syscall.EXDEV {
 		testbed.Lacks(t, "a temporary folder on another file system than /dev/shm")
 	}
-	tr.World.Scratch = scratch
+	tr.Runtime.Scratch = scratch
 	tr.run(exit.OK)
 	tr.expect(map[string]string{"a.out": "A", "a/d/f": "A", "a/link": "A"})
 	if info, err := os.Stat(tr.Output + "/a/d/f"); err != nil || info.Mode()&0o100 == 0 {
@@ -220,7 +220,7 @@ func TestFailuresLeaveNoOutputAndAreRetriedElsewhere(t *testing.T) {
 	tr := newTrial(t, "echo part; echo part > {out}/f; . {in}", map[string]string{
 		"good.fa": "", "bad.fa": "echo oops >&2; exit 3", "cut.fa.gz": gzipped("true")[:15],
 	})
-	tr.Retries, tr.World.SeparateHosts = 1, true
+	tr.Retries, tr.Runtime.SeparateHosts = 1, true
 	// Each rank has a scratch folder of its own, so this succeeds only on a second one.
 	tr.write("in/moves.fa", `mine=$(dirname "$(dirname "$PWD")"); seen=`+tr.dir+`/seen; test -e $seen || echo "$mine" > $seen; test "$(cat $seen)" != "$mine"`)
 	tr.run(exit.Failed, "2 of 4 tasks failed", "exit status 3; stderr: oops", "truncated")
@@ -238,7 +238,7 @@ func TestFailuresLeaveNoOutputAndAreRetriedElsewhere(t *testing.T) {
 
 func TestTimeout(t *testing.T) {
 	tr := newTrial(t, "echo part; sleep 600", map[string]string{"a": ""})
-	tr.Timeout, tr.Retries, tr.World.Ranks = 100*time.Millisecond, 2, 1
+	tr.Timeout, tr.Retries, tr.Runtime.Ranks = 100*time.Millisecond, 2, 1
 	tr.run(exit.Failed, "timed out after 100ms")
 	tr.expect(nil)
 	if got := tr.table()["a"]["attempts"]; got != "3" {
@@ -250,12 +250,12 @@ func TestPreloadIsCopiedOncePerHost(t *testing.T) {
 	for separate, want := range map[bool]int{false: 1, true: 2} {
 		tr := newTrial(t, "test $(cat {preload}/f) = db && echo {preload}", map[string]string{"a": "", "b": ""})
 		tr.write("db/f", "db")
-		tr.Preload, tr.World.SeparateHosts = tr.dir+"/db", separate
+		tr.Preload, tr.Runtime.SeparateHosts = tr.dir+"/db", separate
 		tr.run(exit.OK)
 		copies := map[string]bool{}
 		for _, name := range []string{"a.out", "b.out"} {
 			text, _ := os.ReadFile(filepath.Join(tr.Output, name))
-			copies[string(text)] = strings.HasPrefix(string(text), tr.World.Scratch)
+			copies[string(text)] = strings.HasPrefix(string(text), tr.Runtime.Scratch)
 		}
 		for path, local := range copies {
 			if len(copies) != want || !local {

@@ -42,7 +42,7 @@ func (g Options) Write(ctx context.Context, dir string, log io.Writer) error {
 	if err := set.Write(ctx, dir); err != nil {
 		return err
 	}
-	fmt.Fprintf(log, "wrote %d files, with %d residues or bases in all, and %s in %s\n", set.Count, set.Letters(), evolve.TreeFile, dir)
+	fmt.Fprintf(log, "wrote %d files, with %d residues or bases in all, and %s in %s\n", set.Count, set.Residues(), evolve.TreeFile, dir)
 	return nil
 }
 

@@ -1,24 +1,16 @@
 package job
 
 import (
-	"errors"
+	"io"
 
 	"allpairs/internal/inputs/badfiles"
-	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 )
 
 // Find returns the files that a job would take, in its order.
 func Find(request input.Request) ([]input.File, error) {
-	listing, err := input.Find(request)
-	switch {
-	case err != nil:
-	case len(listing.Problems) > 0:
-		err = errors.New(badfiles.Describe(listing.Problems))
-	case len(listing.Files) == 0:
-		err = errors.New("there are no input files")
-	}
-	return listing.Files, exit.Refuse(err)
+	listing, err := badfiles.Find(request, false, "Fix or remove them", io.Discard)
+	return listing.Files, err
 }
 
 // Paths is like Find, but returns only the paths.

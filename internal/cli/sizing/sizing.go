@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -140,18 +141,12 @@ func (n Nodes) forPrograms(threadsEach int, shared int64) int64 {
 
 // weights lists the inputs, and returns about how large each is when unpacked.
 func weights(r input.Request, skipBad bool) ([]int64, error) {
-	found, err := input.Find(r)
-	if err != nil {
-		return nil, err
-	}
-	if len(found.Problems) > 0 && (!skipBad || len(found.Files) == 0) {
-		return nil, errors.New(badfiles.Describe(found.Problems))
-	}
+	found, err := badfiles.Find(r, skipBad, badfiles.FixOrSkip, io.Discard)
 	sizes := make([]int64, len(found.Files))
 	for i, f := range found.Files {
 		sizes[i] = f.Weight()
 	}
-	return sizes, nil
+	return sizes, err
 }
 
 func treeWeight(root string) (total int64, err error) {

@@ -39,7 +39,7 @@ func Open(ctx context.Context, rt *rank.Runtime, b budget.Budget, j Journals) (*
 		}
 	}
 	if damaged > 0 {
-		rt.Note(fmt.Sprintf("passed over %s of torn or damaged journal; any pairs that are missing will be computed again", budget.Text(damaged)))
+		rt.Note(fmt.Sprintf("skipped %s of torn or damaged journal; any pairs that are missing will be computed again", budget.Text(damaged)))
 	}
 	return s, err
 }

@@ -3,15 +3,42 @@
 package badfiles
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize/english"
 
+	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 )
+
+// Find lists inputs, and logs any warnings. It refuses an empty list and, unless
+// skip is set, one with bad inputs; the remedy ends that message.
+func Find(r input.Request, skip bool, remedy string, log io.Writer) (input.Listing, error) {
+	found, err := input.Find(r)
+	for _, warning := range found.Warnings {
+		fmt.Fprintln(log, "warning:", warning)
+	}
+	switch bad := Describe(found.Problems); {
+	case err != nil, len(found.Problems) == 0 && len(found.Files) > 0:
+	case len(found.Problems) == 0:
+		err = errors.New("there are no files to work on")
+	case len(found.Files) == 0:
+		err = fmt.Errorf("%s\nWithout them, there are no files to work on", bad)
+	case !skip:
+		err = fmt.Errorf("%s\n%s", bad, remedy)
+	default:
+		fmt.Fprintln(log, "warning: continuing, though", bad)
+	}
+	return found, exit.Refuse(err)
+}
+
+// FixOrSkip is the remedy for a command that has --skip-bad.
+const FixOrSkip = "Fix them, or add --skip-bad to continue without them"
 
 // Describe counts the problems, and then gives each a line. It has no final line end.
 func Describe(problems []input.Problem) string {

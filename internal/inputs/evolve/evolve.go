@@ -71,8 +71,8 @@ func (s Set) check() error {
 	return exit.Refuse(err)
 }
 
-// Letters returns how many residues the files hold together.
-func (s Set) Letters() (total int64) {
+// Residues returns how many residues the files hold together.
+func (s Set) Residues() (total int64) {
 	for i := range s.Count {
 		if len(s.Ancestors) == 0 {
 			total += s.size(i)
@@ -127,7 +127,7 @@ func (s Set) claim(dir string) error {
 	if err := syscall.Statfs(dir, &disk); err != nil {
 		return err
 	}
-	if need, free := uint64(s.Letters()), disk.Bavail*uint64(disk.Bsize); disk.Blocks > 0 && need > free {
+	if need, free := uint64(s.Residues()), disk.Bavail*uint64(disk.Bsize); disk.Blocks > 0 && need > free {
 		return fmt.Errorf("the files need over %s of space, and %s has %s", humanize.IBytes(need), dir, humanize.IBytes(free))
 	}
 	return nil

@@ -107,7 +107,7 @@ func TestSizesAreLogNormal(t *testing.T) {
 		sum, squares = sum+log, squares+log*log
 	}
 	n := float64(s.Count)
-	sigma, mean := math.Sqrt(squares/n-sum*sum/n/n), float64(s.Letters())/n
+	sigma, mean := math.Sqrt(squares/n-sum*sum/n/n), float64(s.Residues())/n
 	if math.Abs(sigma-0.5) > 0.01 || math.Abs(mean-10_000) > 150 {
 		t.Errorf("sigma %.3f and mean %.0f, want 0.5 and 10000", sigma, mean)
 	}

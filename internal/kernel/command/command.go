@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"allpairs/internal/engine"
+	"allpairs/internal/rank"
 	"allpairs/internal/rank/shell"
 	"allpairs/spmd"
 )
@@ -123,7 +124,7 @@ func (k *Kernel) withRetries(dir string, try func(tmp string) error) error {
 			return err
 		}
 		err = try(tmp)
-		shell.RemoveAll(tmp) // what resists goes with the rest of scratch
+		rank.RemoveAll(tmp) // what resists goes with the rest of scratch
 		if _, failed := errors.AsType[*shell.Failure](err); !failed || retries <= 0 {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"allpairs/internal/rank"
 	"allpairs/internal/rank/shell"
 	"allpairs/internal/sys/exit"
 	"allpairs/spmd"
@@ -46,7 +47,7 @@ func (k *Kernel) Prepare(ctx context.Context, in *spmd.Input, w io.Writer) error
 func (k *Kernel) runPrepare(ctx context.Context, dir, in string) (result string, err error) {
 	out := filepath.Join(dir, "out", filepath.Base(in))
 	err = k.withRetries(dir, func(tmp string) error {
-		if err := shell.RemoveAll(filepath.Dir(out)); err != nil {
+		if err := rank.RemoveAll(filepath.Dir(out)); err != nil {
 			return err
 		}
 		if err := os.Mkdir(filepath.Dir(out), 0o777); err != nil {

@@ -86,18 +86,3 @@ func Copy(ctx context.Context, dst io.Writer, src io.Reader) (written int64, err
 	}
 	return written, context.Cause(ctx)
 }
-
-// RemoveAll removes a folder in which a command has worked, even if it left
-// folders without write permission.
-func RemoveAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
-}

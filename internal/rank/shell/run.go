@@ -17,8 +17,6 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"allpairs/internal/rank"
 )
 
 // epilogue returns what follows a script. It keeps the shell alive, to die of a
@@ -54,12 +52,21 @@ func NewRunner(threads int, timeout time.Duration) (*Runner, error) {
 		return nil, fmt.Errorf("commands are run by bash: %w", err)
 	}
 	// Of two settings the later counts, so the user's own wins.
-	env := append([]string{"OMP_NUM_THREADS=" + strconv.Itoa(threads)}, rank.ChildEnv()...)
+	env := append([]string{"OMP_NUM_THREADS=" + strconv.Itoa(threads)}, childEnv()...)
 	return &Runner{
 		bash: bash, env: env, timeout: timeout, outputGrace: 2 * time.Second, signalGrace: 2 * time.Second,
 		guard: sync.OnceValues(func() (*guard, error) { return startGuard(bash) }),
 		turns: make(chan struct{}, mostAtOnce()),
 	}, nil
+}
+
+// childEnv returns the environment without the launcher's variables. With
+// them, a child that uses MPI would try to join this job, and fail or hang.
+func childEnv() []string {
+	prefixes := []string{"OMPI_", "PMIX_", "PMI_", "PRTE_", "HYDRA_", "HYDI_", "MPI_LOCAL", "PALS_", "SLURM_"}
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(variable, p) })
+	})
 }
 
 // Turn waits until the limit on open files has room for one more command, and

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -221,5 +222,15 @@ func TestAFullDiskIsNotTheCommandsFault(t *testing.T) {
 	}
 	if err := newRunner(t, 0).Run(t.Context(), Call{Template: template, Stdout: full}); !errors.Is(err, syscall.ENOSPC) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestChildEnvLacksTheLaunchersVariables(t *testing.T) {
+	t.Setenv("PMIX_NAMESPACE", "job")
+	t.Setenv("SLURM_PROCID", "3")
+	t.Setenv("BLASTDB", "SLURM_db")
+	env := childEnv()
+	if slices.Contains(env, "PMIX_NAMESPACE=job") || slices.Contains(env, "SLURM_PROCID=3") || !slices.Contains(env, "BLASTDB=SLURM_db") {
+		t.Error("the wrong variables were kept")
 	}
 }

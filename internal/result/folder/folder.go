@@ -14,9 +14,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
 
+	"allpairs/internal/result/record"
 	"allpairs/internal/sys/exit"
 )
 
@@ -127,11 +127,7 @@ func (f *Folder) read() error {
 
 func (f *Folder) write() error {
 	f.saved.Version = manifestVersion
-	b, err := json.MarshalIndent(f.saved, "", " ")
-	if err != nil {
-		return err
-	}
-	return renameio.WriteFile(filepath.Join(f.Dir, manifestName), append(b, '\n'), 0o666)
+	return record.WriteJSON(filepath.Join(f.Dir, manifestName), &f.saved)
 }
 
 // Settings returns the saved settings, or nil for a new folder.

@@ -120,24 +120,29 @@ type Timing struct {
 }
 
 // Read returns the record in an output folder.
-func Read(dir string) (*Run, error) {
-	path := filepath.Join(dir, FileName)
-	b, err := os.ReadFile(path)
+func Read(dir string) (*Run, error) { return ReadJSON[Run](filepath.Join(dir, FileName)) }
+
+// Write puts the record in an output folder.
+func (r *Run) Write(dir string) error { return WriteJSON(filepath.Join(dir, FileName), r) }
+
+// ReadJSON reads a file that WriteJSON wrote.
+func ReadJSON[T any](path string) (*T, error) {
+	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	var run Run
-	if err := json.Unmarshal(b, &run); err != nil {
+	var v T
+	if err := json.Unmarshal(text, &v); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return &run, nil
+	return &v, nil
 }
 
-// Write puts the record in an output folder, atomically.
-func (r *Run) Write(dir string) error {
-	b, err := json.MarshalIndent(r, "", " ")
+// WriteJSON replaces a file in one step.
+func WriteJSON[T any](path string, v *T) error {
+	text, err := json.MarshalIndent(v, "", " ")
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(filepath.Join(dir, FileName), append(b, '\n'), 0o666)
+	return renameio.WriteFile(path, append(text, '\n'), 0o666)
 }
