@@ -12,7 +12,7 @@ import (
 // The compiler may fuse a multiplication with an addition on some processors,
 // which rounds differently, and would give another plan there.
 func TestNoFusedArithmetic(t *testing.T) {
-	cmd := testbed.Command(t, testbed.Need(t, "go"), "build", "-gcflags=-S", "./...")
+	cmd := testbed.Command(t, testbed.Need(t, "go"), "build", "-trimpath", "-gcflags=-S", "./...")
 	cmd.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
 	assembly := testbed.Succeed(t, cmd).Stderr
 	if !strings.Contains(assembly, "FMULD") {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,7 +25,6 @@ import (
 func finish(ctx context.Context, rt *rank.Runtime, o Options, cmd command, s mapState, stats Rank, stopCause error) error {
 	stopCause = comm.Agree(rt, stopCause)
 	stats.Phases = rt.Clock.Timings()
-	maps.DeleteFunc(stats.Phases, func(_ record.Phase, t record.Timing) bool { return t == record.Timing{} })
 	ranks, err := comm.Collect(rt, 0, stats)
 	if err != nil {
 		return cmp.Or(stopCause, err)

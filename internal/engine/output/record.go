@@ -73,7 +73,7 @@ func (f *Folder) writeReport(ctx context.Context, run *record.Run) error {
 func (f *Folder) rankRecord(c catalog.Catalog, stats pipeline.Stats, computed int64) record.Rank {
 	r := stats.Counts
 	r.Host, r.Threads, r.Pairs = f.rt.Self().Host, f.rt.Self().Threads, computed
-	r.Phases, r.PeakMemory = f.rt.Clock.Timings(), clock.PeakMemory()
+	r.Phases, r.PeakMemory = f.rt.Clock.Timings(record.Phases()...), clock.PeakMemory()
 	held := slices.Sorted(slices.Values(stats.Held))
 	for at, file := range c.Files {
 		if _, ok := slices.BinarySearch(held, file.Number); !ok {

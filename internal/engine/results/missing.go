@@ -31,13 +31,15 @@ func (s *Store) Missing(ctx context.Context, k *engine.Kernel, c catalog.Catalog
 	}
 	err = s.rt.OnRoot(ctx, record.Plan, func(context.Context) error {
 		all, done, directions := c.Work(), slices.Concat(byRank...), int64(1)
-		if k.Ordered && !c.Rectangular {
-			m.Work, directions = all.Without(doneBothWays(done, len(c.Files), &m.OneWay)), 2
-		} else if k.Ordered {
-			m.Work = all.Without(doneFromQueries(done, c.Queries()))
-		} else {
-			m.Work = all.Without(slices.Values(done))
+		for i := 0; k.Ordered && c.Rectangular && i < len(done); i++ {
+			// An earlier job's values from a reference to a query are of no use.
+			done[i].Rows = slices.DeleteFunc(done[i].Rows, func(row int) bool { return c.Files[row].Reference })
 		}
+		saved := slices.Values(done)
+		if k.Ordered && !c.Rectangular {
+			saved, directions = doneBothWays(done, len(c.Files), &m.OneWay), 2
+		}
+		m.Work = all.Without(saved)
 		m.Values = m.Work.Pairs()*directions - int64(len(m.OneWay))
 		s.reused += all.Pairs()*directions - m.Values
 		return nil
@@ -67,15 +69,6 @@ func (s *Store) doneTiles(k *engine.Kernel, c catalog.Catalog) (done []placement
 		}
 	}
 	return done
-}
-
-// doneFromQueries takes an ordered kernel's tiles, and leaves out the values
-// that an earlier job computed from a reference to a query.
-func doneFromQueries(directed []placement.Done, queries int) iter.Seq[placement.Done] {
-	for i, d := range directed {
-		directed[i].Rows = slices.DeleteFunc(d.Rows, func(row int) bool { return row >= queries })
-	}
-	return slices.Values(directed)
 }
 
 // doneBothWays takes an ordered kernel's tiles. It yields the pairs that have

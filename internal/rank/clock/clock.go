@@ -78,12 +78,12 @@ func (c *Clock) update(phase record.Phase, change func(a *phaseTimer, now float6
 	change(c.phases[phase], now)
 }
 
-// Timings returns the times so far, with zeros for phases that did not occur.
-func (c *Clock) Timings() map[record.Phase]record.Timing {
+// Timings returns the times so far, of the phases that occurred and of any that are given.
+func (c *Clock) Timings(always ...record.Phase) map[record.Phase]record.Timing {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	timings := map[record.Phase]record.Timing{}
-	for _, phase := range record.Phases() {
+	for _, phase := range always {
 		timings[phase] = record.Timing{}
 	}
 	for phase, a := range c.phases {
