@@ -46,6 +46,7 @@ type savedStamp struct {
 	Size       int64  `json:"bytes"`
 	ModTime    int64  `json:"mtime"`
 	ChangeTime int64  `json:"ctime"`
+	Inode      uint64 `json:"inode,omitempty"`
 }
 
 type outputSize struct {

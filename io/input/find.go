@@ -148,10 +148,10 @@ func (f *finder) addFile(path, label string, info fs.FileInfo) {
 	}
 	f.matches++
 	if f.firstVisit(path, info) {
+		stat := info.Sys().(*syscall.Stat_t)
 		f.Files = append(f.Files, File{
 			Path: path, Label: label, Size: info.Size(),
-			ModTime:    info.ModTime().UnixNano(),
-			ChangeTime: info.Sys().(*syscall.Stat_t).Ctim.Nano(),
+			ModTime: info.ModTime().UnixNano(), ChangeTime: stat.Ctim.Nano(), Inode: stat.Ino,
 		})
 	}
 }

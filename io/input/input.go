@@ -25,6 +25,8 @@ type File struct {
 	Size  int64
 
 	ModTime, ChangeTime int64 // nanoseconds since 1970
+
+	Inode uint64 // as the host that listed the file sees it; another host's may differ
 }
 
 // Weight estimates the file's size when decompressed, from its name and size.

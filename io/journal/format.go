@@ -30,6 +30,7 @@ type File struct {
 	Size       int64  `json:"size"`
 	ModTime    int64  `json:"mtime"`
 	ChangeTime int64  `json:"ctime"` // 0 if equal times would not prove the contents unchanged
+	Inode      uint64 `json:"inode,omitempty"`
 	Hash       string `json:"xxh3"`
 
 	Kind      string  `json:"kind,omitempty"`

@@ -39,7 +39,7 @@ type File struct {
 
 // Source is the file as it was listed.
 func (f *File) Source() input.File {
-	return input.File{Path: f.Path, Label: f.Label, Size: f.Size, ModTime: f.ModTime, ChangeTime: f.ChangeTime}
+	return input.File{Path: f.Path, Label: f.Label, Size: f.Size, ModTime: f.ModTime, ChangeTime: f.ChangeTime, Inode: f.Inode}
 }
 
 // Record is the file as a journal should have it.

@@ -42,6 +42,6 @@ func find(requests []input.Request) (Catalog, error) {
 }
 
 func newFile(f input.File, number int, reference bool) File {
-	saved := journal.File{Path: f.Path, Reference: reference, Size: f.Size, ModTime: f.ModTime, ChangeTime: f.ChangeTime}
+	saved := journal.File{Path: f.Path, Reference: reference, Size: f.Size, ModTime: f.ModTime, ChangeTime: f.ChangeTime, Inode: f.Inode}
 	return File{File: saved, Label: f.Label, Number: number}
 }

@@ -109,7 +109,7 @@ func (m *matcher) match(unsaved bool, keyOf func(*journal.File) key) {
 		for k := keyOf(&f.File); len(records[k]) > 0 && f.ID == 0; records[k] = records[k][1:] {
 			if s := *records[k][0]; !m.taken[s.ID] {
 				m.taken[s.ID] = true
-				s.Path, s.Reference, s.ModTime, s.ChangeTime = f.Path, f.Reference, f.ModTime, f.ChangeTime
+				s.Path, s.Reference, s.ModTime, s.ChangeTime, s.Inode = f.Path, f.Reference, f.ModTime, f.ChangeTime, f.Inode
 				f.File, f.Unsaved = s, unsaved
 			}
 		}

@@ -25,6 +25,8 @@ func TestMatching(t *testing.T) {
 		"name not UTF-8":         {input.File{Path: "/d/b\xe9", Size: 20, ModTime: 1, ChangeTime: 1}, "bb", true, false, 4},
 		"touched":                {input.File{Path: "/d/a", Size: 10, ModTime: 5, ChangeTime: 5}, "aa", true, true, 2},
 		"edited, mtime restored": {input.File{Path: "/d/a", Size: 10, ModTime: 1, ChangeTime: 5}, "ax", true, true, fresh},
+		"another inode":          {input.File{Path: "/d/a", Size: 10, ModTime: 1, ChangeTime: 1, Inode: 7}, "aa", true, true, 2},
+		"another file, as old":   {input.File{Path: "/d/a", Size: 10, ModTime: 1, ChangeTime: 1, Inode: 7}, "ax", true, true, fresh},
 		"grown":                  {input.File{Path: "/d/a", Size: 11, ModTime: 1, ChangeTime: 1}, "ax", true, false, fresh},
 		"moved":                  {input.File{Path: "/e/a", Size: 10, ModTime: 1, ChangeTime: 5}, "aa", true, true, 2},
 		"renamed":                {input.File{Path: "/d/z", Size: 10, ModTime: 1, ChangeTime: 5}, "aa", false, true, 2},

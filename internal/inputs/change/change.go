@@ -23,12 +23,17 @@ import (
 type Stamp struct {
 	Path                      string
 	Size, ModTime, ChangeTime int64
+
+	// Files written within one tick of the clock have the same times, so only the
+	// inode shows that a switched link leads to another. It may also differ because
+	// the host or mount does, and is 0 in what the first release saved.
+	Inode uint64
 }
 
 // StampOf returns the stamp of a file as it was listed.
 func StampOf(f input.File) Stamp {
 	// Stamps are saved as JSON, which replaces bytes that are not UTF-8.
-	return Stamp{string([]rune(f.Path)), f.Size, f.ModTime, f.ChangeTime}
+	return Stamp{string([]rune(f.Path)), f.Size, f.ModTime, f.ChangeTime, f.Inode}
 }
 
 // ToSave returns the stamp to store with results. Some file systems keep times
@@ -76,7 +81,7 @@ func HashAll(ctx context.Context, rt *rank.Runtime, phase record.Phase, files []
 // Since reports whether a file has changed since it was listed and gave a hash.
 func Since(ctx context.Context, f input.File, hash string) bool {
 	var now unix.Stat_t
-	if unix.Stat(f.Path, &now) == nil && now.Size == f.Size && now.Mtim.Nano() == f.ModTime && now.Ctim.Nano() == f.ChangeTime {
+	if unix.Stat(f.Path, &now) == nil && now.Size == f.Size && now.Mtim.Nano() == f.ModTime && now.Ctim.Nano() == f.ChangeTime && now.Ino == f.Inode {
 		return false
 	}
 	again, err := Hash(ctx, f, "", nil)
