@@ -13,6 +13,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"allpairs/internal/result/protect"
 	"allpairs/internal/result/resultdir"
 	"allpairs/internal/sys/exit"
 	"allpairs/io/matrix"
@@ -64,10 +65,10 @@ func export(c *cli.Context) error {
 	if info, err := os.Stat(path); err == nil && info.IsDir() && path != "-" {
 		path = filepath.Join(path, output.Format.Files()[0])
 	}
-	if err := checkOutput(c, source, path); err != nil {
+	if err := checkOutputs(c, source, protect.Output{Path: path}); err != nil {
 		return err
 	}
-	m, err := openMatrix(c, source)
+	m, err := openSubset(c, source)
 	if err != nil {
 		return err
 	}

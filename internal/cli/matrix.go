@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -9,7 +8,6 @@ import (
 
 	"allpairs/internal/result/resultdir"
 	"allpairs/internal/sys/exit"
-	"allpairs/internal/sys/outfile"
 	"allpairs/io/matrix"
 )
 
@@ -42,19 +40,9 @@ func findMatrix(c *cli.Context) (resultdir.Source, error) {
 	return source, exit.Refuse(err)
 }
 
+// openMatrix opens the whole matrix. See openSubset for --subset and --label.
 func openMatrix(c *cli.Context, source resultdir.Source) (*resultdir.Matrix, error) {
-	labels := c.StringSlice("label")
-	if c.IsSet("subset") {
-		listed, err := matrix.ReadLabels(c.String("subset"))
-		if err == nil && len(listed) == 0 {
-			err = fmt.Errorf("%s has no labels", c.String("subset"))
-		}
-		if err != nil {
-			return nil, exit.Refuse(fmt.Errorf("--subset: %w", err))
-		}
-		labels = append(listed, labels...)
-	}
-	m, err := source.Open(c.Context, labels)
+	m, err := source.Open(c.Context)
 	if err != nil {
 		return nil, refuseMatrix(err)
 	}
@@ -70,15 +58,4 @@ func refuseMatrix(err error) error {
 		return err
 	}
 	return exit.Refuse(err)
-}
-
-// checkOutput refuses to write over what is being read, or what a job wrote.
-func checkOutput(c *cli.Context, source resultdir.Source, path string) error {
-	switch path {
-	case "-":
-		return nil
-	case "":
-		return exit.Refuse(errors.New("-o is empty; is a shell variable unset?"))
-	}
-	return exit.Refuse(cmp.Or(outfile.CheckNotInput(path, source.Path, c.String("subset")), resultdir.CheckNotResult(path)))
 }

@@ -13,6 +13,7 @@ import (
 
 	"allpairs/cvtree/tree"
 	"allpairs/internal/rank"
+	"allpairs/internal/result/protect"
 	"allpairs/internal/result/resultdir"
 	"allpairs/internal/sys/exit"
 	"allpairs/internal/sys/outfile"
@@ -53,7 +54,7 @@ func makeTree(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := checkOutput(c, source, c.String("output")); err != nil {
+	if err := checkOutputs(c, source, protect.Output{Path: c.String("output"), Replaces: "tree.nwk"}); err != nil {
 		return err
 	}
 	t, err := findTree(c, source)
@@ -113,7 +114,7 @@ func buildTree(c *cli.Context, source resultdir.Source, build treeMethod) (*tree
 	if err := cmp.Or(f.err, source.Holds(resultdir.Distances, "a tree")); err != nil {
 		return nil, err
 	}
-	m, err := openMatrix(c, source)
+	m, err := openSubset(c, source)
 	if err != nil {
 		return nil, err
 	}

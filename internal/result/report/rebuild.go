@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"allpairs/cvtree/tree"
+	"allpairs/internal/result/protect"
 	"allpairs/internal/result/record"
 	"allpairs/internal/result/resultdir"
 	"allpairs/internal/sys/exit"
-	"allpairs/internal/sys/outfile"
 	"allpairs/io/input"
 	"allpairs/io/matrix"
 )
@@ -31,9 +31,9 @@ func Rebuild(ctx context.Context, path, target string) ([]string, error) {
 			return nil, exit.Refuse(fmt.Errorf("%s is a pipe or a device, and the matrix is read twice; save it as a file first", path))
 		}
 		name := input.UnpackedName(path)
-		target, err := pagePath(target, filepath.Dir(path), strings.TrimSuffix(name, filepath.Ext(name))+"."+FileName)
-		if err := cmp.Or(err, outfile.CheckNotInput(target, path)); err != nil {
-			return nil, exit.Refuse(err)
+		target, err := pagePath(target, filepath.Join(filepath.Dir(path), strings.TrimSuffix(name, filepath.Ext(name))+"."+FileName), path)
+		if err != nil {
+			return nil, err
 		}
 		if err := writeMatrix(ctx, path, nil, target); err != nil {
 			return nil, err
@@ -49,7 +49,7 @@ func Rebuild(ctx context.Context, path, target string) ([]string, error) {
 	}
 	var pages []string
 	for _, dir := range dirs {
-		page, err := pagePath(target, dir, FileName)
+		page, err := pagePath(target, filepath.Join(dir, FileName), dir)
 		if err == nil {
 			err = rebuildFolder(ctx, dir, page)
 		}
@@ -61,21 +61,19 @@ func Rebuild(ctx context.Context, path, target string) ([]string, error) {
 	return pages, nil
 }
 
-// pagePath returns the path that the user chose, or else the usual one. The
-// first may replace any web page, and the second only one of ours.
-func pagePath(chosen, dir, name string) (string, error) {
+// pagePath returns the path that the user chose for the page of a source, or else
+// the usual one. The first may replace any web page, and the second only one of ours.
+func pagePath(chosen, usual, source string) (string, error) {
 	if chosen != "" {
 		namedAsPage := strings.HasPrefix(strings.ToLower(filepath.Ext(chosen)), ".htm")
 		if info, err := os.Stat(chosen); err == nil && info.Size() > 0 && !namedAsPage && !Wrote(chosen) {
 			return "", exit.Refuse(fmt.Errorf("%s is there already, and is not a web page; give -o another name", chosen))
 		}
-		return chosen, nil
+	} else if _, err := os.Lstat(usual); err == nil && !Wrote(usual) {
+		return "", exit.Refuse(fmt.Errorf("%s is there already, and allpairs did not write it; name the page with -o", usual))
 	}
-	path := filepath.Join(dir, name)
-	if _, err := os.Lstat(path); err == nil && !Wrote(path) {
-		return "", exit.Refuse(fmt.Errorf("%s is there already, and allpairs did not write it; name the page with -o", path))
-	}
-	return path, nil
+	path := cmp.Or(chosen, usual)
+	return path, protect.Check([]string{source}, protect.Output{Path: path, Replaces: FileName})
 }
 
 // outputFolders returns the sub-folders that hold a run each, or else dir itself.

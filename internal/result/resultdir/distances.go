@@ -2,16 +2,12 @@ package resultdir
 
 import (
 	"fmt"
-	"io"
 	"math"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"allpairs/cvtree/tree"
-	"allpairs/io/input"
 )
 
 // Condensed returns the upper triangle, for a tree that must fit in memory
@@ -59,42 +55,4 @@ func (m *Matrix) checkDistances(i int, row []float64) error {
 		return fmt.Errorf("%s has %g for %q and %q, so it does not seem to hold distances; if it does, add --values distance", m.Path, row[i+k], m.Layout.Rows[i], m.Layout.Rows[i+k])
 	}
 	return nil
-}
-
-// SupportedTree returns the path of the job's own tree, if that has support
-// values, which the matrix alone cannot give. Otherwise it returns "".
-func (s Source) SupportedTree() string {
-	const name = "tree.nwk"
-	if s.run == nil || s.run.Replicates == 0 || !slices.Contains(s.run.Outputs, name) {
-		return ""
-	}
-	return filepath.Join(filepath.Dir(s.Path), name)
-}
-
-// IsTree tells a Newick file by its name.
-func IsTree(path string) bool {
-	return slices.Contains([]string{".nwk", ".newick", ".tre", ".tree", ".treefile"}, strings.ToLower(filepath.Ext(input.UnpackedName(path))))
-}
-
-// ReadTree reads a Newick file.
-func ReadTree(path string) (t *tree.Tree, err error) {
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("%s: %w", path, err)
-		}
-	}()
-	file, err := input.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	const limit = 256 << 20
-	text, err := io.ReadAll(io.LimitReader(input.Text(file), limit))
-	if err != nil {
-		return nil, err
-	}
-	if len(text) == limit {
-		return nil, fmt.Errorf("a tree may have at most %d MiB", limit>>20)
-	}
-	return tree.Parse(string(text))
 }

@@ -59,16 +59,6 @@ func writerOf(path string) *record.Run {
 	return nil
 }
 
-// CheckNotResult refuses a path that leads to a job's matrix. Its record would
-// still describe whatever took its place, such as a subset. Its tree may be
-// replaced, for the report to show another.
-func CheckNotResult(path string) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil && !IsTree(target) && writerOf(target) != nil {
-		return fmt.Errorf("%s is a job's own result; choose another name for the output", path)
-	}
-	return nil
-}
-
 func findInFolder(dir string, stated Values) (Source, error) {
 	run, err := record.Read(dir)
 	switch {
@@ -150,8 +140,8 @@ type Matrix struct {
 	Source
 }
 
-// Open reads the matrix, narrowed to some labels unless there are none.
-func (s Source) Open(ctx context.Context, labels []string) (*Matrix, error) {
+// Open reads the matrix. The caller may then narrow it with Keep.
+func (s Source) Open(ctx context.Context) (*Matrix, error) {
 	r, err := matrix.OpenContext(ctx, s.Path)
 	if err != nil {
 		return nil, err
@@ -164,12 +154,6 @@ func (s Source) Open(ctx context.Context, labels []string) (*Matrix, error) {
 	}
 	if filepath.Base(s.Path) == matrix.PartialFile {
 		m.Notes = append(m.Notes, "this is the matrix of an unfinished job, and its failed pairs have no value")
-	}
-	if labels != nil {
-		if err := r.Keep(labels); err != nil {
-			r.Close()
-			return nil, fmt.Errorf("%s: %w", s.Path, err)
-		}
 	}
 	return m, nil
 }
