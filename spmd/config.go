@@ -13,6 +13,7 @@ import (
 	"allpairs/internal/engine/pipeline"
 	"allpairs/internal/engine/plan"
 	"allpairs/internal/engine/schedule"
+	"allpairs/internal/sys/namefilter"
 	"allpairs/io/input"
 	"allpairs/io/matrix"
 	"allpairs/placement"
@@ -67,12 +68,14 @@ func newConfig(o Options, kernels []Kernel) (c config, err error) {
 		Exchange: exchange, KeepsCopies: c.placement.KeepsCopies(), SkipBad: o.SkipBad, ReadLimit: o.ReadLimit, Checkpoint: checkpoint,
 		MustStage: o.Scratch != "", Reread: len(kernels) > 1 || c.kernels[0].Replicates != nil, ShowVariant: len(kernels) > 1,
 	}
-	extensions := c.kernels[0].Extensions
-	c.inputs = []input.Request{{Paths: o.Inputs, List: o.List, ListDir: o.ListDir, Extensions: extensions, Exclude: o.Output}}
-	if o.Against != nil {
-		c.inputs = append(c.inputs, input.Request{Paths: o.Against, Extensions: extensions, Exclude: o.Output})
+	references := input.Request{Paths: o.Against, Extensions: c.kernels[0].Extensions, Only: o.Extension, Omit: o.Exclude, Exclude: o.Output}
+	queries := references
+	queries.Paths, queries.List, queries.ListDir = o.Inputs, o.List, o.ListDir
+	if c.inputs = []input.Request{queries}; o.Against != nil {
+		c.inputs = append(c.inputs, references)
 	}
-	return c, nil
+	_, err = namefilter.New(o.Extension, o.Exclude)
+	return c, err
 }
 
 func checkKernel(o Options, k *engine.Kernel, earlier []*engine.Kernel) error {

@@ -15,6 +15,9 @@ type Options struct {
 	Against []string
 	SkipBad bool
 
+	Extension []string // such as "faa"
+	Exclude   []string // shell patterns
+
 	Output     string
 	Format     string // such as "tsv,npy"
 	Similarity bool

@@ -170,7 +170,7 @@ func (p *planOptions) listFiles(f *flagReader) {
 	queries := len(p.onDisk)
 	p.request.Work = placement.Triangle(queries)
 	if c.IsSet("against") && f.err == nil {
-		f.check(p.add(c, input.Request{Paths: c.StringSlice("against")}))
+		f.check(p.add(c, input.Request{Paths: c.StringSlice("against"), Only: inputs.Only, Omit: inputs.Omit}))
 		p.request.Work = placement.Rectangle(queries, len(p.onDisk)-queries)
 	}
 }

@@ -169,7 +169,7 @@ func TestPlanRefusals(t *testing.T) {
 		"new --list paths --nodes 2 --assignments paths":   "is an input too",
 		"new extra.faa --nodes 2 --assignments extra.faa":  "is an input too",
 		"new gone --nodes 2":                               "gone",
-		"text --nodes 2":                                   "--all-files",
+		"text --nodes 2":                                   "--extension",
 	} {
 		if out, err := runPlan(t, line); exit.Status(err) != exit.Refused || !strings.Contains(err.Error(), want) || out != "" {
 			t.Errorf("%s: got %v and %q", line, err, out)

@@ -71,6 +71,7 @@ func runRequest(c *cli.Context) (spmd.Options, []spmd.Kernel, error) {
 	in, r := f.inputs(), f.rankOptions()
 	o := spmd.Options{
 		Inputs: in.Paths, List: in.List, ListDir: in.ListDir, Against: c.StringSlice("against"), SkipBad: c.Bool("skip-bad"),
+		Extension: in.Only, Exclude: in.Omit,
 
 		Output: c.String("output"), Format: c.String("format"), Similarity: c.Bool("similarity"),
 		NoTree: c.Bool("no-tree"), NoReport: c.Bool("no-report"), Overwrite: c.Bool("overwrite"),

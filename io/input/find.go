@@ -6,11 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
-
-	"allpairs/io/internal/suffix"
 )
 
 // A Request says where the inputs are.
@@ -28,6 +25,14 @@ type Request struct {
 	// Extensions, such as ".faa", pick the files in folders. A compression suffix
 	// may follow them. Nil picks every file.
 	Extensions []string
+
+	// Only holds the values of --extension, such as "faa,pep". If there are any,
+	// they pick the files in folders instead of Extensions.
+	Only []string
+
+	// Omit holds the values of --exclude: shell patterns for files and folders to
+	// leave out, even if they are named or listed.
+	Omit []string
 
 	// Exclude is the output folder, which is never searched.
 	Exclude string
@@ -52,7 +57,11 @@ func Find(r Request) (Listing, error) {
 	if err != nil {
 		return Listing{}, fmt.Errorf("the current folder: %w", err)
 	}
-	f := &finder{Request: r, workDir: workDir, endings: slices.Concat(r.Extensions, suffix.Fasta()), seen: map[fileID]string{}}
+	choice, err := newChoice(r)
+	if err != nil {
+		return Listing{}, err
+	}
+	f := &finder{Request: r, choice: choice, workDir: workDir, seen: map[fileID]string{}}
 	f.output, _ = os.Stat(r.Exclude)
 	for _, path := range r.Paths {
 		if err := f.add(path, ""); err != nil {
@@ -70,6 +79,7 @@ func Find(r Request) (Listing, error) {
 	if f.warnings > maxWarnings {
 		f.Warnings = append(f.Warnings, fmt.Sprintf("and %d more warnings about the inputs", f.warnings-maxWarnings))
 	}
+	f.Warnings = append(f.Warnings, f.choiceWarnings()...)
 	return f.Listing, nil
 }
 
@@ -78,11 +88,11 @@ const maxWarnings = 20
 type finder struct {
 	Request
 	Listing
+	choice
 	workDir  string
 	output   fs.FileInfo       // nil if there is none yet
-	endings  []string          // what a label leaves out, besides compression
 	seen     map[fileID]string // the path by which each file or folder was first reached
-	matches  int               // counts files and problems, duplicates included
+	matches  int               // counts files and problems, and those that were duplicates or excluded
 	warnings int
 }
 
@@ -114,7 +124,9 @@ func (f *finder) add(path, label string) error {
 	if path == "" {
 		return errors.New("an input path is empty; is a shell variable unset?")
 	}
-	path = f.absolute(path)
+	if path = f.absolute(path); f.excludes(path) {
+		return nil
+	}
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -135,10 +147,10 @@ func (f *finder) add(path, label string) error {
 }
 
 func (f *finder) nothingFound() string {
-	if f.Extensions == nil {
+	if f.wanted == nil {
 		return "the folder has no files"
 	}
-	return "the folder has no files ending in " + strings.Join(f.Extensions, ", ") + " (compressed or not); name other files one by one, or with a * pattern"
+	return "the folder has no files ending in " + strings.Join(f.wanted, ", ") + " (compressed or not); choose others with --extension"
 }
 
 func (f *finder) addFile(path, label string, info fs.FileInfo) {
@@ -167,11 +179,14 @@ func (f *finder) search(dir string, info fs.FileInfo) {
 		return
 	}
 	for _, entry := range entries {
-		wanted := f.wants(entry.Name())
-		if hidden(entry.Name()) || entry.Type().IsRegular() && !wanted {
+		path, wanted := filepath.Join(dir, entry.Name()), f.wants(entry.Name())
+		if hidden(entry.Name()) || f.excludes(path) {
 			continue
 		}
-		path := filepath.Join(dir, entry.Name())
+		if entry.Type().IsRegular() && !wanted {
+			f.passOver(path)
+			continue
+		}
 		switch info, err := os.Stat(path); {
 		case err != nil && (wanted || entry.IsDir()):
 			f.problem(path, cause(path, err))
@@ -186,6 +201,8 @@ func (f *finder) search(dir string, info fs.FileInfo) {
 			f.search(path, info)
 		case wanted:
 			f.addFile(path, "", info)
+		default:
+			f.passOver(path)
 		}
 	}
 }
@@ -210,11 +227,6 @@ func isOutput(dir string) bool {
 func hidden(name string) bool {
 	return name[0] == '.' || name == "__MACOSX" || name == "Thumbs.db" || name == "desktop.ini" ||
 		name == "lost+found" || strings.HasSuffix(name, ":Zone.Identifier")
-}
-
-func (f *finder) wants(name string) bool {
-	_, found := suffix.Cut(UnpackedName(name), f.Extensions)
-	return found || f.Extensions == nil
 }
 
 // firstVisit returns false, and warns, for a file or folder seen before. That also ends a loop of links.

@@ -77,9 +77,10 @@ func TestFoldersAreSearchedInOrder(t *testing.T) {
 	root := inTree(t, "z.txt", "d/c.FAA.GZ", "d/a.v2.fasta", "d/b/x.fna.zst", "d/README", "d/a.faa.fai",
 		"d/._c.faa", "d/.git/y.faa", "d/__MACOSX/y.faa", "d/dir.faa/y.fa")
 	expect(t, root, fastaIn("z.txt", "d/"),
-		"z.txt = z.txt", "d/a.v2.fasta = a.v2", "d/b/x.fna.zst = x", "d/c.FAA.GZ = c", "d/dir.faa/y.fa = y")
+		"z.txt = z.txt", "d/a.v2.fasta = a.v2", "d/b/x.fna.zst = x", "d/c.FAA.GZ = c", "d/dir.faa/y.fa = y",
+		"warning: passed over 2 files with other extensions (README, a.faa.fai)")
 	expect(t, root, Request{Paths: []string{"d/b", "d/.git"}}, "d/b/x.fna.zst = x", "d/.git/y.faa = y")
-	expect(t, root, Request{Paths: []string{"."}, Extensions: []string{".txt"}}, "z.txt = z")
+	expect(t, root, Request{Paths: []string{"."}, Extensions: []string{".txt"}}, "z.txt = z", "warning: passed over 6 files")
 }
 
 func TestFileFactsComeFromALinksTarget(t *testing.T) {
@@ -121,7 +122,8 @@ func TestPathsThatGiveNothingAreProblems(t *testing.T) {
 		`problem: d/gone.faa: it is a link to "nowhere"`,
 		"problem: d/pipe.faa: it is a pipe",
 		"problem: d/self.faa: too many levels",
-		"warning: d/unmounted was skipped")
+		"warning: d/unmounted was skipped",
+		"warning: passed over 1 file")
 	expect(t, root, fastaIn(), "error: no inputs")
 	expect(t, root, fastaIn(""), "error: path is empty")
 }
@@ -130,7 +132,7 @@ func TestOutputsAreNotInputs(t *testing.T) {
 	root := inTree(t, "d/a.csv", "d/out/matrix.tsv", "alias -> d/out", "d/old/run.json", "d/old/settings.json", "d/old/a.out",
 		"d/stopped/settings.json", "d/stopped/journal/0")
 	expect(t, root, Request{Paths: []string{"d"}, Exclude: "alias"}, "d/a.csv = a.csv", "warning: d/old was skipped", "warning: d/stopped was skipped")
-	expect(t, root, Request{Paths: []string{"d/old"}, Extensions: []string{".out"}}, "d/old/a.out = a")
+	expect(t, root, Request{Paths: []string{"d/old"}, Extensions: []string{".out"}}, "d/old/a.out = a", "warning: passed over 2 files")
 	expect(t, root, Request{Paths: []string{"d"}, Exclude: "d/"}, "error: both an input and the output folder")
 }
 
@@ -154,7 +156,7 @@ func TestLabelsAreAlwaysUniqueText(t *testing.T) {
 	names := []string{"a", "a.faa", "a.faa.gz", "a.faa.faa", "a\n", "a%0A", "\xff", "%FF", "a_1", " ", " .faa"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 300 {
-		f := finder{endings: suffix.Fasta()}
+		f := finder{choice: choice{endings: suffix.Fasta()}}
 		for range 1 + random.IntN(40) {
 			var file File
 			for range 1 + random.IntN(3) {

@@ -45,7 +45,7 @@ func (f *finder) addPaths(rows []row) error {
 		}
 		path := under(base, r.path)
 		if !exists(path) {
-			if i > 0 || !isHeading(r) {
+			if (i > 0 || !isHeading(r)) && !f.excludes(f.absolute(path)) {
 				f.problem(f.absolute(path), fmt.Sprintf("no such file or directory (line %d of the list)%s", r.line, listHint(base, r)))
 			}
 		} else if err := f.add(path, r.label); err != nil {

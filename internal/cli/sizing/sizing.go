@@ -53,14 +53,14 @@ type Needs struct {
 // Run estimates an all-pairs job.
 func Run(o spmd.Options, kernels []spmd.Kernel, n Nodes) (Needs, error) {
 	hints := hintsOf(kernels)
-	request := input.Request{Paths: o.Inputs, List: o.List, ListDir: o.ListDir, Extensions: hints.Extensions, Exclude: o.Output}
+	request := input.Request{Paths: o.Inputs, List: o.List, ListDir: o.ListDir, Extensions: hints.Extensions, Only: o.Extension, Omit: o.Exclude, Exclude: o.Output}
 	sizes, err := weights(request, o.SkipBad)
 	if err != nil {
 		return Needs{}, err
 	}
 	work := placement.Triangle(len(sizes))
 	if o.Against != nil {
-		references, err := weights(input.Request{Paths: o.Against, Extensions: hints.Extensions, Exclude: o.Output}, o.SkipBad)
+		references, err := weights(input.Request{Paths: o.Against, Extensions: hints.Extensions, Only: o.Extension, Omit: o.Exclude, Exclude: o.Output}, o.SkipBad)
 		if err != nil {
 			return Needs{}, err
 		}
