@@ -1,7 +1,8 @@
 // Package stage copies inputs from shared storage to a node's own.
 //
 // A copy that succeeds holds the file as it was listed, and one that fails
-// leaves nothing behind. The source is opened once, and read once in order.
+// leaves nothing behind. The source is opened once, and read in order: a second
+// time only if something touched it meanwhile.
 //
 // The package is exported for allpairs's own use and keeps working, but package
 // spmd is the supported API.
@@ -11,7 +12,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -82,7 +82,35 @@ type source interface {
 	Stat() (fs.FileInfo, error)
 }
 
+// transfer reads a source into dst. Only the change time betrays a writer that
+// restores the modification time, as cp -p does. A mere chmod or new hard link
+// moves it too, so a second, undisturbed reading decides.
 func transfer(ctx context.Context, dst io.Writer, src source, f input.File, l *Limiter) (Hash, error) {
+	hash, disturbed, err := readWatching(ctx, dst, src, f, l)
+	if err != nil || !disturbed {
+		return hash, err
+	}
+	again, disturbed, err := readWatching(ctx, io.Discard, src, f, l)
+	if err == nil && (disturbed || again != hash) {
+		err = &SourceError{errChanged}
+	}
+	return hash, err
+}
+
+// readWatching also reports whether the source's change time moved while it was read.
+func readWatching(ctx context.Context, dst io.Writer, src source, f input.File, l *Limiter) (hash Hash, disturbed bool, err error) {
+	before, err := changeTime(ctx, src, f)
+	if err != nil {
+		return hash, false, err
+	}
+	if hash, err = read(ctx, dst, src, f, l); err != nil {
+		return hash, false, err
+	}
+	after, err := changeTime(ctx, src, f)
+	return hash, after != before, err
+}
+
+func read(ctx context.Context, dst io.Writer, src source, f input.File, l *Limiter) (Hash, error) {
 	hash := xxh3.New()
 	pooled := buffers.Get().(*[readSize]byte)
 	defer buffers.Put(pooled)
@@ -107,21 +135,25 @@ func transfer(ctx context.Context, dst io.Writer, src source, f input.File, l *L
 			return Hash{}, err
 		}
 	}
-	return hash.Sum128().Bytes(), retry(ctx, func() error { return checkUnchanged(src, f) })
+	return hash.Sum128().Bytes(), nil
 }
 
-// checkUnchanged leaves out the change time, which a mere chmod or new hard
-// link moves, and compares whole seconds, which is all that some file systems
+// changeTime returns the source's change time, if its size and modification time
+// are as listed. It compares whole seconds, which is all that some file systems
 // tell a second host.
-func checkUnchanged(src source, f input.File) error {
-	info, err := src.Stat()
-	if err != nil {
-		return err
-	}
-	if info.Size() != f.Size || info.ModTime().Unix() != time.Unix(0, f.ModTime).Unix() {
-		return errChanged
-	}
-	return nil
+func changeTime(ctx context.Context, src source, f input.File) (changed syscall.Timespec, err error) {
+	err = retry(ctx, func() error {
+		info, err := src.Stat()
+		if err != nil {
+			return err
+		}
+		if info.Size() != f.Size || info.ModTime().Unix() != time.Unix(0, f.ModTime).Unix() {
+			return errChanged
+		}
+		changed = info.Sys().(*syscall.Stat_t).Ctim
+		return nil
+	})
+	return changed, err
 }
 
 var errChanged = errors.New("it changed after the job listed it; run again once nothing is writing to it")
@@ -144,15 +176,4 @@ func retry(ctx context.Context, step func() error) error {
 			return err
 		}
 	}
-}
-
-// Free returns the bytes that may still be written under dir, and whether they
-// would be held in memory.
-func Free(dir string) (bytes int64, inMemory bool, err error) {
-	const tmpfs = 0x01021994
-	var stat syscall.Statfs_t
-	if err := syscall.Statfs(dir, &stat); err != nil {
-		return 0, false, fmt.Errorf("free space in %s: %w", dir, err)
-	}
-	return int64(stat.Bavail) * stat.Bsize, stat.Type == tmpfs, nil
 }

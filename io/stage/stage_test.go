@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -74,6 +75,41 @@ func TestAChangedSourceLeavesNoCopy(t *testing.T) {
 		}
 		if _, err := os.Stat(dst); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("%s: the copy is left: %v", name, err)
+		}
+	}
+}
+
+// A meddled source has something done to its file after the first read.
+type meddled struct {
+	*os.File
+	meddle func()
+}
+
+func (m meddled) ReadAt(p []byte, offset int64) (int, error) {
+	defer m.meddle()
+	return m.File.ReadAt(p, offset)
+}
+
+func TestAWriterThatRestoresTheTimesIsSeen(t *testing.T) {
+	for _, overwrite := range []bool{true, false} {
+		f, data := listed(t, 2*readSize)
+		file, err := os.Open(f.Path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer file.Close()
+		meddle := sync.OnceFunc(func() {
+			if overwrite {
+				os.WriteFile(f.Path, make([]byte, len(data)), 0o666)
+			}
+			// The file system's clock is coarse.
+			for now := (syscall.Timespec{}); now.Nano() <= f.ChangeTime; now, _ = changeTime(t.Context(), file, f) {
+				os.Chtimes(f.Path, time.Time{}, time.Unix(0, f.ModTime))
+			}
+		})
+		hash, err := transfer(t.Context(), io.Discard, meddled{file, meddle}, f, nil)
+		if overwrite && !errors.Is(err, errChanged) || !overwrite && (err != nil || hash != xxh3.Hash128(data).Bytes()) {
+			t.Errorf("overwritten %v: got %x, %v", overwrite, hash, err)
 		}
 	}
 }
@@ -157,8 +193,8 @@ func TestFree(t *testing.T) {
 	if free, inMemory, err := Free("/dev/shm"); err != nil || free <= 0 || !inMemory {
 		t.Errorf("/dev/shm: %d, %v, %v", free, inMemory, err)
 	}
-	if free, inMemory, err := Free("/proc"); err != nil || free != 0 || inMemory {
-		t.Errorf("/proc: %d, %v, %v", free, inMemory, err)
+	if free, inMemory, err := Free("/proc"); err != nil || free != math.MaxInt64 || inMemory {
+		t.Errorf("/proc, which reports no size: %d, %v, %v", free, inMemory, err)
 	}
 	if _, _, err := Free(filepath.Join(t.TempDir(), "absent")); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing folder: %v", err)
