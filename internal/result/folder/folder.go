@@ -14,8 +14,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"allpairs/internal/result/record"
 	"allpairs/internal/sys/exit"
 )
@@ -68,12 +66,11 @@ func Open(dir string, c Claim) (*Folder, error) {
 	if err != nil {
 		return nil, exit.Refuse(fmt.Errorf("cannot write to the output folder: %w; choose another with -o", err))
 	}
-	err = unix.Flock(int(f.lock.Fd()), unix.LOCK_EX|unix.LOCK_NB)
-	if errors.Is(err, unix.EWOULDBLOCK) {
+	switch err := lock(f.lock); {
+	case errors.Is(err, errInUse):
 		f.Close()
 		return nil, exit.Refuse(fmt.Errorf("%s is in use by another job; wait for it to end, or choose another folder with -o", dir))
-	}
-	if err != nil {
+	case err != nil:
 		f.Warning = fmt.Sprintf("the file system of %s has no locks, so start no second job on it while this one runs", dir)
 	}
 	if err = f.read(); err == nil {

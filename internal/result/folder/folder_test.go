@@ -2,12 +2,14 @@ package folder
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"allpairs/internal/sys/exit"
+	"allpairs/internal/test/testbed"
 )
 
 // anyJob has whatever settings the folder has.
@@ -39,6 +41,37 @@ func TestOneJobAtATime(t *testing.T) {
 	refused(t, err, "in use")
 	first.Close()
 	open(t, dir)
+}
+
+// Another process must do the asking, because fcntl locks never conflict within one.
+func TestBothKindsOfLockAreTakenAndObeyed(t *testing.T) {
+	for _, kind := range []string{"flock", "lockf"} {
+		dir := t.TempDir()
+		holder := func() *exec.Cmd {
+			return testbed.Command(t, testbed.Python(t), "-c", `import fcntl, sys
+file = open(sys.argv[1], "a")
+fcntl.`+kind+`(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+print("held", flush=True)
+sys.stdin.read()`, filepath.Join(dir, lockName))
+		}
+		ours := open(t, dir)
+		if r := testbed.Run(t, holder()); !strings.Contains(r.Stderr, "BlockingIOError") {
+			t.Errorf("%s while a job has the folder: %+v", kind, r)
+		}
+		ours.Close()
+
+		other := holder()
+		release, _ := other.StdinPipe()
+		held, _ := other.StdoutPipe()
+		if err := other.Start(); err != nil {
+			t.Fatal(err)
+		}
+		held.Read(make([]byte, 1))
+		_, err := Open(dir, anyJob)
+		refused(t, err, "in use")
+		release.Close()
+		other.Wait()
+	}
 }
 
 func TestEachDifferenceIsNamed(t *testing.T) {
