@@ -11,11 +11,11 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
-	"github.com/google/renameio/v2"
 
 	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
 	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/outfile"
 	"allpairs/io/matrix"
 	"allpairs/spmd/comm"
 )
@@ -74,7 +74,7 @@ func writeTable(dir outputDir, tasks []task) error {
 		}
 		table = fmt.Appendf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", matrix.Cell(t.Label), status, attempt, matrix.Cell(t.file.Path), output, message)
 	}
-	return renameio.WriteFile(dir.path(tableFile), table, 0o666)
+	return outfile.WriteBytes(dir.path(tableFile), table)
 }
 
 // firstFailures describes the first few failed tasks, each on a new line.

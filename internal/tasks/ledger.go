@@ -9,9 +9,8 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/google/renameio/v2"
-
 	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/outfile"
 )
 
 // The ledger is lines of text, each a CRC-32 in hexadecimal, a space and a JSON
@@ -112,7 +111,7 @@ func createLedger(path string, entries []entry) (*ledger, error) {
 	for _, e := range entries {
 		text = appendLine(text, e)
 	}
-	if err := renameio.WriteFile(path, text, 0o666); err != nil {
+	if err := outfile.WriteBytes(path, text); err != nil {
 		return nil, err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)

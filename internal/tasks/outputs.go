@@ -19,7 +19,7 @@ type outputDir string
 
 func (d outputDir) path(name string) string { return string(d) + "/" + name }
 
-// publish moves a task's outputs from scratch into place: the file stdout, and
+// publish copies a task's outputs from scratch into place: the file stdout, and
 // the folder out unless that is "". Each appears whole, and stdout comes last.
 func (d outputDir) publish(ctx context.Context, name, stdout, out string) (outputSize, error) {
 	info, err := os.Stat(stdout)
@@ -40,7 +40,7 @@ func (d outputDir) publish(ctx context.Context, name, stdout, out string) (outpu
 	moves = append(moves, move{stdout, d.incoming(), d.path(name + stdoutSuffix)})
 
 	for _, m := range moves {
-		if err := transfer(ctx, m.from, m.via); err != nil {
+		if err := copyTree(ctx, m.from, m.via); err != nil {
 			rank.RemoveAll(m.via) // or it would keep a full disk full
 			return made, err
 		}
@@ -61,27 +61,8 @@ func (d outputDir) publish(ctx context.Context, name, stdout, out string) (outpu
 // incoming returns an unused path on the output folder's file system.
 func (d outputDir) incoming() string { return d.path(incomingDir + "/" + rand.Text()) }
 
-// transfer moves a file or folder, to another file system if need be, and has it on disk when it returns.
-func transfer(ctx context.Context, from, to string) error {
-	err := os.Rename(from, to)
-	if errors.Is(err, syscall.EXDEV) {
-		return copyTree(ctx, from, to)
-	}
-	if err != nil {
-		return err
-	}
-	return filepath.WalkDir(to, func(path string, e fs.DirEntry, err error) error {
-		if err != nil || !e.Type().IsRegular() {
-			return err
-		}
-		f, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		return errors.Join(f.Sync(), f.Close())
-	})
-}
-
+// copyTree copies a file or folder, and has it on disk when it returns. Renaming
+// would keep the group and ACL of scratch, instead of taking the output folder's.
 func copyTree(ctx context.Context, from, to string) error {
 	return filepath.WalkDir(from, func(path string, e fs.DirEntry, err error) error {
 		if err != nil {

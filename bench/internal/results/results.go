@@ -14,11 +14,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
 	"allpairs/bench/internal/chart"
 	"allpairs/bench/internal/job"
 	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/outfile"
 )
 
 // Setup is what every experiment needs.
@@ -134,5 +133,5 @@ func (s *Session) Save(f Findings) error {
 }
 
 func (s *Session) write(suffix string, content []byte) error {
-	return renameio.WriteFile(filepath.Join(s.Dir, s.name+suffix), content, 0o666)
+	return outfile.WriteBytes(filepath.Join(s.Dir, s.name+suffix), content)
 }

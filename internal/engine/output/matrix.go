@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/dustin/go-humanize"
-	"github.com/google/renameio/v2"
 
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
@@ -16,6 +15,7 @@ import (
 	"allpairs/internal/rank/budget"
 	"allpairs/internal/result/record"
 	"allpairs/internal/sys/exit"
+	"allpairs/internal/sys/outfile"
 	"allpairs/io/matrix"
 	"allpairs/io/stage"
 )
@@ -146,5 +146,5 @@ func (f *Folder) writeFailures(c catalog.Catalog, failures results.Failures) err
 	}
 	f.failure = fmt.Errorf("%s\nSee %s. The other pairs are saved; to retry only these, run the same command again", text, path)
 	f.written = append(f.written, failuresFile)
-	return renameio.WriteFile(path, table, 0o666, renameio.WithTempDir(f.locked.Dir))
+	return outfile.WriteBytes(path, table)
 }

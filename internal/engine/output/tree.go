@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2"
-
 	"allpairs/cvtree/tree"
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
@@ -17,6 +15,7 @@ import (
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/budget"
 	"allpairs/internal/result/record"
+	"allpairs/internal/sys/outfile"
 )
 
 func (f *Folder) wantsTree(c catalog.Catalog) bool {
@@ -68,7 +67,7 @@ func (f *Folder) WriteTree(ctx context.Context, c catalog.Catalog, distances *Di
 			best = support.Tree()
 		}
 		f.written, f.replicates = append(f.written, treeFile), len(f.kernel.Replicates)
-		return renameio.WriteFile(filepath.Join(f.locked.Dir, treeFile), []byte(best.Newick()), 0o666)
+		return outfile.WriteBytes(filepath.Join(f.locked.Dir, treeFile), []byte(best.Newick()))
 	})
 }
 

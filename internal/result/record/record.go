@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
+	"allpairs/internal/sys/outfile"
 )
 
 // FileName is the record's name in an output folder. It is written last.
@@ -144,5 +144,5 @@ func WriteJSON[T any](path string, v *T) error {
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, append(text, '\n'), 0o666)
+	return outfile.WriteBytes(path, append(text, '\n'))
 }

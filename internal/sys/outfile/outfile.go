@@ -1,5 +1,5 @@
-// Package outfile writes large results atomically: a file gets its name only
-// once it is complete.
+// Package outfile writes results atomically: a file gets its name only once it
+// is complete. It grows in its own folder, whose group and ACL it thus takes.
 //
 // The hidden name under which a file grows is always the same, so that the
 // gigabytes of a killed writer go when the next one starts.
@@ -35,6 +35,9 @@ func Create(path string) (*File, error) {
 	if isStream(path) {
 		f.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	} else {
+		if target, err := filepath.EvalSymlinks(path); err == nil {
+			f.target = target
+		}
 		err = f.createHidden()
 	}
 	if err != nil {
@@ -72,6 +75,20 @@ func CheckNotInput(path string, inputs ...string) error {
 	return nil
 }
 
+// WriteBytes writes one of a job's own small files. It replaces a link of that
+// name, and leaves alone what the link leads to.
+func WriteBytes(path string, contents []byte) error {
+	f := &File{path: path, target: path}
+	if err := f.createHidden(); err != nil {
+		return f.explain(err)
+	}
+	defer f.Discard()
+	if _, err := f.Write(contents); err != nil {
+		return err
+	}
+	return Publish(f)
+}
+
 // isStream knows that /dev/stdout is one, even when it leads to a file.
 func isStream(path string) bool {
 	info, err := os.Stat(path)
@@ -79,9 +96,6 @@ func isStream(path string) bool {
 }
 
 func (f *File) createHidden() (err error) {
-	if target, err := filepath.EvalSymlinks(f.path); err == nil {
-		f.target = target
-	}
 	Sweep(f.target) // if it stays, the next line says so
 	if f.file, err = os.OpenFile(hiddenName(f.target), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 		return err
