@@ -37,7 +37,7 @@ func ScratchFolders() []string {
 	if job := os.Getenv("SLURM_JOB_ID"); job != "" {
 		byJob = "/lscratch/" + job
 	}
-	folders := []string{os.Getenv("SLURM_TMPDIR"), os.Getenv("LOCAL_SCRATCH"), byJob, os.Getenv("TMPDIR"), "/tmp"}
+	folders := []string{os.Getenv("SLURM_TMPDIR"), os.Getenv("LOCAL_SCRATCH"), byJob, os.Getenv("TMPDIR"), "/tmp", "/var/tmp"}
 	return slices.DeleteFunc(folders, func(dir string) bool { return dir == "" })
 }
 

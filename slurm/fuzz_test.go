@@ -19,7 +19,7 @@ func FuzzTimeLimit(f *testing.F) {
 		if err != nil || text == "" {
 			return
 		}
-		if strings.Trim(limit, "0123456789:-") != "" || notice < 40*time.Second || notice > 5*time.Minute {
+		if strings.Trim(limit, "0123456789:-") != "" || grace(notice) <= time.Minute || notice > 5*time.Minute {
 			t.Fatalf("got %q, with a warning %v before its end", limit, notice)
 		}
 		if !slurmTime.MatchString(limit) { // over a million hours, which is for sbatch to refuse

@@ -3,6 +3,7 @@ package slurm
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"text/template"
@@ -25,7 +26,7 @@ type Batch struct {
 
 	Options  []string // more options for sbatch, which override the others
 	Modules  []string
-	Plugin   string // for srun --mpi
+	Plugin   string // for srun --mpi, unless the job has only one rank
 	Requeues int    // the most times that the job starts again
 
 	Dir     string
@@ -37,27 +38,38 @@ type Batch struct {
 // count on that status either: once warned, anything but success is requeued.
 // squeue is asked so that a job that was cancelled stays cancelled.
 // Since Slurm 22.05 a step does not inherit the job's --cpus-per-task.
+// A job for one node counts its ranks when it starts, because options to sbatch
+// may have given it more. srun answers SIGTERM by killing the ranks, so scancel
+// first sends it to the ranks themselves.
 const script = `#!/bin/bash
 {{range .Directives}}#SBATCH {{.}}
 {{end -}}
-{{if gt .Scratch 0}}# Each node needs about {{size .Scratch}} of local scratch space.
+{{if gt .Scratch 0}}# Each node needs about {{size .Scratch}} of local scratch space. Where nodes have no disk, that counts as memory.
 {{end}}
 # If this was submitted from inside another job, forget that job's settings.
-unset PMI_{FD,RANK,SIZE} SLURM_{CPU_BIND,CPUS_PER_TASK,TRES_PER_TASK} SLURM_MEM_PER_{{if .MemoryPerCPU}}NODE{{else}}CPU{{end}}
+unset PMI_{FD,RANK,SIZE} PALS_RANKID SLURM_{CPU_BIND,CPUS_PER_TASK,TRES_PER_TASK}
+unset{{range .OtherMemory}} {{.}}{{end}}
 
 {{range .Modules}}module load {{quote .}} || exit
 {{end -}}
 cd {{quote .Dir}} || exit
 
-srun {{print "--mpi=" .Plugin | quote}} {{if .CPUs}}--cpus-per-task={{.CPUs}}{{else}}--cpu-bind=none{{end}} --export=ALL --kill-on-bad-exit=0 --wait=30 \
+{{if eq .Nodes 1 -}}
+# One rank needs no MPI.
+if [ "$SLURM_TASKS_PER_NODE" = 1 ]; then plugin=none; else plugin={{quote .Plugin}}; fi
+srun --mpi="$plugin"
+{{- else -}}
+srun {{print "--mpi=" .Plugin | quote}}
+{{- end}} {{if .CPUs}}--cpus-per-task={{.CPUs}}{{else}}--cpu-bind=none{{end}} --export=ALL --kill-on-bad-exit=0 --wait=30 \
    {{range .Command}} {{quote .}}{{end}} &
 step=$!
 
-# Shortly before the time limit, have the ranks checkpoint and stop.
+# Shortly before the time limit, have the ranks checkpoint and stop. End them if they take too long.
 warned=no
-trap 'warned=yes; kill -USR1 $step; (sleep {{.Grace}}; kill $step) &' USR1
+end_step() { sleep {{.Grace}}; scancel --signal=TERM "$SLURM_JOB_ID"; sleep 3; kill $step; }
+trap 'warned=yes; kill -USR1 $step; end_step &' USR1
+while kill -0 $step 2>/dev/null; do wait $step; done # each signal cuts a wait short
 wait $step; status=$?
-if [ $warned = yes ]; then wait $step; status=$?; fi
 
 # If the work was cut short, requeue to do the rest, at most {{.Requeues}} times.
 if [[ $status != 0 && ($status = 75 || $warned = yes) && ${SLURM_RESTART_COUNT:-0} -lt {{.Requeues}} ]]; then
@@ -83,10 +95,9 @@ func (b Batch) Script() (string, error) {
 	var text strings.Builder
 	err = t.Execute(&text, struct {
 		Batch
-		Directives   []string
-		MemoryPerCPU bool
-		Grace        int
-	}{b, directives, b.asksMemoryPerCPU(), int(notice.Seconds()) * 3 / 4})
+		Directives, OtherMemory []string
+		Grace                   int
+	}{b, directives, b.otherMemoryVariables(), int(grace(notice).Seconds())})
 	return text.String(), err
 }
 
@@ -102,7 +113,7 @@ func (b Batch) directives(limit string, notice time.Duration) ([]string, error) 
 		}
 	}
 	options = append(options, fmt.Sprint("--nodes=", b.Nodes), "--ntasks-per-node=1", cpus)
-	if !b.asksMemoryPerCPU() {
+	if option, _ := b.memoryOption(); option == "--mem" {
 		options = append(options, "--mem="+slurmSize(b.Memory))
 	}
 	options = append(options, fmt.Sprint("--signal=B:USR1@", int(notice.Seconds())), "--requeue", "--open-mode=append")
@@ -117,10 +128,31 @@ func (b Batch) directives(limit string, notice time.Duration) ([]string, error) 
 	return options, nil
 }
 
-// asksMemoryPerCPU finds an option that some sites demand, and that sbatch
-// refuses beside --mem.
-func (b Batch) asksMemoryPerCPU() bool {
-	return slices.ContainsFunc(b.Options, func(o string) bool { return strings.HasPrefix(o, "--mem-per-cpu") })
+// memoryVariables has sbatch's ways to ask for memory, which exclude each other,
+// and the variable that each sets.
+var memoryVariables = map[string]string{
+	"--mem": "SLURM_MEM_PER_NODE", "--mem-per-cpu": "SLURM_MEM_PER_CPU", "--mem-per-gpu": "SLURM_MEM_PER_GPU",
+}
+
+// memoryOption returns the way in which the job asks for memory, and whether it
+// asks for all that a node has.
+func (b Batch) memoryOption() (option string, all bool) {
+	option, all = "--mem", b.Memory == 0
+	for _, o := range b.Options {
+		if name, size, _ := strings.Cut(strings.Replace(o, " ", "=", 1), "="); memoryVariables[name] != "" {
+			option, all = name, strings.Trim(size, "0KMGTkmgt") == ""
+		}
+	}
+	return option, all
+}
+
+// otherMemoryVariables lists those that Slurm does not set for this job, so that
+// any value is inherited. It sets none for a job that takes all memory.
+func (b Batch) otherMemoryVariables() []string {
+	option, all := b.memoryOption()
+	return slices.DeleteFunc(slices.Sorted(maps.Values(memoryVariables)), func(variable string) bool {
+		return !all && variable == memoryVariables[option]
+	})
 }
 
 // slurmSize rounds up to whole mebibytes or, from 10 GiB on, gibibytes.

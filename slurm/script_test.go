@@ -12,7 +12,7 @@ import (
 )
 
 // play runs b's script in bash. In place of Slurm's programs, srun runs its
-// command, squeue prints $STATE, and scontrol prints its arguments.
+// command, squeue prints $STATE, scontrol prints its arguments, and scancel notes them.
 func play(t *testing.T, b Batch, env ...string) testbed.Result {
 	t.Helper()
 	text, err := b.Script()
@@ -24,6 +24,7 @@ func play(t *testing.T, b Batch, env ...string) testbed.Result {
 		"srun":     `while [[ $1 = -* ]]; do shift; done; exec "$@"`,
 		"squeue":   `echo "${STATE:-RUNNING}"`,
 		"scontrol": `echo "$@"`,
+		"scancel":  `echo scancel "$@" >&2`,
 		"sleep":    `[ "$HANGS" ] || kill -KILL $PPID`, // the grace ends at once, or never
 		"module":   `printf '%s\0' "$2"`,
 	} {
@@ -68,6 +69,7 @@ func TestRequeueing(t *testing.T) {
 		"ranks signalled":        {job: "exit 75", status: 75, requeued: true},
 		"warned":                 {job: warned("exit 75"), status: 75, requeued: true},
 		"warned, status lost":    {job: warned("exit 143"), status: 143, requeued: true},
+		"warned twice":           {job: warned(`trap "exit 0" USR1; kill -USR1 $PPID`)},
 		"warned, and finished":   {job: warned("exit 0")},
 		"warned, and hangs":      {job: warned(":"), env: "HANGS=yes", status: 143, requeued: true},
 		"one more attempt":       {job: "exit 75", env: "SLURM_RESTART_COUNT=2", status: 75, requeued: true},
@@ -75,8 +77,29 @@ func TestRequeueing(t *testing.T) {
 		"cancelled by its owner": {job: "exit 75", env: "STATE=COMPLETING", status: 75},
 	} {
 		r := play(t, Batch{Requeues: 3, Dir: "/", Command: []string{"bash", "-c", c.job}}, c.env)
-		if r.Status != c.status || (r.Stdout == "requeue 7\n") != c.requeued {
+		if r.Status != c.status || (r.Stdout == "requeue 7\n") != c.requeued ||
+			strings.Contains(r.Stderr, "scancel --signal=TERM 7") != (c.env == "HANGS=yes") {
 			t.Errorf("%s: %+v", name, r)
+		}
+	}
+}
+
+func TestOnlyTheJobsOwnMemoryVariableIsKept(t *testing.T) {
+	for _, c := range []struct {
+		memory       int64
+		option, kept string
+	}{
+		{1 << 30, "--mem-bind=local", "NODE"},
+		{0, "--mem-bind=local", ""},
+		{0, "--mem 4G", "NODE"},
+		{1 << 30, "--mem=0G", ""},
+		{0, "--mem-per-cpu=100", "CPU"},
+		{1 << 30, "--mem-per-gpu=10G", "GPU"},
+	} {
+		b := Batch{Memory: c.memory, Options: []string{c.option}, Dir: "/",
+			Command: []string{"bash", "-c", `printf %s "$SLURM_MEM_PER_NODE$SLURM_MEM_PER_CPU$SLURM_MEM_PER_GPU"`}}
+		if r := play(t, b, "SLURM_MEM_PER_NODE=NODE", "SLURM_MEM_PER_CPU=CPU", "SLURM_MEM_PER_GPU=GPU"); r.Stdout != c.kept {
+			t.Errorf("%+v: %+v", c, r)
 		}
 	}
 }
@@ -87,7 +110,9 @@ func TestTimeLimits(t *testing.T) {
 		notice time.Duration
 	}{
 		"":        {"", 2 * time.Minute},
-		"2":       {"2", 40 * time.Second},
+		"2":       {"2", 75 * time.Second},
+		"5m":      {"0:05:00", 100 * time.Second},
+		"6":       {"6", 2 * time.Minute},
 		"40:00":   {"40:00", 2 * time.Minute},
 		"1:20:00": {"1:20:00", 4 * time.Minute},
 		"0-1":     {"0-1", 3 * time.Minute},

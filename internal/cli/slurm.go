@@ -37,7 +37,8 @@ Examples:
 			&cli.StringFlag{Name: "partition", Aliases: []string{"p"}, Usage: "the partition's `NAME`"},
 			&cli.StringFlag{Name: "account", Aliases: []string{"A"}, Usage: "the `NAME` of the account to charge"},
 			&cli.StringSliceFlag{Name: "module", KeepSpace: true, Usage: "load the module `NAME` first; may be repeated"},
-			&cli.StringFlag{Name: "mpi", Value: "pmix", Usage: "srun's `PLUGIN`: pmix for Open MPI, pmi2 for MPICH and Intel MPI"},
+			&cli.StringFlag{Name: "mpi", Value: "pmix", Usage: "srun's `PLUGIN`: pmix for Open MPI, pmi2 for MPICH and Intel MPI, cray_shasta for Cray's. " +
+				"The default gives way to pmi2 if srun --mpi=list lacks it, and one node uses none"},
 			&cli.IntFlag{Name: "cpus", DefaultText: "the job's --threads, or whole nodes", Usage: "ask for `N` CPUs on each node"},
 			&cli.StringFlag{Name: "mem", DefaultText: "estimated", Usage: "ask for `SIZE` of memory on each node, in MiB if it has no unit; the inputs then need not exist yet"},
 			&cli.StringFlag{Name: "job-name", Aliases: []string{"J"}, Value: "allpairs", Usage: "the job's `NAME`"},
@@ -102,6 +103,11 @@ func slurmBatch(c *cli.Context) (b slurm.Batch, err error) {
 	b.CPUs, b.Memory = f.bounded("cpus", maxThreads), parsed(f, "mem", parseSlurmMemory)
 	if f.err != nil {
 		return b, f.err
+	}
+	if b.Nodes > 1 {
+		if b.Plugin, err = choosePlugin(c); err != nil {
+			return b, err
+		}
 	}
 	if b.Dir, err = os.Getwd(); err != nil {
 		return b, err

@@ -31,6 +31,8 @@ func TestSlurm(t *testing.T) {
 		"a killed rank":              slurmEndsWhenARankIsKilled,
 		"mpirun inside a job":        slurmLetsMPIRunLaunch,
 		"submitted from a job":       slurmForgetsTheSubmittingJob,
+		"inherited memory":           slurmForgetsInheritedMemory,
+		"no pmix plugin":             slurmAvoidsAMissingPlugin,
 		"bench scaling":              slurmRunsBenchScaling,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, cluster) })

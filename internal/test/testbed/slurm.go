@@ -8,12 +8,17 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
 
 //go:embed slurm.sh
 var startSlurm string
+
+// An empty configuration keeps every test away from the machine's own Slurm, and
+// stops Slurm's programs from looking for one on the network.
+func init() { os.Setenv("SLURM_CONF", os.DevNull) }
 
 // A Cluster is a real Slurm with eight virtual nodes, n1 to n8, each with four
 // CPUs and 4,000 MiB. It has a network of its own, with nothing but loopback.
@@ -69,6 +74,25 @@ func (c *Cluster) Command(t testing.TB, program string, args ...string) *exec.Cm
 		"SLURM_CONF="+filepath.Join(c.dir, "slurm.conf"), "TMPDIR="+filepath.Join(c.dir, "scratch"),
 		"OMPI_MCA_btl=self,tcp", "OMPI_MCA_btl_tcp_if_include=lo")
 	return cmd
+}
+
+// WithoutPlugin returns a variable that hides the plugins whose names begin with
+// prefix from Slurm's commands, and from the jobs that those submit.
+func (c *Cluster) WithoutPlugin(t testing.TB, prefix string) string {
+	t.Helper()
+	config := Succeed(t, c.Command(t, "scontrol", "show", "config")).Stdout
+	plugins, _ := filepath.Glob(regexp.MustCompile(`PluginDir += (\S+)`).FindStringSubmatch(config)[1] + "/*.so")
+	dir := t.TempDir()
+	for _, plugin := range plugins {
+		if name := filepath.Base(plugin); !strings.HasPrefix(name, prefix) {
+			os.Symlink(plugin, filepath.Join(dir, name))
+		}
+	}
+	path := filepath.Join(dir, "slurm.conf")
+	if err := os.WriteFile(path, fmt.Appendf(nil, "Include %s/slurm.conf\nPluginDir=%s\n", c.dir, dir), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return "SLURM_CONF=" + path
 }
 
 // Job returns one of the fields that scontrol shows for a job, such as JobState.
