@@ -34,14 +34,34 @@ func (p *process) runLaunched(ctx context.Context, launch mpi.Launch) error {
 	if err != nil && launch.DropsStatusAfterSignal() {
 		abortIfSignalled(ctx, c, exit.Status(err))
 	}
-	return cmp.Or(err, c.Close())
+	return cmp.Or(err, exit.Report(p.Log, p.nameHosts(c.Close())))
 }
+
+// nameHosts adds the hosts to the error of a damaged message, since MPI knows only ranks.
+func (p *process) nameHosts(err error) error {
+	damage, ok := errors.AsType[interface {
+		error
+		Ranks() (from, to int)
+	}](err)
+	if !ok {
+		return err
+	}
+	from, to := damage.Ranks()
+	if min(from, to) < 0 || max(from, to) >= len(p.members) {
+		return err
+	}
+	return fmt.Errorf("between %s and %s: %w", p.members[from].Host, p.members[to].Host, err)
+}
+
+// lastWords is how long a launcher gets to pass on a message before Abort.
+const lastWords = 200 * time.Millisecond
 
 // abortIfSignalled keeps a job that a signal cut short from passing for a success.
 func abortIfSignalled(ctx context.Context, c *mpi.Comm, status int) {
-	signalled, _ := comm.Collect(c, 0, errors.Is(context.Cause(ctx), errSignal))
-	if slices.Contains(signalled, true) {
-		time.Sleep(200 * time.Millisecond) // for the launcher to pass on the last message
+	mine := errors.Is(context.Cause(ctx), errSignal)
+	signalled, err := comm.Collect(c, 0, mine)
+	if slices.Contains(signalled, true) || err != nil && mine {
+		time.Sleep(lastWords)
 		c.Abort(status)
 	}
 }

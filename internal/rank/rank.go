@@ -16,6 +16,7 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"allpairs/internal/rank/clock"
 	"allpairs/internal/rank/progress"
@@ -74,6 +75,7 @@ type process struct {
 	body     Body
 	declined error     // in place of a body
 	mpi      *mpi.Comm // nil without a launcher
+	members  []Member  // under a launcher, once the ranks have met
 	heap     heapLimit
 	aborted  atomic.Bool
 
@@ -115,6 +117,7 @@ func (p *process) runRank(ctx context.Context, c transport) error {
 			return err
 		}
 		if rt.Launched {
+			p.members = rt.Members
 			// With no spare, each MPI call would queue behind the workers for
 			// milliseconds. With many, the collector would take other ranks' CPUs.
 			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(rt.Self().Threads + 1))
@@ -129,7 +132,7 @@ func (p *process) runRank(ctx context.Context, c transport) error {
 	if lost != nil {
 		return p.abort(c, cmp.Or(err, lost))
 	}
-	return exit.Report(rt.Log, comm.Agree(c, err))
+	return exit.Report(rt.Log, p.nameHosts(comm.Agree(c, err)))
 }
 
 // abort ends a job whose ranks can no longer talk.
@@ -138,7 +141,10 @@ func (p *process) abort(c transport, err error) error {
 	if p.aborted.Swap(true) {
 		log = io.Discard
 	}
-	err = exit.Report(log, fmt.Errorf("rank %d: %w", c.Rank(), err))
+	err = exit.Report(log, fmt.Errorf("rank %d: %w", c.Rank(), p.nameHosts(err)))
+	if p.mpi != nil {
+		time.Sleep(lastWords)
+	}
 	c.Abort(exit.Status(err))
 	return err
 }

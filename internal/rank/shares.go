@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"os"
 
 	"allpairs/spmd/comm"
 )
@@ -98,8 +99,14 @@ func (c sharers) bindingWarning(surveys []survey) []string {
 	for rank, s := range surveys {
 		mostlyIdle := len(c.cpus[s.Host.Kernel]) <= s.Reachable/2
 		if len(s.CPUs) < s.Reachable && (s.Threads > len(s.CPUs) || s.Threads == 0 && mostlyIdle) {
-			return []string{fmt.Sprintf("rank %d is bound to %d of the %d CPUs on %s; "+
-				"to use the rest, give mpirun --bind-to none, or srun --cpus-per-task", rank, len(s.CPUs), s.Reachable, s.Host.Name)}
+			remedy := "give mpirun --bind-to none, or srun --cpus-per-task"
+			for _, mvapich := range []string{"MV2_ENABLE_AFFINITY", "MVP_ENABLE_AFFINITY"} {
+				if cmp.Or(os.Getenv(mvapich), "0") != "0" {
+					remedy = "unset " + mvapich
+				}
+			}
+			return []string{fmt.Sprintf("rank %d is bound to %d of the %d CPUs on %s; to use the rest, %s",
+				rank, len(s.CPUs), s.Reachable, s.Host.Name, remedy)}
 		}
 	}
 	return nil

@@ -17,7 +17,8 @@ var ErrOutOfStep = errors.New("the ranks are out of step")
 // Each rank makes one call at a time, from any goroutine. Bcast, Gather and
 // Alltoall are collective: all ranks call them in the same order. Waiting does
 // not spin, and messages may have any length. Any error but ErrOutOfStep means
-// that the job is broken: the caller must Abort.
+// that the job is broken: the caller must Abort. Data that were damaged on the
+// way give such an error, and are never returned.
 type Comm interface {
 	Rank() int
 	Size() int

@@ -1,8 +1,10 @@
 package mpi
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
+	"maps"
 	"slices"
 	"unsafe"
 
@@ -14,6 +16,7 @@ import (
 // Alltoall goes in rounds of MPI_Ialltoallw, each with one message between any
 // two ranks. A datatype lists where a message's pieces lie, so nothing is packed
 // here. A large piece travels alone, which lets the library use one copy or RDMA.
+// The last piece between two ranks is the checksum of the others.
 const (
 	bundleBytes  = 64 << 10 // the most in a message of several pieces
 	roundsAtOnce = 64
@@ -53,45 +56,85 @@ func (s schedule) rounds() (n int) {
 
 // digest sums a hash of each parcel's route, place in line and length.
 func (c *Comm) digest(parcels []comm.Parcel, sending bool) (sum uint64) {
-	places := make([]int, c.size)
-	var text []byte
+	places := make([]uint64, c.size)
 	for _, p := range parcels {
-		from, to := p.Peer, c.rank
-		if sending {
-			from, to = to, from
-		}
-		text = text[:0]
-		for _, n := range [...]int{from, to, places[p.Peer], len(p.Data)} {
-			text = binary.AppendUvarint(text, uint64(n))
-		}
-		sum += xxh3.Hash(text)
+		from, to := c.route(p.Peer, sending)
+		sum += checksum(from, to, places[p.Peer], uint64(len(p.Data)))
 		places[p.Peer]++
 	}
 	return sum
 }
 
+func (c *Comm) route(peer int, sending bool) (from, to uint64) {
+	if sending {
+		return uint64(c.rank), uint64(peer)
+	}
+	return uint64(peer), uint64(c.rank)
+}
+
+// checksums returns a parcel for each peer that has any, with the checksum of all of them.
+func (c *Comm) checksums(parcels []comm.Parcel, sending bool) []comm.Parcel {
+	sums := map[int]uint64{}
+	var hash uint64
+	for i, p := range parcels {
+		// An item often goes to several peers, and is hashed once.
+		if i == 0 || unsafe.SliceData(p.Data) != unsafe.SliceData(parcels[i-1].Data) || len(p.Data) != len(parcels[i-1].Data) {
+			hash = xxh3.Hash(p.Data)
+		}
+		sums[p.Peer] = checksum(sums[p.Peer], hash)
+	}
+	return forEachPeer(parcels, func(peer int) uint64 {
+		from, to := c.route(peer, sending)
+		return checksum(c.alltoalls, from, to, sums[peer])
+	})
+}
+
+// forEachPeer returns a parcel of one number for each peer that has any, in order of rank.
+func forEachPeer(parcels []comm.Parcel, number func(peer int) uint64) (each []comm.Parcel) {
+	peers := map[int]bool{}
+	for _, p := range parcels {
+		peers[p.Peer] = true
+	}
+	for _, peer := range slices.Sorted(maps.Keys(peers)) {
+		each = append(each, comm.Parcel{Peer: peer, Data: binary.LittleEndian.AppendUint64(nil, number(peer))})
+	}
+	return each
+}
+
 func (c *Comm) Alltoall(send, recv []comm.Parcel) error {
-	out, in := c.schedule(send), c.schedule(recv)
-	mine := header{call: alltoall, length: out.rounds(), digest: c.digest(send, true) - c.digest(recv, false)}
-	return c.do(func() error {
-		headers, err := c.enter(mine)
-		if err != nil {
-			return err
-		}
-		rounds, balance := 0, uint64(0)
-		for _, h := range headers {
-			rounds, balance = max(rounds, h.length), balance+h.digest
-		}
-		if balance != 0 { // MPI would leave a buffer part filled, and say nothing
-			return errors.New("a rank expected other parcels than were sent")
-		}
-		for first := 0; first < rounds; first += roundsAtOnce {
-			if err := c.exchange(out, in, first, min(first+roundsAtOnce, rounds)); err != nil {
+	return c.carry(func() error {
+		claimed := forEachPeer(recv, func(int) uint64 { return 0 })
+		out, in := c.schedule(slices.Concat(send, c.checksums(send, true))), c.schedule(slices.Concat(recv, claimed))
+		mine := header{call: alltoall, length: out.rounds(), digest: c.digest(send, true) - c.digest(recv, false)}
+		return c.meet(mine, func(headers []header) error {
+			if err := c.exchangeAll(out, in, headers); err != nil {
 				return err
 			}
-		}
-		return nil
+			for i, actual := range c.checksums(recv, false) {
+				if !bytes.Equal(actual.Data, claimed[i].Data) {
+					c.noteDamage(actual.Peer)
+				}
+			}
+			c.alltoalls++
+			return nil
+		})
 	})
+}
+
+func (c *Comm) exchangeAll(out, in schedule, headers []header) error {
+	rounds, balance := 0, uint64(0)
+	for _, h := range headers {
+		rounds, balance = max(rounds, h.length), balance+h.digest
+	}
+	if balance != 0 { // MPI would leave a buffer part filled, and say nothing
+		return errors.New("a rank expected other parcels than were sent")
+	}
+	for first := 0; first < rounds; first += roundsAtOnce {
+		if err := c.exchange(out, in, first, min(first+roundsAtOnce, rounds)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // exchange runs some rounds side by side.

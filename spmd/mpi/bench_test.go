@@ -93,7 +93,7 @@ func (c *Comm) sendPlainly(send, recv []comm.Parcel) error {
 			}
 			defer c.release(r)
 			requests = append(requests, r)
-			if err := c.begin(r, name, pin(r, p.Data), uintptr(len(p.Data)), c.lib.byteType, uintptr(p.Peer), tag, c.lib.world); err != nil {
+			if err := c.begin(r, name, pin(r, p.Data), uintptr(len(p.Data)), c.lib.byteType, uintptr(p.Peer), 0, c.lib.world); err != nil {
 				return err
 			}
 		}

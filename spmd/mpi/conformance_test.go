@@ -237,6 +237,13 @@ func checkMismatch(c transport) error {
 // program, which run the same test and find themselves launched.
 // Each leaves a file when it has passed, because their output is interleaved.
 func onRanks(t *testing.T, ranks int, body func(testing.TB, *Comm)) {
+	onRanksWith(t, ranks, func(testing.TB, testbed.MPI) string { return "" }, body)
+}
+
+const libraryVariable = "ALLPAIRS_TEST_LIBRARY"
+
+// onRanksWith is onRanks with a choice of library.
+func onRanksWith(t *testing.T, ranks int, library func(testing.TB, testbed.MPI) string, body func(testing.TB, *Comm)) {
 	const passedDir = "ALLPAIRS_TEST_PASSED"
 	if launch, launched := Detect(); launched {
 		if asRank(t, launch, body); !t.Failed() {
@@ -248,7 +255,7 @@ func onRanks(t *testing.T, ranks int, body func(testing.TB, *Comm)) {
 	}
 	for _, family := range testbed.MPIFamilies() {
 		cmd, dir := testbed.MPIRerun(t, family, ranks), t.TempDir()
-		cmd.Env = append(cmd.Environ(), passedDir+"="+dir)
+		cmd.Env = append(cmd.Environ(), passedDir+"="+dir, libraryVariable+"="+library(t, family))
 		r := testbed.Succeed(t, cmd)
 		if passed, _ := os.ReadDir(dir); len(passed) != ranks {
 			t.Errorf("%s: %d of %d ranks passed:\n%s%s", family, len(passed), ranks, r.Stdout, r.Stderr)
@@ -257,7 +264,7 @@ func onRanks(t *testing.T, ranks int, body func(testing.TB, *Comm)) {
 }
 
 func asRank(t testing.TB, launch Launch, body func(testing.TB, *Comm)) {
-	c, err := Open(launch, Options{Patience: 2 * time.Minute})
+	c, err := Open(launch, Options{Library: os.Getenv(libraryVariable), Patience: 2 * time.Minute})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,6 +3,7 @@ package mpi
 import (
 	"os"
 	"strconv"
+	"strings"
 )
 
 // A Launch is what a launcher has told this process through its environment.
@@ -16,6 +17,7 @@ type Launch struct {
 	rank     int
 	size     int      // zero if the launcher does not say
 	families []family // that suit it, best first
+	only     bool     // no library of another family can join, even if the user names it
 	slurm    bool
 }
 
@@ -40,14 +42,31 @@ func detect(getenv func(string) string) (Launch, bool) {
 			rank: number("SLURM_PROCID"), LocalRank: number("SLURM_LOCALID")}, tasks > 1
 	}
 
+	// Slurm's plugin for Cray's MPI sets the variables of Cray's launcher, PALS, and
+	// names the application JOB.STEP. PALS itself may have been started inside a step.
+	application := getenv("PALS_APID")
+	shasta := has("PALS_RANKID") && tasks > 0 && number("PALS_RANKID") == number("SLURM_PROCID") &&
+		(application == "" || strings.HasSuffix(application, "."+getenv("SLURM_STEP_ID")))
+
 	// Inside a Slurm job mpirun starts its helpers with srun, so it comes first.
 	switch {
 	case has("OMPI_COMM_WORLD_SIZE"):
-		return Launch{Name: "Open MPI's mpirun", families: []family{openMPI}, size: number("OMPI_COMM_WORLD_SIZE"),
+		return Launch{Name: "Open MPI's mpirun", families: []family{openMPI}, only: true, size: number("OMPI_COMM_WORLD_SIZE"),
 			rank: number("OMPI_COMM_WORLD_RANK"), LocalRank: number("OMPI_COMM_WORLD_LOCAL_RANK")}, true
-	case has("MPI_LOCALNRANKS"), has("PALS_RANKID"), has("PMI_SIZE") && number("PMI_SIZE") != tasks:
-		return Launch{Name: hydra, families: []family{mpich}, size: number("PMI_SIZE"),
-			rank: number("PMI_RANK", "PMI_ID", "PALS_RANKID"), LocalRank: number("MPI_LOCALRANKID", "PALS_LOCAL_RANKID")}, true
+	case has("MPI_LOCALNRANKS"):
+		return Launch{Name: hydra, families: []family{mpich}, only: true, size: number("PMI_SIZE"),
+			rank: number("PMI_RANK", "PMI_ID"), LocalRank: number("MPI_LOCALRANKID")}, true
+	case has("MV2_COMM_WORLD_SIZE"), has("MVP_COMM_WORLD_SIZE"):
+		return Launch{Name: "MVAPICH's mpirun_rsh", families: []family{mpich}, size: number("MV2_COMM_WORLD_SIZE", "MVP_COMM_WORLD_SIZE"),
+			rank:      number("MV2_COMM_WORLD_RANK", "MVP_COMM_WORLD_RANK"),
+			LocalRank: number("MV2_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_RANK")}, true
+	case shasta:
+		return srun("srun --mpi=cray_shasta", mpich)
+	case has("PALS_RANKID"):
+		return Launch{Name: "Cray's mpiexec", families: []family{mpich}, size: number("PMI_SIZE"),
+			rank: number("PALS_RANKID"), LocalRank: number("PALS_LOCAL_RANKID")}, true
+	case has("PMI_SIZE") && number("PMI_SIZE") != tasks:
+		return Launch{Name: pmiLauncher, families: []family{mpich, openMPI}, size: number("PMI_SIZE"), rank: number("PMI_RANK", "PMI_ID")}, true
 	case has("PMI_SIZE"):
 		return srun("srun --mpi=pmi2", mpich)
 	case has("PMIX_RANK") && tasks > 0:
@@ -60,9 +79,12 @@ func detect(getenv func(string) string) (Launch, bool) {
 
 // DropsStatusAfterSignal says whether, once it has passed on a signal, the
 // launcher may end with 0 whatever its ranks end with. It still heeds Abort.
-func (l Launch) DropsStatusAfterSignal() bool { return l.Name == hydra }
+func (l Launch) DropsStatusAfterSignal() bool { return l.Name == hydra || l.Name == pmiLauncher }
 
-const hydra = "MPICH's mpiexec"
+const (
+	hydra       = "MPICH's mpiexec"
+	pmiLauncher = "a PMI launcher" // such as Flux, or a relative of MPICH's
+)
 
 // fits says whether a library that reports this size has joined the launcher's
 // job. One that cannot makes each process rank 0 of 1, and reports no error.
@@ -71,9 +93,13 @@ func (l Launch) fits(size int) bool {
 }
 
 // remedy says how to get a library and a launcher that suit each other.
-func (l Launch) remedy() string {
+// lib is nil if none was loaded.
+func (l Launch) remedy(lib *library) string {
+	if l.slurm && lib != nil && strings.HasPrefix(lib.version, "Intel") {
+		return "use srun --mpi=pmi2, and set I_MPI_PMI_LIBRARY to the path of Slurm's libpmi2.so"
+	}
 	if l.slurm {
-		return "load your MPI module, and use srun --mpi=pmix for Open MPI or srun --mpi=pmi2 for MPICH and Intel MPI; " +
+		return "load your MPI module, and use srun --mpi=pmix for Open MPI, --mpi=pmi2 for MPICH and Intel MPI, or --mpi=cray_shasta for Cray's; " +
 			"--mpi-library FILE names a library that is not found, and --mpi-library none works alone, as in an interactive shell"
 	}
 	return "load the MPI module that this launcher belongs to on every node, or name its library with --mpi-library FILE"

@@ -15,11 +15,17 @@ func TestDetect(t *testing.T) {
 		"SLURM_STEP_NUM_TASKS=1 PMI_SIZE=1":  "",
 		"OMPI_COMM_WORLD_SIZE=4 OMPI_COMM_WORLD_RANK=3 PMIX_RANK=3 SLURM_STEP_NUM_TASKS=1": "Open MPI's mpirun, 3 of 4, [Open MPI]",
 		"PMI_SIZE=4 PMI_RANK=1 MPI_LOCALNRANKS=1 SLURM_STEP_NUM_TASKS=4":                   "MPICH's mpiexec, 1 of 4, [MPICH]",
-		"PMI_SIZE=4 PMI_RANK=1":                             "MPICH's mpiexec, 1 of 4, [MPICH]",
-		"PMI_SIZE=4 SLURM_PROCID=2 SLURM_STEP_NUM_TASKS=4":  "srun --mpi=pmi2, 2 of 4, [MPICH]",
-		"PMIX_RANK=2 SLURM_PROCID=2 SLURM_STEP_NUM_TASKS=4": "srun --mpi=pmix, 2 of 4, [Open MPI MPICH]",
-		"SLURM_STEP_NUM_TASKS=4":                            "srun, 0 of 4, []",
-		"PMIX_RANK=2":                                       "a PMIx launcher, 2 of 0, [Open MPI MPICH]",
+		"PMI_SIZE=4 PMI_RANK=1":                                                               "a PMI launcher, 1 of 4, [MPICH Open MPI]",
+		"MV2_COMM_WORLD_SIZE=4 MV2_COMM_WORLD_RANK=3 PMI_ID=3":                                "MVAPICH's mpirun_rsh, 3 of 4, [MPICH]",
+		"MVP_COMM_WORLD_SIZE=4 MVP_COMM_WORLD_RANK=3":                                         "MVAPICH's mpirun_rsh, 3 of 4, [MPICH]",
+		"PALS_RANKID=1 PMI_SIZE=4":                                                            "Cray's mpiexec, 1 of 4, [MPICH]",
+		"PALS_RANKID=1 PALS_APID=7.2 SLURM_PROCID=1 SLURM_STEP_ID=2 SLURM_STEP_NUM_TASKS=4":   "srun --mpi=cray_shasta, 1 of 4, [MPICH]",
+		"PALS_RANKID=0 PALS_APID=7.2 SLURM_PROCID=0 SLURM_STEP_ID=2 SLURM_STEP_NUM_TASKS=1":   "",
+		"PALS_RANKID=0 PALS_APID=9f-3a SLURM_PROCID=0 SLURM_STEP_ID=2 SLURM_STEP_NUM_TASKS=1": "Cray's mpiexec, 0 of 0, [MPICH]",
+		"PMI_SIZE=4 SLURM_PROCID=2 SLURM_STEP_NUM_TASKS=4":                                    "srun --mpi=pmi2, 2 of 4, [MPICH]",
+		"PMIX_RANK=2 SLURM_PROCID=2 SLURM_STEP_NUM_TASKS=4":                                   "srun --mpi=pmix, 2 of 4, [Open MPI MPICH]",
+		"SLURM_STEP_NUM_TASKS=4":                                                              "srun, 0 of 4, []",
+		"PMIX_RANK=2":                                                                         "a PMIx launcher, 2 of 0, [Open MPI MPICH]",
 	} {
 		variables, _ := url.ParseQuery(strings.ReplaceAll(env, " ", "&"))
 		got := ""

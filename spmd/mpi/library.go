@@ -34,7 +34,7 @@ type abi struct {
 	world, byteType, errorsReturn uintptr
 	anySource                     int
 	handleSize                    int // in bytes
-	sourceField                   int // which int of an MPI_Status is MPI_SOURCE
+	sourceField                   int // which int of an MPI_Status is MPI_SOURCE; the next is MPI_TAG
 }
 
 // A library is a loaded libmpi.
@@ -123,6 +123,8 @@ func load(path string, scope int) (*library, error) {
 	}
 	lib := &library{path: path, functions: map[string]uintptr{}}
 	switch {
+	case strings.HasPrefix(filepath.Base(path), "libmpi_abi."): // it may have its family's symbols, but has other handles
+		return nil, fmt.Errorf("%s has the standard interface of MPI 5, which allpairs cannot use; name the libmpi.so beside it", path)
 	case symbol("ompi_mpi_comm_world") != 0:
 		lib.abi = abi{openMPI, symbol("ompi_mpi_comm_world"), symbol("ompi_mpi_byte"), symbol("ompi_mpi_errors_return"), -1, 8, 0}
 	case symbol("MPIR_Dup_fn") != 0: // MPICH's mpi.h names it, so every relative exports it
@@ -157,7 +159,7 @@ func (l *library) readVersion() error {
 func (l *library) checkBefore(launch Launch) error {
 	launcher, _, _ := strings.Cut(os.Getenv("OMPI_VERSION"), ".") // set from version 5 on
 	switch {
-	case !launch.slurm && len(launch.families) == 1 && launch.families[0] != l.family:
+	case launch.only && launch.families[0] != l.family:
 		return fmt.Errorf("%s started this job, but %s is %s", launch.Name, l.path, l.version)
 	case launcher != "" && strings.HasPrefix(l.version, "Open MPI v4."):
 		return fmt.Errorf("the mpirun of Open MPI %s started this job, but %s is %s", launcher, l.path, l.version)

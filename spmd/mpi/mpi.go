@@ -4,7 +4,7 @@
 // Every foreign call is made on one OS thread. Between MPI_Init and
 // MPI_Finalize none of them blocks, so that waiting can sleep and give up. No
 // message is longer than 256 MiB, because counts have 32 bits and overflow
-// silently.
+// silently. Every message is verified against a checksum.
 //
 // It is exported for allpairs's own use and keeps working, but package spmd is
 // the supported API.
@@ -58,11 +58,19 @@ type Comm struct {
 	broken    error
 	outbox    []*request
 	abandoned []*request // unfinished when the job broke
+
+	// These count calls, and messages by peer, for their checksums.
+	entered, alltoalls uint64
+	sent, received     map[int]uint64
+
+	found  *damageError // by this rank
+	damage error        // that all ranks know of
 }
 
 // Open joins the job that launch describes. A process can do so only once.
 func Open(launch Launch, o Options) (*Comm, error) {
-	c := &Comm{patience: cmp.Or(o.Patience, 10*time.Minute), maxMessage: maxMessage, work: make(chan func())}
+	c := &Comm{patience: cmp.Or(o.Patience, 10*time.Minute), maxMessage: maxMessage, work: make(chan func()),
+		sent: map[int]uint64{}, received: map[int]uint64{}}
 	go c.serve()
 	err := c.within(c.patience, func() error { return c.start(launch, o) })
 	if errors.Is(err, errTimeout) {
@@ -78,9 +86,9 @@ func Open(launch Launch, o Options) (*Comm, error) {
 func (c *Comm) start(launch Launch, o Options) (err error) {
 	c.thread = unix.Gettid()
 	defer saveSignalHandlers()()
-	defer setLibraryDefaults()()
+	defer setLibraryVariables()()
 	defer hideDescriptors()
-	refuse := func(err error) error { return exit.Refuse(fmt.Errorf("%w; %s", err, launch.remedy())) }
+	refuse := func(err error) error { return exit.Refuse(fmt.Errorf("%w; %s", err, launch.remedy(c.lib))) }
 
 	if c.lib, err = findLibrary(launch, o.Library); err != nil {
 		return refuse(err)
@@ -145,12 +153,26 @@ func (c *Comm) do(f func() error) error {
 			c.broken = f()
 		}
 		err := c.broken
-		if errors.Is(err, comm.ErrOutOfStep) {
+		if errors.Is(err, comm.ErrOutOfStep) || err == c.damage {
 			c.broken = nil
 		}
 		result <- err
 	}
 	return <-result
+}
+
+// carry is do for a call that carries data, which fails once damage has been announced.
+func (c *Comm) carry(f func() error) error {
+	return c.do(func() error {
+		if c.damage != nil {
+			return c.damage
+		}
+		err := f()
+		if err == nil || errors.Is(err, comm.ErrOutOfStep) {
+			return cmp.Or(c.damage, err)
+		}
+		return err
+	})
 }
 
 var errTimeout = errors.New("the MPI library did not return")
@@ -183,16 +205,41 @@ func (c *Comm) CPU() time.Duration {
 // Close leaves the job. It is collective, and drops messages that were not taken.
 // A launcher may kill all ranks once one exits, so finish all output first.
 func (c *Comm) Close() error {
-	if err := c.do(c.drain); err != nil {
+	var lateDamage error
+	if err := c.do(func() (err error) {
+		if lateDamage, err = c.lastMeeting(); err != nil {
+			return err
+		}
+		return c.drain()
+	}); err != nil {
 		return err
 	}
 	defer close(c.work)
 	defer saveSignalHandlers()()
 	// All ranks have finished, so a Finalize that hangs loses nothing.
 	if err := c.within(exitTimeout, func() error { return c.lib.call("Finalize") }); !errors.Is(err, errTimeout) {
-		return err
+		return cmp.Or(lateDamage, err)
 	}
-	return nil
+	return lateDamage
+}
+
+// lastMeeting waits for all ranks to close, and returns any damage that comes to
+// light only now. That of this very meeting is known only to the rank that found it.
+func (c *Comm) lastMeeting() (damage, err error) {
+	known := c.damage != nil
+	for err = comm.ErrOutOfStep; errors.Is(err, comm.ErrOutOfStep); {
+		_, err = c.enter(header{call: closing})
+	}
+	switch {
+	case known:
+	case c.damage != nil && c.rank != 0:
+		damage = exit.Report(io.Discard, c.damage) // rank 0 prints it
+	case c.damage != nil:
+		damage = c.damage
+	case c.found != nil:
+		damage = c.found
+	}
+	return damage, err
 }
 
 // Abort asks the launcher to end every rank. It returns only if that fails.

@@ -25,30 +25,45 @@ func saveSignalHandlers() (restore func()) {
 	}
 }
 
-// setLibraryDefaults sets those of a library's variables that the user has
-// not, and returns a function that unsets them.
-//
-// RDMA drivers remember which pages lie behind a buffer, and watch libc to
-// learn when that changes. Go unmaps memory without libc, so a later message
-// would go to the old pages. Those caches must be off.
-func setLibraryDefaults() (restore func()) {
-	var set []string
-	for name, value := range map[string]string{
-		"UCX_RCACHE_ENABLE":           "n",
-		"UCX_IB_REG_METHODS":          "direct",
-		"UCX_WARN_UNUSED_ENV_VARS":    "n", // each version knows only some of these
-		"FI_MR_CACHE_MAX_COUNT":       "0",
-		"OMPI_MCA_mpi_leave_pinned":   "0",
-		"MV2_USE_LAZY_MEM_UNREGISTER": "0",
-	} {
+// libraryDefaults are the variables that are set for MPI_Init, unless the user has set them.
+var libraryDefaults = map[string]string{
+	// RDMA drivers remember which pages lie behind a buffer, and watch libc to
+	// learn when that changes. Go unmaps memory without libc, so a later message
+	// would go to the old pages, and fail its checksum. Those caches must be off.
+	"UCX_RCACHE_ENABLE":           "n",
+	"UCX_KNEM_RCACHE":             "n",
+	"UCX_IB_REG_METHODS":          "direct",
+	"UCX_WARN_UNUSED_ENV_VARS":    "n", // each version knows only some of these
+	"FI_MR_CACHE_MAX_COUNT":       "0",
+	"FI_EFA_MR_CACHE_ENABLE":      "0",
+	"FI_OPX_TID_DISABLE":          "1",
+	"OMPI_MCA_mpi_leave_pinned":   "0",
+	"MV2_USE_LAZY_MEM_UNREGISTER": "0",
+
+	// MVAPICH would bind the whole process to one core. Version 3 has the second name.
+	"MV2_ENABLE_AFFINITY": "0",
+	"MVP_ENABLE_AFFINITY": "0",
+}
+
+// setLibraryVariables sets the environment for MPI_Init, and returns a function
+// that puts it back, for the sake of the user's commands.
+func setLibraryVariables() (restore func()) {
+	var undo []func() error
+	for name, value := range libraryDefaults {
 		if _, given := os.LookupEnv(name); !given {
 			os.Setenv(name, value)
-			set = append(set, name)
+			undo = append(undo, func() error { return os.Unsetenv(name) })
 		}
 	}
+	// Sites set this for all jobs. Cray's MPI then aborts any program that is not linked with its GPU library.
+	const gpu = "MPICH_GPU_SUPPORT_ENABLED"
+	if value, given := os.LookupEnv(gpu); given {
+		os.Setenv(gpu, "0")
+		undo = append(undo, func() error { return os.Setenv(gpu, value) })
+	}
 	return func() {
-		for _, name := range set {
-			os.Unsetenv(name)
+		for _, f := range undo {
+			f()
 		}
 	}
 }

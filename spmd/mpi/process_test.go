@@ -48,7 +48,7 @@ func TestBuffersOutliveAWaitThatWasGivenUp(t *testing.T) {
 		c.within(patience, func() error {
 			c.patience = time.Millisecond
 			defer func() { c.patience = patience }()
-			return c.complete(r, transferSleep, "Irecv", address, 100, c.lib.byteType, 0, tag, c.lib.world)
+			return c.complete(r, transferSleep, "Irecv", address, 100, c.lib.byteType, 0, uintptr(tagFor(len("late")+checksumSize)), c.lib.world)
 		})
 		runtime.GC()
 		if alive.Value() == nil {

@@ -33,6 +33,9 @@ func TestSlurm(t *testing.T) {
 		"submitted from a job":       slurmForgetsTheSubmittingJob,
 		"inherited memory":           slurmForgetsInheritedMemory,
 		"no pmix plugin":             slurmAvoidsAMissingPlugin,
+		"Cray's plugin":              slurmIsRecognisedWithCraysPlugin,
+		"Intel MPI":                  slurmNamesIntelsVariable,
+		"a damaged message":          slurmFailsOnADamagedMessage,
 		"bench scaling":              slurmRunsBenchScaling,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, cluster) })

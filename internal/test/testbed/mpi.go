@@ -2,8 +2,10 @@ package testbed
 
 import (
 	"crypto/rand"
+	_ "embed"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -53,6 +55,21 @@ var mpiSettings = []string{
 	"OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
 	"OMPI_MCA_hwloc_base_binding_policy=none", "PRTE_MCA_hwloc_default_binding_policy=none",
 	"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_oob_tcp_if_include=lo", "UCX_TLS=self,sm",
+}
+
+//go:embed testdata/shim.c
+var shim string
+
+// MPIShim builds a library that wraps a family's real one, to damage messages and
+// to imitate other libraries. testdata/shim.c lists the variables that direct it.
+func MPIShim(t testing.TB, family MPI) string {
+	t.Helper()
+	Launcher(t, family)
+	path, wrapped := filepath.Join(t.TempDir(), "libshim.so"), map[MPI]string{OpenMPI: "libmpi.so.40", MPICH: "libmpich.so.12"}[family]
+	gcc := Command(t, Need(t, "gcc"), "-shared", "-fPIC", "-o", path, "-xc", "-", "-l:"+wrapped)
+	gcc.Stdin = strings.NewReader(shim)
+	Succeed(t, gcc)
+	return path
 }
 
 // Launcher returns the path of a family's mpirun.
