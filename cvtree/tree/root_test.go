@@ -171,6 +171,24 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestParseAll(t *testing.T) {
+	trees, err := ParseAll("[1] (a,b);\r\n\r\n[2] (c,\n'd;');(1:1,2:2.5,3);\x1a")
+	if err != nil || len(trees) != 3 || !slices.Equal(leafLabels(trees[1]), []string{"c", "d;"}) || len(trees[2].Leaves()) != 3 {
+		t.Errorf("got %v, %v", trees, err)
+	}
+	for bad, want := range map[string]string{
+		"(a,b);\n(c,d":                "line 2, column 5, the text ends",
+		"(a,b); done;":                `"done;" follows the semicolon`,
+		"(é,\n é coli,b);":            `line 2, column 4, "coli,b);" is out of place; a label with spaces needs single quotes`,
+		"((a:0,25,b:1,5):0,5,c:2,5);": `"0,25" seems to have a decimal comma`,
+		"(a:1,b:-1,5E-3);":            `"-1,5E-3" seems to have a decimal comma`,
+	} {
+		if _, err := ParseAll(bad); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v", bad, err)
+		}
+	}
+}
+
 func TestDeepTreeNeedsNoStack(t *testing.T) {
 	defer debug.SetMaxStack(debug.SetMaxStack(1 << 20))
 	const n = 50_000

@@ -8,11 +8,13 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 
+	"allpairs/internal/result/labels"
 	"allpairs/internal/result/protect"
 	"allpairs/internal/result/resultdir"
 	"allpairs/internal/sys/exit"
@@ -29,18 +31,21 @@ func exportCommand() *cli.Command {
 The pairs format has no header, and three columns: the row's label, the
 column's label and the value. --max-distance lists a symmetric pair once.
 --nearest lists each row's pairs, closest first. Both leave out NA.
+With exactly one label, a list has that label's pairs with all the others.
 
 Examples:
    allpairs export out -o distances.phylip
    allpairs export out --subset labels.txt -o part.tsv
    allpairs export out --max-distance 0.05 -o edges.tsv
-   allpairs export out --nearest 3`,
+   allpairs export out --nearest 3 --label Salmonella
+   allpairs export out --format phylip --safe-labels key.tsv -o infile`,
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Value: "-", Usage: "write to `FILE`, or into a folder that exists; - is standard output"},
 			&cli.StringFlag{Name: "format", DefaultText: "by the name of the file, else tsv", Usage: "`FORMAT` to write: tsv, phylip, npy or pairs"},
 			&cli.Float64Flag{Name: "max-distance", DefaultText: "no limit", Usage: "list only the pairs at a distance of `D` or less"},
 			&cli.Float64Flag{Name: "min-similarity", DefaultText: "no limit", Usage: "list only the pairs with a similarity of `S` or more"},
 			&cli.IntFlag{Name: "nearest", DefaultText: "all", Usage: "list only each file's `K` nearest neighbours"},
+			safeLabelsFlag(),
 		}, matrixFlags()...),
 		Action: export,
 	}
@@ -68,28 +73,65 @@ func export(c *cli.Context) error {
 	if err := checkOutputs(c, source, protect.Output{Path: path}); err != nil {
 		return err
 	}
-	m, err := openSubset(c, source)
+	m, wanted, err := openWithLabels(c, source)
 	if err != nil {
 		return err
 	}
 	defer m.Close()
+	part, err := partToExport(m, wanted, output)
+	if err != nil {
+		return err
+	}
+	layout, names := part.Layout, labels.Names(nil)
+	if c.IsSet("safe-labels") {
+		names = labels.SafeNames(slices.Concat(layout.Rows, layout.Cols))
+		layout.Rows, layout.Cols = names.Of(layout.Rows), names.Of(layout.Cols)
+	}
+	if side := output.SideFile(path, layout); side != "" && path != "-" {
+		if err := checkOutputs(c, source, protect.Output{Path: side}); err != nil {
+			return err
+		}
+	}
 
-	var sink matrix.Sink
 	ctx := c.Context
-	if path == "-" {
-		sink, err = output.Stream(c.App.Writer, m.Layout)
-	} else {
+	if path != "-" || c.IsSet("safe-labels") {
 		// So that Ctrl-C leaves no half-written file. A second one ends the program at once.
 		var stop func()
 		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		context.AfterFunc(ctx, stop)
-		sink, err = output.Create(path, m.Layout)
 	}
-	if err != nil {
-		return exit.Refuse(err)
+	err = withKey(c, names, func() error {
+		sink, err := createSink(c, output, path, layout)
+		if err != nil {
+			return exit.Refuse(err)
+		}
+		return part.Write(ctx, sink)
+	})
+	if why := part.WhyEmpty(); err == nil && why != "" {
+		fmt.Fprintln(c.App.ErrWriter, "note:", why)
 	}
-	return m.Export(ctx, output, sink)
+	return err
+}
+
+// partToExport takes several labels as a subset. One label has no pair with
+// itself, so in a list it stands for its pairs with all the others.
+func partToExport(m *resultdir.Matrix, wanted []string, o matrix.Output) (*resultdir.Export, error) {
+	square := m.Layout.Cols == nil
+	if len(wanted) == 1 && (square && o.Format == matrix.Pairs && len(m.Layout.Rows) > 1 || !square && o.Only != nil) {
+		return m.ExportPairsOf(wanted[0], o)
+	}
+	if err := keep(m, wanted); err != nil {
+		return nil, err
+	}
+	return m.Export(o), nil
+}
+
+func createSink(c *cli.Context, o matrix.Output, path string, l matrix.Layout) (matrix.Sink, error) {
+	if path == "-" {
+		return o.Stream(c.App.Writer, l)
+	}
+	return o.Create(path, l)
 }
 
 func exportFormat(c *cli.Context, listing bool) (matrix.Format, error) {

@@ -40,7 +40,7 @@ func findMatrix(c *cli.Context) (resultdir.Source, error) {
 	return source, exit.Refuse(err)
 }
 
-// openMatrix opens the whole matrix. See openSubset for --subset and --label.
+// openMatrix opens the whole matrix. See openWithLabels for --subset and --label.
 func openMatrix(c *cli.Context, source resultdir.Source) (*resultdir.Matrix, error) {
 	m, err := source.Open(c.Context)
 	if err != nil {

@@ -1,11 +1,9 @@
 package matrix
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 
 	"allpairs/internal/sys/outfile"
@@ -45,10 +43,8 @@ type Output struct {
 // matrix.npy in labels.txt. The caller did not choose that name, so a file that
 // has it is replaced only along with its array.
 func (o Output) Create(path string, l Layout) (Sink, error) {
-	if _, err := os.Stat(path); err != nil && o.Format == NPY {
-		if old, err := os.ReadFile(labelsPath(path)); err == nil && !bytes.Equal(old, labelList(l)) {
-			return nil, fmt.Errorf("the labels of %s would replace %s; move that, or choose another name for the output", path, labelsPath(path))
-		}
+	if side := o.SideFile(path, l); side != "" && exists(side) && !exists(path) {
+		return nil, fmt.Errorf("the labels of %s would replace %s; move that, or choose another name for the output", path, side)
 	}
 	return o.create(path, l)
 }

@@ -73,7 +73,7 @@ func pagePath(chosen, usual, source string) (string, error) {
 		return "", exit.Refuse(fmt.Errorf("%s is there already, and allpairs did not write it; name the page with -o", usual))
 	}
 	path := cmp.Or(chosen, usual)
-	return path, protect.Check([]string{source}, protect.Output{Path: path, Replaces: FileName})
+	return path, protect.Check(matrix.Files(source), protect.Output{Path: path, Replaces: FileName})
 }
 
 // outputFolders returns the sub-folders that hold a run each, or else dir itself.
@@ -152,7 +152,7 @@ func (s *subject) inspect(ctx context.Context, path string) (condensed []float64
 	}
 	m, err := matrix.OpenContext(ctx, path)
 	if err != nil {
-		return nil, exit.Refuse(err)
+		return nil, exit.Refuse(source.WhyNotMatrix(ctx, err))
 	}
 	defer m.Close()
 	s.layout = m.Layout

@@ -65,7 +65,7 @@ func labelsOf(inputs []record.Input) (labels []string) {
 
 // readTree returns nil for a folder without a tree.
 func readTree(dir string) (*tree.Tree, error) {
-	path := filepath.Join(dir, "tree.nwk")
+	path := filepath.Join(dir, resultdir.TreeFile)
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

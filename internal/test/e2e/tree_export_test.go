@@ -102,7 +102,6 @@ func resultFiles() map[string]string {
 
 func TestTreeAndExportResults(t *testing.T) {
 	d := newResultDir(t, resultFiles())
-	short := strings.NewReplacer(".0000000000", "", "000000000", "", "00000000", "", "\t", "|", "\n", "/")
 	for line, want := range map[string]string{
 		"allpairs tree d.csv":                              "(a:1,'b c':2,'=d':3);/",
 		"allpairs tree plain --midpoint -o t; cat t":       "('=d':2.5,(a:1,'b c':2):0.5);/",
@@ -131,7 +130,7 @@ func TestTreeAndExportResults(t *testing.T) {
 		"allpairs export d.csv -o y.npy; allpairs export s.tsv -o y.npy; cat y.labels.txt":     "a/b/c/",
 		"allpairs export similar/pairs.tsv --label a --label b":                                "|a|b/a|NA|0.25/b|0.25|NA/",
 	} {
-		if got := short.Replace(d.output(line)); got != want {
+		if got := brief.Replace(d.output(line)); got != want {
 			t.Errorf("%s\n got %s\nwant %s", line, got, want)
 		}
 	}
