@@ -136,10 +136,10 @@ func TestASlowDiskLosesNoOutput(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The disk takes nothing until the deadline has passed.
-	deadline := time.Now().Add(-time.Second)
-	p.r.SetReadDeadline(deadline)
+	p.r.SetReadDeadline(time.Now().Add(-time.Second))
+	p.w.Close()
 	go func() {
-		p.finish(deadline)
+		<-p.done
 		stalled.Close()
 	}()
 	if got, _ := io.ReadAll(disk); len(got) != size || p.err != nil {
