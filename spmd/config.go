@@ -66,7 +66,7 @@ func newConfig(o Options, kernels []Kernel) (c config, err error) {
 
 	c.pipeline = pipeline.Options{
 		Exchange: exchange, KeepsCopies: c.placement.KeepsCopies(), SkipBad: o.SkipBad, ReadLimit: o.ReadLimit, Checkpoint: checkpoint,
-		MustStage: o.Scratch != "", Reread: len(kernels) > 1 || c.kernels[0].Replicates != nil, ShowVariant: len(kernels) > 1,
+		MustStage: o.Scratch != "", Reread: len(kernels) > 1 || c.kernels[0].Replicates != nil,
 	}
 	references := input.Request{Paths: o.Against, Extensions: c.kernels[0].Extensions, Only: o.Extension, Omit: o.Exclude, Exclude: o.Output}
 	queries := references

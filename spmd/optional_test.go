@@ -3,8 +3,11 @@ package spmd_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"os"
 	"sync"
+	"syscall"
 	"testing"
 
 	"allpairs/spmd"
@@ -42,20 +45,26 @@ func TestAKernelCanAskForLargeBlocks(t *testing.T) {
 	}
 }
 
-// fullDisk is the toy on a machine that fails at one file.
-type fullDisk struct{ toy }
+// faulty is the toy on a machine that fails at one file.
+type faulty struct {
+	toy
+	fault error
+}
 
-func (k *fullDisk) Prepare(ctx context.Context, in *spmd.Input, w io.Writer) error {
+func (k *faulty) Prepare(ctx context.Context, in *spmd.Input, w io.Writer) error {
 	if in.Label == "f003" {
-		return spmd.MachineError(errors.New("scratch is full"))
+		return k.fault
 	}
 	return k.toy.Prepare(ctx, in, w)
 }
 
 func TestAFaultOfTheMachineIsNeverSkipped(t *testing.T) {
 	o := spmd.Options{Inputs: numbered(t, 5), Output: t.TempDir(), Ranks: 2, SkipBad: true}
-	fail(t, t.Context(), o, new(fullDisk), 1, "scratch is full")
-	if exists(o.Output, "matrix.tsv") {
-		t.Error("there is a matrix without the file")
+	host, _ := os.Hostname()
+	for _, fault := range []error{spmd.MachineError(errors.New("scratch is full")), fmt.Errorf("reading: %w", syscall.ESTALE)} {
+		fail(t, t.Context(), o, &faulty{fault: fault}, 1, "on "+host+": "+o.Inputs[2]+": "+fault.Error())
+		if exists(o.Output, "matrix.tsv") {
+			t.Error("there is a matrix without the file")
+		}
 	}
 }

@@ -3,6 +3,7 @@ package spmd_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -107,13 +108,14 @@ func TestStopAndResume(t *testing.T) {
 			return nil
 		}}
 		o := spmd.Options{Inputs: inputs, Output: t.TempDir(), Overwrite: true}
-		fail(t, ctx, randomLayout(random, o), k, 75, "run the same command again", "without --overwrite")
+		log := fail(t, ctx, randomLayout(random, o), k, 75, "run the same command again", "without --overwrite")
 		if exists(o.Output, "matrix.tsv") {
 			t.Error("a stopped job left a matrix")
 		}
 		o.Overwrite = false
-		if run := succeed(t, randomLayout(random, o), k); run.PairsReused < stopAt || k.calls(t) != 190 {
-			t.Errorf("stopped at pair %d, and reused %d", stopAt, run.PairsReused)
+		run := succeed(t, randomLayout(random, o), k)
+		if run.PairsReused < stopAt || k.calls(t) != 190 || !strings.Contains(log, fmt.Sprintf("\n%d of 190 pairs are saved", run.PairsReused)) {
+			t.Errorf("stopped at pair %d, and reused %d after\n%s", stopAt, run.PairsReused, log)
 		}
 		stop()
 	}

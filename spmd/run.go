@@ -9,6 +9,7 @@ import (
 	"allpairs/internal/engine/pipeline"
 	"allpairs/internal/engine/plan"
 	"allpairs/internal/engine/results"
+	"allpairs/internal/engine/tally"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/budget"
 )
@@ -26,18 +27,19 @@ import (
 // signal stops a job under MPICH's mpiexec, which might otherwise report success.
 func Run(ctx context.Context, o Options, kernels ...Kernel) error {
 	return onEveryRank(ctx, o, kernels, func(ctx context.Context, rt *rank.Runtime, job config) error {
+		count := tally.New(rt.Progress, job.kernels, rt.Threads())
 		files, err := catalog.List(ctx, rt, job.inputs)
 		if err != nil {
-			return err
+			return count.Explain(err)
 		}
 		memory := budget.New(rt.Self().Memory, rt.Self().Threads, len(files.Files))
 		folders, err := output.Claim(ctx, rt, job.output, memory, job.kernels, files)
-		pipe := pipeline.New(rt, job.pipeline, memory, folders)
+		pipe := pipeline.New(rt, job.pipeline, memory, folders, count)
 		for i := 0; i < len(job.kernels) && err == nil; i++ {
 			err = runKernel(ctx, rt, job, job.kernels[i], files, memory, pipe, folders.Each[i])
 			rt.Clock.Restart() // each folder has its own times
 		}
-		return folders.Close(err)
+		return folders.Close(count.Explain(err))
 	})
 }
 

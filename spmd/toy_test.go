@@ -191,8 +191,8 @@ func succeed(t *testing.T, o spmd.Options, k *toy, files ...string) *record.Run 
 	return run
 }
 
-// fail runs a job that must end with a status, and print once a message with some words.
-func fail(t *testing.T, ctx context.Context, o spmd.Options, k spmd.Kernel, status int, words ...string) {
+// fail runs a job that must end with a status, and print once a message with some words. It returns the log.
+func fail(t *testing.T, ctx context.Context, o spmd.Options, k spmd.Kernel, status int, words ...string) string {
 	t.Helper()
 	var log strings.Builder
 	o.Log, o.Quiet = &log, true
@@ -204,4 +204,5 @@ func fail(t *testing.T, ctx context.Context, o spmd.Options, k spmd.Kernel, stat
 			t.Errorf("the log should say %q once:\n%s", w, &log)
 		}
 	}
+	return log.String()
 }

@@ -5,6 +5,7 @@
 //	results    reads and writes the journals, and gathers the matrix
 //	plan       gives the missing pairs to the ranks
 //	pipeline   stages, prepares, exchanges and compares, as schedule decides
+//	tally      counts the saved pairs, and estimates the time left
 //	output     writes the matrix, the tree, the report and run.json
 //
 // Every rank calls every stage, and most of those calls are collective. A rank
@@ -14,6 +15,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -53,6 +55,10 @@ type Input struct {
 	Label, Path, Scratch string
 	Memory               int64
 }
+
+// ErrHost, wrapped in an error from Prepare, says that the file is not at fault
+// and must not be skipped.
+var ErrHost = errors.New("the file may be good")
 
 // KindSetting is the setting that holds the kind of a job's files.
 const KindSetting = "input"

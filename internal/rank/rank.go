@@ -132,7 +132,7 @@ func (p *process) runRank(ctx context.Context, c transport) error {
 	if lost != nil {
 		return p.abort(c, cmp.Or(err, lost))
 	}
-	return exit.Report(rt.Log, p.nameHosts(comm.Agree(c, err)))
+	return exit.Report(rt.Log, p.nameHosts(rt.Agree(err)))
 }
 
 // abort ends a job whose ranks can no longer talk.
@@ -172,7 +172,7 @@ func CatchPanic(f func() error) (err error) {
 
 // causeOf replaces a bare cancellation with the reason for it.
 func causeOf(ctx context.Context, err error) error {
-	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+	if ctx.Err() != nil && errors.Is(err, ctx.Err()) && exit.Status(err) != exit.Stopped {
 		return context.Cause(ctx)
 	}
 	return err

@@ -53,6 +53,14 @@ func (c Cluster) HostOf(rank int) int {
 	return slices.IndexFunc(c.Hosts, func(ranks []int) bool { return slices.Contains(ranks, rank) })
 }
 
+// Threads is the number of threads of all ranks together.
+func (c Cluster) Threads() (n int) {
+	for _, m := range c.Members {
+		n += m.Threads
+	}
+	return n
+}
+
 // IsRoot reports whether this is rank 0.
 func (rt *Runtime) IsRoot() bool { return rt.Rank() == 0 }
 

@@ -20,14 +20,27 @@ const repeatWindow = time.Second
 
 var errSignal = errors.New("stopped by")
 
-// stopOnSignal returns a context that the first signal cancels, with an
-// exit.Stopped cause. A second signal calls cleanUp and ends the process.
-func stopOnSignal(parent context.Context, cleanUp func()) (_ context.Context, release func()) {
-	ctx, cancel := context.WithCancelCause(context.WithoutCancel(parent))
-	stop := func(reason error) {
-		cancel(exit.With(exit.Stopped, fmt.Errorf("%w; run the same command again to resume", reason)))
+type urgentKey struct{}
+
+// Urgent returns a context that is cancelled with a body's ctx, except by SIGUSR1.
+// That signal warns of a time limit, and so leaves a little time to finish work.
+func Urgent(ctx context.Context) context.Context {
+	if urgent, ok := ctx.Value(urgentKey{}).(context.Context); ok {
+		return urgent
 	}
-	stopWithParent := func() { stop(fmt.Errorf("stopped: %w", context.Cause(parent))) }
+	return ctx
+}
+
+// stopOnSignal returns a context that the first signal cancels, with an
+// exit.Stopped cause. A second signal, not counting SIGUSR1, calls cleanUp and
+// ends the process.
+func stopOnSignal(parent context.Context, cleanUp func()) (_ context.Context, release func()) {
+	urgent, cancelUrgent := context.WithCancelCause(context.WithoutCancel(parent))
+	ctx, cancel := context.WithCancelCause(context.WithValue(urgent, urgentKey{}, urgent))
+	stopped := func(reason error) error {
+		return exit.With(exit.Stopped, fmt.Errorf("%w; run the same command again to resume", reason))
+	}
+	stopWithParent := func() { cancelUrgent(stopped(fmt.Errorf("stopped: %w", context.Cause(parent)))) }
 	if parent.Err() != nil {
 		stopWithParent()
 	}
@@ -42,12 +55,15 @@ func stopOnSignal(parent context.Context, cleanUp func()) (_ context.Context, re
 	go func() {
 		var first time.Time
 		for s := range signals {
-			switch s := s.(syscall.Signal); {
+			s := s.(syscall.Signal)
+			switch reason := stopped(fmt.Errorf("%w %s", errSignal, unix.SignalName(s))); {
 			case s == unix.SIGPIPE:
+			case s == unix.SIGUSR1:
+				cancel(reason)
 			case first.IsZero():
 				first = time.Now()
-				stop(fmt.Errorf("%w %s", errSignal, unix.SignalName(s)))
-			case s != unix.SIGUSR1 && time.Since(first) > repeatWindow:
+				cancelUrgent(reason)
+			case time.Since(first) > repeatWindow:
 				cleanUp()
 				// Unlike SIGINT in a background job, this is never ignored.
 				signal.Reset(unix.SIGTERM)
@@ -59,6 +75,6 @@ func stopOnSignal(parent context.Context, cleanUp func()) (_ context.Context, re
 		signal.Stop(signals)
 		close(signals)
 		detach()
-		cancel(nil)
+		cancelUrgent(nil)
 	}
 }

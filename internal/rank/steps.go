@@ -133,7 +133,7 @@ func (rt *Runtime) Supervise(ctx context.Context, work func(context.Context) err
 			return err
 		}
 		if agreed == nil && slices.ContainsFunc(all, func(s status) bool { return s.Failed }) {
-			agreed = comm.Agree(rt, local)
+			agreed = rt.Agree(local)
 			cancel(agreed)
 		}
 		if !slices.ContainsFunc(all, func(s status) bool { return !s.Done }) {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/inputs/change"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/shell"
@@ -147,7 +148,10 @@ func stageInput(ctx context.Context, f input.File, dir string) (path, hash strin
 		path, err = shell.Offer(ctx, packed, dir)
 		os.Remove(packed)
 	}
-	if _, bad := errors.AsType[*stage.SourceError](err); bad || exit.Status(err) == exit.Refused {
+	if _, unread := errors.AsType[*stage.SourceError](err); unread {
+		// The fault may be this host's, so that a retry on another succeeds.
+		err = &shell.Failure{Cause: badfiles.ShowPath(f.Path) + ": " + err.Error()}
+	} else if exit.Status(err) == exit.Refused {
 		err = &shell.Failure{Cause: "bad input: " + err.Error()}
 	}
 	return path, hash, err

@@ -23,7 +23,7 @@ import (
 // finish has rank 0 write tasks.tsv and run.json, and returns the job's error on
 // every rank. stopCause is this rank's reason to end early, if it has one.
 func finish(ctx context.Context, rt *rank.Runtime, o Options, cmd command, s mapState, stats Rank, stopCause error) error {
-	stopCause = comm.Agree(rt, stopCause)
+	stopCause = rt.Agree(stopCause)
 	stats.Phases = rt.Clock.Timings()
 	ranks, err := comm.Collect(rt, 0, stats)
 	if err != nil {

@@ -31,11 +31,14 @@ func findUnchanged(ctx context.Context, rt *rank.Runtime, tasks []task) (unchang
 		bytesRead += f.Size
 		return change.Hash(ctx, f, "", nil)
 	})
+	if err != nil {
+		return nil, 0, err
+	}
 	for i, h := range hashed {
-		if h.Unreadable != "" {
-			return nil, 0, exit.Refuse(fmt.Errorf("%q: %s", toHash[i].Path, h.Unreadable))
+		if h.Failure != nil {
+			return nil, 0, exit.Refuse(fmt.Errorf("%q: %s", toHash[i].Path, h.Failure.Cause))
 		}
 		unchanged[taskOf[i]] = h.Hash == tasks[taskOf[i]].Done.Hash
 	}
-	return unchanged, bytesRead, err
+	return unchanged, bytesRead, nil
 }

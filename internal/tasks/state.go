@@ -38,10 +38,9 @@ type task struct {
 func (s *mapState) open(o Options, usesOut bool, log io.Writer) error {
 	listed := time.Now()
 	found, err := badfiles.Find(o.Inputs, o.SkipBad, badfiles.FixOrSkip, log)
-	if err != nil {
+	if s.dir, s.skipped = outputDir(o.Output), found.Problems; err != nil {
 		return err
 	}
-	s.dir, s.skipped = outputDir(o.Output), found.Problems
 	claim := folder.Claim{Overwrite: o.Overwrite, Settings: func(saved map[string]string) (map[string]string, error) {
 		if saved != nil && saved["job"] != "map" {
 			return nil, fmt.Errorf("%s holds the results of allpairs run; choose another folder with -o", o.Output)

@@ -7,11 +7,13 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
+	"allpairs/internal/inputs/mounts"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/shell"
 	"allpairs/internal/result/folder"
@@ -88,7 +90,7 @@ func Run(ctx context.Context, o Options) error {
 		var state mapState // stays empty except on rank 0
 		defer state.close()
 		err := rt.OnRoot(ctx, record.Plan, func(context.Context) error { return state.open(o, cmd.template.Uses("out"), rt.Log) })
-		if err != nil {
+		if err = cmp.Or(mounts.CheckListing(ctx, rt, state.skipped), err); err != nil {
 			return err
 		}
 		shared, err := preload.OnHosts(ctx, rt, o.Preload, o.Command, o.Output)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"allpairs/internal/inputs/mounts"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/budget"
 	"allpairs/internal/result/record"
@@ -23,6 +24,12 @@ func List(ctx context.Context, rt *rank.Runtime, requests []input.Request) (Cata
 	for _, warning := range c.Warnings {
 		rt.Warn(warning)
 	}
+	if err := mounts.CheckListing(ctx, rt, c.Skipped); err != nil {
+		return c, err
+	}
+	if err := c.CheckEnough(); err != nil {
+		return c, err
+	}
 	return c, budget.Check(rt.Self().Host, rt.Self().Memory, len(c.Files))
 }
 
@@ -38,7 +45,7 @@ func find(requests []input.Request) (Catalog, error) {
 		}
 		c.Skipped, c.Warnings = append(c.Skipped, found.Problems...), append(c.Warnings, found.Warnings...)
 	}
-	return c, c.CheckEnough()
+	return c, nil
 }
 
 func newFile(f input.File, number int, reference bool) File {

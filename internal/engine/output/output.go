@@ -95,7 +95,7 @@ func Claim(ctx context.Context, rt *rank.Runtime, o Options, b budget.Budget, ke
 	for i, journals := range found.Journals {
 		all.Each[i].Journals = journals
 	}
-	all.discard = found.Discard
+	all.discard = found.Discard || err != nil
 	return all, err
 }
 
@@ -192,7 +192,7 @@ func (all *Folders) Close(err error) error {
 			err = errors.Join(err, f.failure)
 		}
 	}
-	if status := exit.Status(err); all.overwrite && all.accepted && (status == exit.Failed || status == exit.Stopped) && !errors.Is(err, comm.ErrOutOfStep) {
+	if status := exit.Status(err); all.overwrite && !all.Overwriting() && (status == exit.Failed || status == exit.Stopped) && !errors.Is(err, comm.ErrOutOfStep) {
 		return folder.WithoutOverwrite(err)
 	}
 	return err

@@ -116,7 +116,7 @@ func (c *comparer) save(ctx context.Context, series journal.Series, t *engine.Ti
 		if !t.Triangle {
 			whole.Cols = ids(t.Cols)
 		}
-		return c.store.Put(whole, t.Values)
+		return c.put(whole, t.Values)
 	}
 	at := 0
 	for row, col := range engine.EachPair(t.Tile) {
@@ -129,11 +129,16 @@ func (c *comparer) save(ctx context.Context, series journal.Series, t *engine.Ti
 		case engine.IsUnset(t.Values[at]):
 			return fmt.Errorf("the %s kernel neither set nor failed the pair %s, %s", c.kernel.Name, a.Label, b.Label)
 		default:
-			if err := c.store.Put(journal.Tile{Series: series, Rows: ids(only(row)), Cols: ids(only(col))}, t.Values[at:at+1]); err != nil {
+			if err := c.put(journal.Tile{Series: series, Rows: ids(only(row)), Cols: ids(only(col))}, t.Values[at:at+1]); err != nil {
 				return err
 			}
 		}
 		at++
 	}
 	return nil
+}
+
+func (c *comparer) put(t journal.Tile, values []float64) error {
+	c.saved.Add(int64(len(values)))
+	return c.store.Put(t, values)
 }

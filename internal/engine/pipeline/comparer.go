@@ -43,7 +43,8 @@ type comparer struct {
 
 	speed    atomic.Uint64 // the bits of a float64: the weight a second of the last block
 	pending  atomic.Int64  // windows and blocks
-	compared atomic.Int64  // pairs
+	compared atomic.Int64  // pairs, with a share of the blocks under way
+	saved    atomic.Int64  // values
 }
 
 // blockLimits is what one block may take.
@@ -106,7 +107,7 @@ func (c *comparer) startBlocks(w window) error {
 		c.pending.Add(1)
 		c.workers.start(func() error {
 			defer c.slots.Release(1)
-			if err := c.compare(c.workers.ctx, w, region); err != nil {
+			if err := c.compare(w, region); err != nil {
 				return err // still pending, so that the rank cannot look finished
 			}
 			c.finishOne()
@@ -129,7 +130,7 @@ func (c *comparer) fits(w window, r cut.Region) bool {
 }
 
 // compare computes and saves the values of one block.
-func (c *comparer) compare(ctx context.Context, w window, region cut.Region) error {
+func (c *comparer) compare(w window, region cut.Region) error {
 	defer c.clock.Track(record.Compare)()
 	began := time.Now()
 	block, files := c.newBlock(w, region)
@@ -142,6 +143,11 @@ func (c *comparer) compare(ctx context.Context, w window, region cut.Region) err
 	}
 
 	var counted atomic.Int64 // the share of the pairs that the progress meter has had
+	expected := w.weight(region) / math.Float64frombits(c.speed.Load())
+	ctx, release := c.workers.blockContext(func() (time.Duration, bool) {
+		return timeLeft(time.Since(began), float64(counted.Load())/float64(pairs), expected)
+	})
+	defer release()
 	block.Split = func(parts int, do func(thread, part int) error) error {
 		return c.split(ctx, parts, do, func(done int) {
 			now := pairs * int64(done) / int64(parts+1)
@@ -160,7 +166,21 @@ func (c *comparer) compare(ctx context.Context, w window, region cut.Region) err
 			return err
 		}
 	}
+	if c.workers.ctx.Err() != nil {
+		return c.store.Flush() // keepSaving has ended
+	}
 	return nil
+}
+
+// timeLeft is the estimate for a block: from the share of it that is done, or else
+// from the seconds that earlier blocks suggest, which are infinite if there were none.
+func timeLeft(elapsed time.Duration, done, expected float64) (left time.Duration, measured bool) {
+	if measured = done > 0; measured {
+		expected = elapsed.Seconds() / done
+	} else if math.IsInf(expected, 1) {
+		return 0, false
+	}
+	return max(0, time.Duration(min(expected, 1e9)*float64(time.Second))-elapsed), measured
 }
 
 // split is Block.Split. The caller's thread is thread 0, and is on the clock already.

@@ -25,7 +25,7 @@ type loader struct {
 	toPrepare chan stagedFile
 
 	mu        sync.Mutex
-	status    schedule.Status    // the fields that are the loader's to fill
+	status    status             // the fields that are the loader's to fill
 	items     map[int]*blob.Blob // by file: those that status has the outcomes of
 	busySince time.Time
 	preparing int
@@ -65,12 +65,15 @@ func (l *loader) add(tasks []schedule.Task) {
 }
 
 func (l *loader) stage(t schedule.Task) error {
-	c, cause, err := l.preparer.stage(l.workers.ctx, &l.files[t.File], t.Fetch)
+	c, failure, err := l.preparer.stage(l.workers.ctx, &l.files[t.File], t.Fetch)
 	switch {
 	case err != nil:
 		return err
-	case cause != "":
-		l.finish(&schedule.Outcome{File: t.File, Bad: cause}, nil)
+	case failure != nil:
+		l.mu.Lock()
+		l.status.Unstaged = append(l.status.Unstaged, *failure)
+		l.mu.Unlock()
+		l.finish(&schedule.Outcome{File: t.File, Bad: failure.Cause}, nil)
 	case !t.Prepare:
 		l.finish(nil, nil)
 	default:
@@ -138,11 +141,11 @@ func (l *loader) finish(o *schedule.Outcome, item *blob.Blob) {
 }
 
 // takeStatus returns how the loader stands, and the items made since it was last called.
-func (l *loader) takeStatus() (schedule.Status, map[int]*blob.Blob) {
+func (l *loader) takeStatus() (status, map[int]*blob.Blob) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	status, items := l.status, l.items
-	l.status.Outcomes, l.items = nil, map[int]*blob.Blob{}
+	l.status.Outcomes, l.status.Unstaged, l.items = nil, nil, map[int]*blob.Blob{}
 	if status.Saturated = l.preparing == l.preparers; status.Tasks > 0 {
 		status.Loading += time.Since(l.busySince)
 	}

@@ -17,6 +17,7 @@ import (
 	"allpairs/internal/engine/plan"
 	"allpairs/internal/engine/results"
 	"allpairs/internal/engine/schedule"
+	"allpairs/internal/engine/tally"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/budget"
 	"allpairs/internal/result/record"
@@ -36,9 +37,6 @@ type Options struct {
 
 	// Reread says that several kernels or replicates will read each file.
 	Reread bool
-
-	// ShowVariant has the progress meter name the kernel, as one of several.
-	ShowVariant bool
 }
 
 // Folders are the output folders that the results are for.
@@ -57,6 +55,7 @@ type Pipeline struct {
 	options Options
 	budget  budget.Budget
 	folders Folders
+	tally   *tally.Tally
 	stager  *stager
 
 	stats       Stats
@@ -71,8 +70,8 @@ type Stats struct {
 }
 
 // New returns a rank's pipeline.
-func New(rt *rank.Runtime, o Options, b budget.Budget, f Folders) *Pipeline {
-	return &Pipeline{rt: rt, options: o, budget: b, folders: f, stager: newStager(rt, o)}
+func New(rt *rank.Runtime, o Options, b budget.Budget, f Folders, t *tally.Tally) *Pipeline {
+	return &Pipeline{rt: rt, options: o, budget: b, folders: f, tally: t, stager: newStager(rt, o)}
 }
 
 // Hash is a change.Hasher that obeys the read limit, and counts in Stats.
@@ -99,6 +98,7 @@ type Work struct {
 // Run gets the value of every planned pair into the store. It is collective, and
 // returns the catalog with what Prepare found out, and without the bad files.
 func (p *Pipeline) Run(ctx context.Context, w Work) (catalog.Catalog, error) {
+	p.tally.Begin(w.Kernel, w.Files, w.Plan.Values)
 	stop := p.rt.Clock.Track(record.Plan)
 	state, tasks := schedule.New(p.scheduleConfig(w))
 	stop()

@@ -8,6 +8,7 @@ import (
 
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
+	"allpairs/internal/inputs/mounts"
 	"allpairs/internal/result/record"
 	"allpairs/spmd/comm"
 )
@@ -26,14 +27,14 @@ func (p *Pipeline) DropBadFiles(ctx context.Context, k *engine.Kernel, c catalog
 	if !p.options.SkipBad || len(unknown) == 0 || 4*len(unknown) > len(c.Files) {
 		return c, nil
 	}
-	causes := make([]string, len(unknown))
+	tried := make([]trial, len(unknown))
 	err := p.rt.Supervise(ctx, func(ctx context.Context) error {
 		group, ctx := errgroup.WithContext(ctx)
 		group.SetLimit(p.budget.Preparers)
 		tries := workers{group: group}
 		for i := p.rt.Rank(); i < len(unknown); i += p.rt.Size() {
 			tries.start(func() (err error) {
-				causes[i], err = p.preparer(k).try(ctx, &c.Files[unknown[i]])
+				tried[i], err = p.preparer(k).try(ctx, &c.Files[unknown[i]])
 				return err
 			})
 		}
@@ -42,25 +43,38 @@ func (p *Pipeline) DropBadFiles(ctx context.Context, k *engine.Kernel, c catalog
 	if err != nil {
 		return c, err
 	}
-	byRank, err := comm.Pool(p.rt, causes)
+	byRank, err := comm.Pool(p.rt, tried)
 	if err != nil {
 		return c, err
 	}
 	bad := map[int]string{}
+	var unstaged []mounts.Failure
 	for i, file := range unknown {
-		if cause := byRank[i%len(byRank)][i]; cause != "" {
-			bad[file] = cause
+		if t := byRank[i%len(byRank)][i]; t.Unstaged != nil {
+			bad[file], unstaged = t.Unstaged.Cause, append(unstaged, *t.Unstaged)
+		} else if t.Cause != "" {
+			bad[file] = t.Cause
 		}
+	}
+	if err := mounts.Check(ctx, p.rt, unstaged); err != nil {
+		return c, err
 	}
 	c = c.Without(bad)
 	return c, c.CheckEnough()
 }
 
-func (p preparer) try(ctx context.Context, f *catalog.File) (cause string, err error) {
-	c, cause, err := p.stage(ctx, f, false)
-	if cause != "" || err != nil {
-		return cause, err
+// A trial says why a file could not be staged, or else prepared. It is empty for a good one.
+type trial struct {
+	Unstaged *mounts.Failure
+	Cause    string
+}
+
+func (p preparer) try(ctx context.Context, f *catalog.File) (t trial, err error) {
+	c, failure, err := p.stage(ctx, f, false)
+	if failure != nil || err != nil {
+		return trial{Unstaged: failure}, err
 	}
 	defer p.rt.Clock.Track(record.Prepare)()
-	return p.prepare(ctx, f, c, io.Discard)
+	t.Cause, err = p.prepare(ctx, f, c, io.Discard)
+	return t, err
 }

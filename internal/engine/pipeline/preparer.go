@@ -4,17 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
+	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/inputs/mounts"
 	"allpairs/internal/rank"
 	"allpairs/internal/sys/exit"
-	"allpairs/io/stage"
 )
 
-// A preparer takes one file from shared storage to its item. Both its steps
-// return bad input as cause, and any other failure as err.
+// A preparer takes one file from shared storage to its item. Each step
+// returns bad input as a failure or a cause, and any other fault as an error.
 type preparer struct {
 	rt     *rank.Runtime
 	stager *stager
@@ -26,12 +28,10 @@ func (p *Pipeline) preparer(k *engine.Kernel) preparer {
 	return preparer{p.rt, p.stager, k, p.budget.Prepare}
 }
 
-func (p preparer) stage(ctx context.Context, f *catalog.File, fetch bool) (c localCopy, cause string, err error) {
-	c, err = p.stager.stage(ctx, f, fetch)
-	if source, bad := errors.AsType[*stage.SourceError](err); bad {
-		return c, source.Error(), nil
-	}
-	return c, "", err
+func (p preparer) stage(ctx context.Context, f *catalog.File, fetch bool) (localCopy, *mounts.Failure, error) {
+	c, err := p.stager.stage(ctx, f, fetch)
+	failure, err := mounts.Classify(p.rt, f.Path, err)
+	return c, failure, err
 }
 
 func (p preparer) prepare(ctx context.Context, f *catalog.File, c localCopy, item io.Writer) (cause string, err error) {
@@ -39,8 +39,13 @@ func (p preparer) prepare(ctx context.Context, f *catalog.File, c localCopy, ite
 	if err := cmp.Or(context.Cause(ctx), p.stager.finish(ctx, f, c)); err != nil || failure == nil {
 		return "", err
 	}
-	if exit.HasStatus(failure) && exit.Status(failure) != exit.Refused {
-		return "", failure // as from spmd.MachineError
+	if isHostsFault(failure) {
+		return "", p.rt.OnThisHost(fmt.Errorf("%s: %w", badfiles.ShowPath(f.Path), failure))
 	}
 	return cmp.Or(failure.Error(), "cannot be prepared"), nil
+}
+
+func isHostsFault(err error) bool {
+	byStatus := exit.HasStatus(err) && exit.Status(err) != exit.Refused // as from spmd.MachineError
+	return byStatus || errors.Is(err, engine.ErrHost) || mounts.IsMachineFault(err)
 }

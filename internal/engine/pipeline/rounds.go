@@ -2,24 +2,27 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
+	"slices"
 	"time"
 
 	"allpairs/internal/engine/schedule"
+	"allpairs/internal/engine/tally"
 	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/inputs/mounts"
 	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
+	"allpairs/internal/sys/exit"
 	"allpairs/io/journal"
 	"allpairs/spmd/comm"
 )
 
 // rounds is the main goroutine's part in a call to Run.
 type rounds struct {
-	rt          *rank.Runtime
-	work        Work
-	folders     Folders
-	state       *schedule.State
-	showVariant bool
+	rt      *rank.Runtime
+	work    Work
+	folders Folders
+	tally   *tally.Tally
+	state   *schedule.State
 
 	workers   *workers
 	loader    *loader
@@ -27,21 +30,33 @@ type rounds struct {
 	comparer  *comparer
 }
 
+// A status is all that a rank tells the others in a round.
+type status struct {
+	schedule.Status
+	Unstaged         []mounts.Failure // the bad outcomes that may be a host's fault
+	Saved            int64            // values
+	Stopping, Urgent bool
+}
+
 // run keeps the ranks in step until all have finished.
-func (r *rounds) run() error {
+func (r *rounds) run(ctx context.Context) error {
 	for began := time.Now(); ; {
-		if err := r.pause(time.Since(began)); err != nil {
+		if err := r.pause(time.Since(began)); exit.Status(err) == exit.Stopped {
+			r.work.Store.Flush() // the launcher may not wait for the next round
+		} else if err != nil {
 			return err
 		}
 		statuses, err := r.shareStatus(time.Since(began))
 		if err != nil {
 			return err
 		}
-		actions, err := r.state.Step(statuses)
+		if slices.ContainsFunc(statuses, func(s status) bool { return s.Stopping }) {
+			return r.stop(statuses)
+		}
+		actions, err := r.decide(ctx, statuses)
 		if err != nil || actions.Done {
 			return err
 		}
-		r.showProgress(statuses)
 		if err := r.act(actions); err != nil {
 			return err
 		}
@@ -61,16 +76,43 @@ func (r *rounds) pause(elapsed time.Duration) error {
 	return context.Cause(r.workers.ctx)
 }
 
-func (r *rounds) shareStatus(elapsed time.Duration) ([]schedule.Status, error) {
+func (r *rounds) shareStatus(elapsed time.Duration) ([]status, error) {
 	mine, items := r.loader.takeStatus()
 	r.exchanger.add(items)
 	mine.Elapsed, mine.Moving, mine.AllReady = elapsed, r.exchanger.moving, r.state.AllReady()
 	mine.Comparing, mine.Compared = r.comparer.busy(), r.comparer.compared.Load()
+	mine.Saved = r.comparer.saved.Load()
+
+	// Read last, as a rank that skipped work because of a stop must not look finished.
+	mine.Stopping, mine.Urgent = r.workers.ctx.Err() != nil, r.workers.urgent.Err() != nil
 
 	// Most of this call is waiting while the workers run, so only its CPU time counts.
 	before := r.rt.CommCPU()
 	defer func() { r.rt.Clock.Charge(record.Exchange, r.rt.CommCPU()-before) }()
 	return comm.Pool(r.rt, mine)
+}
+
+// decide gives a round's statuses to the schedule and the tally.
+func (r *rounds) decide(ctx context.Context, statuses []status) (schedule.Actions, error) {
+	var forSchedule []schedule.Status
+	var unstaged []mounts.Failure
+	var compared, saved int64
+	for _, s := range statuses {
+		forSchedule, unstaged = append(forSchedule, s.Status), append(unstaged, s.Unstaged...)
+		compared, saved = compared+s.Compared, saved+s.Saved
+	}
+	if unstaged != nil {
+		// A stop waits for the next round, which deals with the running blocks.
+		if err := mounts.Check(context.WithoutCancel(ctx), r.rt, unstaged); err != nil {
+			return schedule.Actions{}, err
+		}
+	}
+	actions, err := r.state.Step(forSchedule)
+	prepared, toPrepare := r.state.Preparing()
+	if r.tally.Progress(prepared, toPrepare, compared); actions.Done {
+		r.tally.End(saved)
+	}
+	return actions, err
 }
 
 func (r *rounds) act(a schedule.Actions) error {
@@ -103,21 +145,4 @@ func (r *rounds) act(a schedule.Actions) error {
 		r.comparer.add(*a.Compare, series, r.exchanger.items)
 	}
 	return nil
-}
-
-func (r *rounds) showProgress(statuses []schedule.Status) {
-	what, done, total := "pairs", int64(0), r.work.Plan.Values
-	for _, s := range statuses {
-		done += s.Compared
-	}
-	if prepared, left := r.state.Preparing(); left > 0 {
-		what, done, total = "files prepared", int64(prepared), int64(prepared+left)
-	}
-	if k := r.work.Kernel; k.Replicate > 0 {
-		what = fmt.Sprintf("%s of replicate %d", what, k.Replicate)
-	}
-	if r.showVariant {
-		what = fmt.Sprintf("%s (%s)", what, r.work.Kernel.Variant)
-	}
-	r.rt.Progress.Update(what, done, total)
 }

@@ -17,12 +17,27 @@ import (
 	"allpairs/internal/result/record"
 )
 
-// workers are the goroutines of one call to Run. The first error cancels ctx.
+// workers are the goroutines of one call to Run.
 type workers struct {
-	ctx   context.Context
+	// ctx is cancelled by the first error, or by any request to stop. No work starts after that.
+	ctx          context.Context
+	stopStarting context.CancelCauseFunc
+
+	// urgent is rank.Urgent, and blocks ends with it. See blockContext.
+	urgent, blocks context.Context
+	abandonBlocks  context.CancelFunc
+
 	group *errgroup.Group
 	cpus  *semaphore.Weighted // one is held for each call to Prepare, and for each block that has one thread
 	idle  chan struct{}       // signalled when the loader or the comparer runs out of work
+}
+
+func newWorkers(ctx context.Context, cpus int) *workers {
+	w := &workers{urgent: rank.Urgent(ctx), cpus: semaphore.NewWeighted(int64(cpus)), idle: make(chan struct{}, 1)}
+	w.blocks, w.abandonBlocks = context.WithCancel(w.urgent)
+	ctx, w.stopStarting = context.WithCancelCause(ctx)
+	w.group, w.ctx = errgroup.WithContext(ctx)
+	return w
 }
 
 func (w *workers) start(work func() error) {
@@ -61,24 +76,22 @@ func (p *Pipeline) runWorkers(ctx context.Context, w Work, state *schedule.State
 	p.rt.LimitHeap(p.budget.Total - p.budget.Items)
 	defer p.rt.LimitHeap(p.budget.Total)
 
-	ctx, end := context.WithCancelCause(ctx)
-	defer end(nil)
-	pool := &workers{cpus: semaphore.NewWeighted(int64(p.budget.Workers)), idle: make(chan struct{}, 1)}
-	pool.group, pool.ctx = errgroup.WithContext(ctx)
+	pool := newWorkers(ctx, p.budget.Workers)
 	children := clock.ChildrenCPU()
 
 	r := &rounds{
-		rt: p.rt, work: w, folders: p.folders, state: state, workers: pool, showVariant: p.options.ShowVariant,
+		rt: p.rt, work: w, folders: p.folders, tally: p.tally, state: state, workers: pool,
 		loader:    startLoader(pool, p.preparer(w.Kernel), w.Files.Files, arena, p.budget.Preparers),
 		exchanger: newExchanger(p.rt, arena, p.budget, &p.stats.Counts),
 		comparer:  startComparer(pool, w, p.rt, p.budget, p.options.Checkpoint),
 	}
 	r.loader.add(tasks)
 	keepSaving(pool, w.Store, p.options.Checkpoint)
-	err := rank.CatchPanic(r.run)
+	err := rank.CatchPanic(func() error { return r.run(ctx) })
 
 	// A launcher may allow less time than the workers take to stop.
-	end(errOver)
+	pool.stopStarting(errOver)
+	pool.abandonBlocks()
 	w.Store.Flush()
 	pool.group.Wait() // a worker's error has reached the rounds through ctx
 	if p.rt.Launched || p.rt.Size() == 1 {

@@ -58,7 +58,7 @@ func (s *Store) Rows(ctx context.Context, q Request) error {
 	for top := 0; ; top += grid.Height {
 		err := rt.OnAll(ctx, record.Gather, func(context.Context) (err error) {
 			if pieces != nil {
-				rt.Progress.Update("rows written", int64(top-grid.Height), int64(len(grid.Row)))
+				rt.Progress.Show("rows written", int64(top-grid.Height), int64(len(grid.Row)), 0)
 				if cells, err = q.writeBand(grid, top-grid.Height, pieces, cells); err != nil {
 					return err
 				}

@@ -8,11 +8,11 @@ package change
 import (
 	"context"
 	"encoding/hex"
-	"errors"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"allpairs/internal/inputs/mounts"
 	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
 	"allpairs/io/input"
@@ -56,11 +56,17 @@ type Hasher = func(context.Context, input.File) (string, error)
 // store it. It copies the file too, unless copyTo is empty.
 func Hash(ctx context.Context, f input.File, copyTo string, l *stage.Limiter) (string, error) {
 	hash, err := stage.Copy(ctx, f, copyTo, l)
-	return hex.EncodeToString(hash[:]), err
+	if err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(hash[:]), nil
 }
 
-// A Hashed file has a hash, or else the reason why it could not be read.
-type Hashed struct{ Hash, Unreadable string }
+// A Hashed file has a hash, or else the reason why no host can read it.
+type Hashed struct {
+	Hash    string
+	Failure *mounts.Failure
+}
 
 // HashAll has the ranks hash rank 0's files between them. It is collective, and
 // returns the outcomes on rank 0, in the order of the files.
@@ -69,13 +75,21 @@ func HashAll(ctx context.Context, rt *rank.Runtime, phase record.Phase, files []
 	if err != nil || len(files) == 0 {
 		return nil, err
 	}
-	return rank.Spread(ctx, rt, phase, files, func(ctx context.Context, f input.File) (Hashed, error) {
+	hashed, err := rank.Spread(ctx, rt, phase, files, func(ctx context.Context, f input.File) (Hashed, error) {
 		sum, err := hash(ctx, f)
-		if source, bad := errors.AsType[*stage.SourceError](err); bad {
-			return Hashed{Unreadable: source.Error()}, nil
-		}
-		return Hashed{Hash: sum}, err
+		failure, err := mounts.Classify(rt, f.Path, err)
+		return Hashed{sum, failure}, err
 	})
+	if err != nil {
+		return nil, err
+	}
+	var failures []mounts.Failure
+	for _, h := range hashed {
+		if h.Failure != nil {
+			failures = append(failures, *h.Failure)
+		}
+	}
+	return hashed, mounts.Check(ctx, rt, failures)
 }
 
 // Since reports whether a file has changed since it was listed and gave a hash.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"allpairs/internal/engine"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/shell"
 	"allpairs/internal/sys/exit"
@@ -31,7 +32,9 @@ func (k *Kernel) Prepare(ctx context.Context, in *spmd.Input, w io.Writer) error
 	}
 	if k.prepare != nil {
 		path, err = k.runPrepare(ctx, dir, path)
-		if failure, ok := errors.AsType[*shell.Failure](err); ok {
+		if failure, ok := errors.AsType[*shell.Failure](err); ok && failure.OfHost {
+			return exit.Refuse(fmt.Errorf("%w, but --prepare failed: %w", engine.ErrHost, failure))
+		} else if ok {
 			return fmt.Errorf("--prepare failed: %w", failure)
 		} else if ctx.Err() != nil {
 			return context.Cause(ctx)

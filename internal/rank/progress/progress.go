@@ -61,20 +61,33 @@ func New(w io.Writer) *Meter {
 	return m
 }
 
-// Update records that done of total things, such as "pairs", are finished. It
+// Update records that done of total things, such as "tasks", are finished. It
 // is cheap enough to call for each. A new what starts a new estimate.
 func (m *Meter) Update(what string, done, total int64) {
 	m.mu.Lock()
-	defer m.mu.Unlock()
 	now := time.Now()
 	if what != m.phase.what || done < m.phase.first {
 		m.phase = phase{what, now, done}
 	}
+	left := m.phase.left(now, done, total)
+	m.mu.Unlock()
+	m.Show(what, done, total, left)
+}
+
+// Show is Update for work that is only part of a job. It takes the time that the
+// whole job has left, or 0 if that is not known.
+func (m *Meter) Show(what string, done, total int64, left time.Duration) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	now := time.Now()
 	if now.Before(m.next) || total <= 0 {
 		return
 	}
 	done = min(done, total)
-	status := m.phase.status(now, done, total)
+	status := fmt.Sprintf("%s of %s %s (%d%%)", humanize.Comma(done), humanize.Comma(total), what, done*100/total)
+	if left > 0 {
+		status += ", about " + clock(max(left, time.Second)) + " left"
+	}
 	if m.columns == nil {
 		elapsed := now.Sub(m.start)
 		fmt.Fprintf(m.w, "[%s] %s\n", clock(elapsed), status)
@@ -95,14 +108,12 @@ func (m *Meter) Close() {
 	}
 }
 
-func (p phase) status(now time.Time, done, total int64) string {
-	text := fmt.Sprintf("%s of %s %s (%d%%)", humanize.Comma(done), humanize.Comma(total), p.what, done*100/total)
-	if done == p.first || done == total {
-		return text
+func (p phase) left(now time.Time, done, total int64) time.Duration {
+	if done == p.first || done >= total {
+		return 0
 	}
 	const century = 100 * 365 * 24 * float64(time.Hour) // well within a Duration
-	left := float64(now.Sub(p.start)) * float64(total-done) / float64(done-p.first)
-	return fmt.Sprintf("%s, about %s left", text, clock(max(time.Duration(min(left, century)), time.Second)))
+	return time.Duration(min(float64(now.Sub(p.start))*float64(total-done)/float64(done-p.first), century))
 }
 
 // bar never fills the last column, since a line that wraps cannot be erased.

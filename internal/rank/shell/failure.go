@@ -12,6 +12,9 @@ import (
 type Failure struct {
 	Cause  string // "exit status 3"
 	Stderr string // its end
+
+	// OfHost says that a program is missing, or was killed as for want of memory.
+	OfHost bool
 }
 
 func (f *Failure) Error() string {
@@ -38,6 +41,11 @@ func signalOf(status syscall.WaitStatus) syscall.Signal {
 		return status.Signal()
 	}
 	return syscall.Signal(max(status.ExitStatus()-128, 0))
+}
+
+// isHostsFault knows that a shell gives 126 or 127 for a program that it cannot start.
+func isHostsFault(status syscall.WaitStatus) bool {
+	return status.ExitStatus() == 126 || status.ExitStatus() == 127 || signalOf(status) == syscall.SIGKILL
 }
 
 // isStopSignal reports whether Slurm may have sent s to every process of the job.

@@ -51,6 +51,9 @@ func OnHosts(ctx context.Context, rt *rank.Runtime, source, command, output stri
 		if rt.Rank() == first {
 			mine, err = load(ctx, source, filepath.Join(rt.Scratch, "preload"), namedAsFolder.MatchString(command), output, rt.Scratch)
 		}
+		if err != nil && ctx.Err() == nil && len(rt.Hosts) > 1 {
+			return rt.OnThisHost(err)
+		}
 		return err
 	})
 	if err != nil {

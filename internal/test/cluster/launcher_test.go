@@ -2,7 +2,6 @@
 package cluster
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -110,10 +109,11 @@ func newHeldJob(t *testing.T) heldJob {
 
 func (j heldJob) path(name string) string { return filepath.Join(j.dir, name) }
 
-// args is the job's command line. Whichever pair comes first is not held.
+// args is the job's command line. Whichever pair comes first is not held. A held
+// command fails if its mark is removed.
 func (j heldJob) args() []string {
 	return []string{"run", j.path("in"), "-o", j.path("out"), "--scratch", j.path("scratch"), "--threads", "1", "--exec",
-		fmt.Sprintf(`cd %q; if ! mkdir first; then mktemp waiting.XXXXXX >&2; while [ -e hold ]; do sleep 0.1; done; fi
+		fmt.Sprintf(`cd %q; if ! mkdir first; then mark=$(mktemp waiting.XXXXXX); while [ -e hold ]; do ls $mark >&2 || exit; sleep 0.1; done; fi
 			echo $(( $(cat {a}) + $(cat {b}) ))`, j.dir)}
 }
 
@@ -144,10 +144,10 @@ func (j heldJob) checkResult(t *testing.T) {
 }
 
 // launch starts the job on two ranks, and returns when they are comparing.
-func (j heldJob) launch(t *testing.T, family testbed.MPI, env ...string) (cmd *exec.Cmd, pids [2]int, log *bytes.Buffer) {
+func (j heldJob) launch(t *testing.T, family testbed.MPI, env ...string) (cmd *exec.Cmd, pids [2]int, log *testbed.Log) {
 	note := `echo $$ > "$0$PMI_RANK$OMPI_COMM_WORLD_RANK"; exec "$@"`
 	cmd = testbed.MPIRun(t, family, 2, "sh", append([]string{"-c", note, j.path("pid"), testbed.Binary(t)}, j.args()...)...)
-	log = new(bytes.Buffer)
+	log = new(testbed.Log)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, env...), log, log
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
@@ -185,8 +185,12 @@ func TestLauncherPassesOnSIGUSR1(t *testing.T) {
 	forEachMPI(t, func(t *testing.T, family testbed.MPI, j heldJob) {
 		cmd, pids, log := j.launch(t, family)
 		cmd.Process.Signal(unix.SIGUSR1)
+		testbed.Await(t, "the job to take the signal", func() bool { return strings.Contains(log.String(), "pairs under way") })
+		j.release()
 		cmd.Wait()
-		if cmd.ProcessState.ExitCode() != 75 || strings.Count(log.String(), "stopped by SIGUSR1") != 1 || len(j.scratch()) > 0 {
+		// The two held pairs are finished, and no other is begun.
+		said := func(text string) bool { return strings.Count(log.String(), text) == 1 }
+		if cmd.ProcessState.ExitCode() != 75 || !said("stopped by SIGUSR1") || !said("3 of 6 pairs are saved") || len(j.scratch()) > 0 {
 			t.Errorf("%v, scratch %v\n%s", cmd.ProcessState, j.scratch(), log)
 		}
 		j.resume(t, pids)
@@ -209,7 +213,7 @@ func TestLauncherEndsWhenARankFallsSilent(t *testing.T) {
 	forEachMPI(t, func(t *testing.T, family testbed.MPI, j heldJob) {
 		cmd, pids, log := j.launch(t, family, "ALLPAIRS_RANK_TIMEOUT=10s")
 		unix.Kill(pids[0], unix.SIGSTOP)
-		if cmd.Wait() == nil || !regexp.MustCompile(`rank 1\b.* no answer .* 10s`).Match(log.Bytes()) {
+		if cmd.Wait() == nil || !regexp.MustCompile(`rank 1\b.* no answer .* 10s`).MatchString(log.String()) {
 			t.Errorf("%v\n%s", cmd.ProcessState, log)
 		}
 		j.resume(t, pids)

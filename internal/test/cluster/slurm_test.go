@@ -135,10 +135,12 @@ func slurmRequeues(t *testing.T, c *testbed.Cluster) {
 	for restarts, stop := range [][]string{{"scancel", "--signal=USR1", id}, {"scontrol", "update", "job=" + id, "TimeLimit=3"}} {
 		j.awaitStart(t)
 		testbed.Succeed(t, c.Command(t, stop[0], stop[1:]...))
-		testbed.Await(t, "the requeue", func() bool { return c.Job(t, id, "Restarts") != strconv.Itoa(restarts) })
+		// The job would wait a minute for any held command that the signal spared.
+		testbed.Await(t, "the job to take the signal", func() bool { return strings.Count(slurmLog(j.dir, id), "pairs under way") > restarts })
 		for _, mark := range j.marks() {
 			os.Remove(mark)
 		}
+		testbed.Await(t, "the requeue", func() bool { return c.Job(t, id, "Restarts") != strconv.Itoa(restarts) })
 	}
 	// The job is still held, so it cannot end before this. If it has already
 	// restarted under the short limit, it may be requeued once more.
