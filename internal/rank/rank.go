@@ -79,6 +79,8 @@ type process struct {
 	heap     heapLimit
 	aborted  atomic.Bool
 
+	memoryShares atomic.Pointer[[]int64] // by rank: its budget, had the user chosen none
+
 	mu      sync.Mutex
 	scratch []*scratch
 }

@@ -7,12 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/sys/unix"
 
 	"allpairs/internal/sys/exit"
+	"allpairs/io/stage"
 	"allpairs/slurm"
 )
 
@@ -25,9 +27,9 @@ type scratch struct {
 }
 
 // newScratch makes a folder in the chosen one, or else in the first of the
-// site's usual places that allows it.
+// site's usual places that allows it, with disks before memory.
 func (p *process) newScratch(kernel string) (string, error) {
-	places := slurm.ScratchFolders()
+	places := disksFirst(slurm.ScratchFolders())
 	if p.Scratch != "" {
 		places = []string{p.Scratch}
 		if err := os.MkdirAll(p.Scratch, 0o777); err != nil {
@@ -47,6 +49,22 @@ func (p *process) newScratch(kernel string) (string, error) {
 		return s.path, nil
 	}
 	return "", noScratch(errors.Join(errs...))
+}
+
+// disksFirst puts local disks ahead of a place that is held in memory, unless they
+// have less room than it has.
+func disksFirst(places []string) []string {
+	first := slices.IndexFunc(places, func(place string) bool { return unix.Access(place, unix.W_OK) == nil })
+	room, inMemory, _ := stage.Free(places[max(first, 0)])
+	if !inMemory {
+		return places
+	}
+	room = min(room, MachineMemory())
+	disks := slices.DeleteFunc(slices.Clone(places), func(place string) bool {
+		free, inMemory, _ := stage.Free(place)
+		return inMemory || !OnLocalDisk(place) || free < room
+	})
+	return append(disks, places...)
 }
 
 func noScratch(cause error) error {

@@ -34,11 +34,21 @@ func (rt *Runtime) setUp() error {
 	if err != nil {
 		return err
 	}
-	if rt.Cluster, err = comm.Share(rt, 0, divide(surveys, p.SeparateHosts)); err != nil {
+	type division struct {
+		Cluster Cluster
+		Memory  []int64
+	}
+	sharers, d := countSharers(surveys), division{Cluster: divide(surveys, p.SeparateHosts)}
+	for _, s := range surveys {
+		d.Memory = append(d.Memory, sharers.memory(s))
+	}
+	if d, err = comm.Share(rt, 0, d); err != nil {
 		return err
 	}
+	rt.Cluster = d.Cluster
+	p.memoryShares.Store(&d.Memory)
 	if rt.Launched { // otherwise the binding is the user's own doing
-		rt.Warnings = countSharers(surveys).bindingWarning(surveys)
+		rt.Warnings = sharers.bindingWarning(surveys)
 	}
 	if !p.KeepWarnings {
 		for _, warning := range rt.Warnings {

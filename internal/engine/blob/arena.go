@@ -8,7 +8,9 @@ package blob
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
+	"path/filepath"
 	"sort"
 	"sync"
 
@@ -24,15 +26,32 @@ type Arena struct {
 	regions [][]byte
 	file    *os.File
 	spilled int64
+
+	spillLimit int64
+	abandoned  bool
 }
 
 // NewArena returns an arena with a budget of memory, which spills into dir.
-func NewArena(dir string, memory int64) *Arena { return &Arena{dir: dir, free: memory} }
+func NewArena(dir string, memory int64) *Arena {
+	return &Arena{dir: dir, free: memory, spillLimit: math.MaxInt64}
+}
+
+// LimitSpill bounds what goes to a scratch that is held in memory, which would not
+// fill up before the job was killed. It returns a, which must not be in use yet.
+func (a *Arena) LimitSpill(bytes int64) *Arena {
+	a.spillLimit = bytes
+	return a
+}
+
+// Abandon has Close leave the memory mapped, because MPI may still be using it.
+func (a *Arena) Abandon() { a.abandoned = true }
 
 // Close frees the memory and the scratch space.
 func (a *Arena) Close() {
 	for _, region := range a.regions {
-		unix.Munmap(region)
+		if !a.abandoned {
+			unix.Munmap(region)
+		}
 	}
 	if a.file != nil {
 		a.file.Close()
@@ -67,6 +86,10 @@ func (a *Arena) mapRegion(size int) []byte {
 func (a *Arena) extend(b *Blob, n int64) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if n > a.spillLimit-a.spilled {
+		return fmt.Errorf("the prepared files are larger than was expected, and do not fit in memory, where scratch (%s) is held too; "+
+			"name a disk with --scratch, or ask for more memory or more nodes", filepath.Dir(a.dir))
+	}
 	if a.file == nil {
 		file, err := os.CreateTemp(a.dir, "items-")
 		if err != nil {

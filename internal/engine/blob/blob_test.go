@@ -91,3 +91,16 @@ func TestMissingScratchIsAnError(t *testing.T) {
 		t.Error("the blob was lost without a word")
 	}
 }
+
+func TestSpillingStopsAtTheLimit(t *testing.T) {
+	a := NewArena(t.TempDir(), 0).LimitSpill(100)
+	defer a.Close()
+	w := a.NewWriter()
+	if _, err := w.Reserve(100); err != nil {
+		t.Fatal(err)
+	}
+	w.Write([]byte("x"))
+	if _, err := w.Finish(); err == nil {
+		t.Error("scratch took more than its limit")
+	}
+}

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 // memory go straight from arena to arena. Only the main goroutine uses it.
 type exchanger struct {
 	rt       *rank.Runtime
+	arena    *blob.Arena
 	items    map[int]*blob.Blob // by file; the schedule knows which are whole
 	received *blob.Writer
 
@@ -26,8 +28,9 @@ type exchanger struct {
 	counts *record.Rank
 }
 
-func newExchanger(rt *rank.Runtime, arena *blob.Arena, b budget.Budget, counts *record.Rank) *exchanger {
-	return &exchanger{rt: rt, items: map[int]*blob.Blob{}, received: arena.NewWriter(), transitSize: budget.Transit(b.Total), counts: counts}
+func newExchanger(rt *rank.Runtime, arena *blob.Arena, counts *record.Rank) *exchanger {
+	return &exchanger{rt: rt, arena: arena, items: map[int]*blob.Blob{}, received: arena.NewWriter(),
+		transitSize: budget.Transit(rt.Self().Memory), counts: counts}
 }
 
 // add takes items that this rank has prepared.
@@ -62,6 +65,9 @@ func (e *exchanger) move(moves []route.Move) (err error) {
 
 	began := time.Now()
 	if err := e.rt.Alltoall(send, receive); err != nil {
+		if e.rt.Launched && !errors.Is(err, comm.ErrOutOfStep) {
+			e.arena.Abandon() // a transfer that was given up may yet go on, and would crash the rank
+		}
 		return err
 	}
 	e.moving += time.Since(began)

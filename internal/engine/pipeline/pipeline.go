@@ -59,7 +59,8 @@ type Pipeline struct {
 	stager  *stager
 
 	stats       Stats
-	slowNetwork bool // exchanging has proved slower than preparing
+	slowNetwork bool  // exchanging has proved slower than preparing
+	spillLimit  int64 // the most of items that scratch may take
 }
 
 // Stats is what a rank's pipeline has done.

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 
 	"allpairs/internal/engine/schedule"
@@ -12,15 +13,30 @@ import (
 	"allpairs/io/stage"
 )
 
-// checkScratch refuses work that would fill a host's scratch.
+// A scratchUse estimates the most that a rank will have at once.
+type scratchUse struct {
+	Files int64 // copies of inputs, and what is unpacked from them
+	Extra int64 // more copies, if memory let every thread prepare a file
+	Kept  int64 // copies that are there already
+	Items int64 // in memory or on scratch
+	Spill int64 // the part of Items that is on scratch
+}
+
+// checkScratch refuses work that would fill a host's scratch, or its memory if scratch is held there.
 func (p *Pipeline) checkScratch(w Work, tasks []schedule.Task) error {
-	needs, err := rank.AllGather(p.rt, record.Plan, p.scratchNeed(w, tasks))
+	uses, err := rank.AllGather(p.rt, record.Plan, p.scratchUse(w, tasks))
 	if err != nil {
 		return err
 	}
+	p.spillLimit = math.MaxInt64
+	if room, inMemory := p.rt.ScratchInMemory(); inMemory {
+		if err := p.fitInMemory(uses, room, len(w.Files.Files)); err != nil {
+			return err
+		}
+	}
 	var need int64
 	for _, r := range p.rt.HostRanks() {
-		need += needs[r]
+		need += uses[r].Files + uses[r].Spill
 	}
 	if free, _, err := stage.Free(p.rt.Scratch); err == nil && free < need {
 		return exit.Refuse(fmt.Errorf("%s needs about %s of scratch in %s, which has %s free; choose another with --scratch, or use more nodes",
@@ -29,24 +45,69 @@ func (p *Pipeline) checkScratch(w Work, tasks []schedule.Task) error {
 	return nil
 }
 
-// scratchNeed estimates the most that this rank will have on scratch at once.
-func (p *Pipeline) scratchNeed(w Work, tasks []schedule.Task) int64 {
-	var copies, largest, unpacked, items int64
+// fitInMemory lowers the budget until it, the files and the items that spill fit in room together.
+func (p *Pipeline) fitInMemory(uses []scratchUse, room int64, files int) error {
+	// The ranks of a host share its files.
+	filesEach := func(ranks []int) (bytes int64) {
+		for _, r := range ranks {
+			bytes += uses[r].Files + uses[r].Kept
+		}
+		return bytes / int64(len(ranks))
+	}
+	divide := func(memory int64) budget.Budget {
+		return budget.New(max(memory, budget.Least(files)), p.budget.Threads, files)
+	}
+	working := func(b budget.Budget) int64 { return b.Total - b.Items }
+
+	room -= filesEach(p.rt.HostRanks())
+	if left := room - uses[p.rt.Rank()].Items; left < working(p.budget) {
+		if left < working(divide(0)) {
+			var most int64 // so that the advice suits every host
+			for _, ranks := range p.rt.Hosts {
+				shared := filesEach(ranks)
+				for _, r := range ranks {
+					most = max(most, (shared+uses[r].Extra+uses[r].Items+working(divide(0)))*int64(len(ranks)))
+				}
+			}
+			return p.rt.NoRoomInMemory(most)
+		}
+		smaller := divide(left)
+		smaller.Total, smaller.Items = room, room-working(smaller)
+		p.budget = smaller
+	}
+	excess := max(0, p.budget.Total-room)
+	p.budget.Total, p.budget.Items = p.budget.Total-excess, p.budget.Items-excess
+	// The sizes of items are only estimates, so they may take a little of what the rank leaves unplanned.
+	p.spillLimit = room - p.budget.Total + room/8
+	return nil
+}
+
+func (p *Pipeline) scratchUse(w Work, tasks []schedule.Task) (u scratchUse) {
+	var largest, unpacked int64
 	for _, t := range tasks {
 		f := &w.Files.Files[t.File]
 		if _, kept := p.stager.lookUp(f); !kept && !p.stager.inPlace {
-			copies, largest = copies+f.Size, max(largest, f.Size)
+			u.Files, largest = u.Files+f.Size, max(largest, f.Size)
 		}
 		unpacked += f.Source().Weight()
 	}
 	if !p.stager.keeps {
-		copies = min(copies, largest*int64(openFiles+2*p.budget.Preparers))
+		atOnce := func(preparers int) int64 { return min(u.Files, largest*int64(openFiles+2*preparers)) }
+		u.Files, u.Extra = atOnce(p.budget.Preparers), atOnce(p.budget.Workers)-atOnce(p.budget.Preparers)
+	} else if !p.stager.inPlace {
+		for i := range w.Files.Files {
+			if _, kept := p.stager.lookUp(&w.Files.Files[i]); kept {
+				u.Kept += w.Files.Files[i].Size
+			}
+		}
 	}
 	if w.Kernel.Local {
-		return copies + unpacked
+		u.Files += unpacked
+		return u
 	}
 	for _, file := range w.Plan.Files(p.rt.Rank()) {
-		items += int64(float64(w.Files.Files[file].Source().Weight()) * w.Kernel.Expansion)
+		u.Items += int64(float64(w.Files.Files[file].Source().Weight()) * w.Kernel.Expansion)
 	}
-	return copies + max(0, items-p.budget.Items)
+	u.Spill = max(0, u.Items-p.budget.Items)
+	return u
 }

@@ -71,7 +71,7 @@ var errOver = errors.New("the work is over")
 
 // runWorkers starts the workers, runs the rounds, and stops the workers again.
 func (p *Pipeline) runWorkers(ctx context.Context, w Work, state *schedule.State, tasks []schedule.Task) error {
-	arena := blob.NewArena(p.rt.Scratch, p.budget.Items)
+	arena := blob.NewArena(p.rt.Scratch, p.budget.Items).LimitSpill(p.spillLimit)
 	defer arena.Close()
 	p.rt.LimitHeap(p.budget.Total - p.budget.Items)
 	defer p.rt.LimitHeap(p.budget.Total)
@@ -82,7 +82,7 @@ func (p *Pipeline) runWorkers(ctx context.Context, w Work, state *schedule.State
 	r := &rounds{
 		rt: p.rt, work: w, folders: p.folders, tally: p.tally, state: state, workers: pool,
 		loader:    startLoader(pool, p.preparer(w.Kernel), w.Files.Files, arena, p.budget.Preparers),
-		exchanger: newExchanger(p.rt, arena, p.budget, &p.stats.Counts),
+		exchanger: newExchanger(p.rt, arena, &p.stats.Counts),
 		comparer:  startComparer(pool, w, p.rt, p.budget, p.options.Checkpoint),
 	}
 	r.loader.add(tasks)
