@@ -26,7 +26,7 @@ func rankFlags() []cli.Flag {
 			Usage: "`N` threads for each rank"},
 		&cli.StringFlag{Name: "memory", Category: category, DefaultText: "75% of its share of what Slurm, the cgroup or the machine allows",
 			Usage: "each rank's memory budget: a `SIZE` such as 512M or 4G, in powers of 1024"},
-		&cli.StringFlag{Name: "scratch", Category: category, DefaultText: "$SLURM_TMPDIR, $LOCAL_SCRATCH, /lscratch/$SLURM_JOB_ID, $TMPDIR or /tmp",
+		&cli.StringFlag{Name: "scratch", Category: category, DefaultText: "$SLURM_TMPDIR, $LOCAL_SCRATCH, /lscratch/$SLURM_JOB_ID, $TMPDIR, /tmp or /var/tmp, with disks before tmpfs",
 			Usage: "node-local `DIR` for working files"},
 		&cli.StringFlag{Name: "mpi-library", Category: category, DefaultText: "$ALLPAIRS_MPI_LIBRARY, or the launcher's usual one",
 			Usage: "`FILE` of the MPI library to load under a launcher; none makes each process work alone"},
