@@ -52,7 +52,11 @@ func runKernel(ctx context.Context, rt *rank.Runtime, job config, k *engine.Kern
 		return err
 	}
 	defer store.Close() // for a job that ends early
-	if files, err = catalog.Identify(ctx, rt, files, store.TakeFiles(k), k.ByName, pipe.Hash); err != nil {
+	saved := store.TakeFiles(k)
+	if files, err = catalog.Identify(ctx, rt, files, saved, k.ByName, pipe.Hash); err != nil {
+		return err
+	}
+	if err := folder.CheckEarlierMatrix(ctx, files, saved, store, pipe.Hash); err != nil {
 		return err
 	}
 	if files, err = pipe.DropBadFiles(ctx, k, files); err != nil {

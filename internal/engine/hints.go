@@ -20,6 +20,9 @@ type Hints struct {
 	// prepare its own.
 	Local bool
 
+	// CommandWords are the programs and arguments of a Local kernel's commands.
+	CommandWords []string
+
 	// Cost is how a pair's time grows with the sizes of its files.
 	Cost placement.Cost
 

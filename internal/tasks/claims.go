@@ -101,21 +101,18 @@ func (c claims) name(label string, folder bool) entry {
 	return e
 }
 
-// checkOutputPathsAreFree refuses to put an output where the user has something else.
-func checkOutputPathsAreFree(dir outputDir, tasks []task, ours claims) error {
+// findInTheWay returns the paths of outputs at which there is something that is not known to be ours.
+func findInTheWay(dir outputDir, tasks []task, ours claims) (found []string, err error) {
 	// One listing spares the file server two look-ups for each task.
 	listing, err := os.ReadDir(string(dir))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	present := map[string]bool{}
 	for _, e := range listing {
 		present[e.Name()] = true
 	}
-	var paths []string
-	if len(ours) == 0 {
-		paths = []string{tableFile, record.FileName}
-	}
+	paths := []string{tableFile, record.FileName}
 	for _, t := range tasks {
 		paths = append(paths, t.paths()...)
 	}
@@ -124,10 +121,10 @@ func checkOutputPathsAreFree(dir outputDir, tasks []task, ours claims) error {
 			continue
 		}
 		if _, err := os.Lstat(dir.path(p)); !errors.Is(err, fs.ErrNotExist) {
-			return exit.Refuse(fmt.Errorf("%q is in the way of an output, and this job did not make it; move it, or choose another folder with -o", dir.path(p)))
+			found = append(found, p)
 		}
 	}
-	return nil
+	return found, nil
 }
 
 // checkInputsAreNotOutputs refuses to work on earlier outputs, which the job may remove.

@@ -32,6 +32,12 @@ func (s *mapState) plan(ctx context.Context, settings map[string]string, recipe 
 		return err
 	}
 
+	for _, name := range s.unclaimed {
+		if _, err := s.folder.SetAside(name, ""); err != nil {
+			return err
+		}
+	}
+
 	var stale, entries []entry
 	if s.folder.Discard {
 		stale, s.past = slices.Collect(maps.Values(s.past)), nil
@@ -46,7 +52,7 @@ func (s *mapState) plan(ctx context.Context, settings map[string]string, recipe 
 		if unchanged[i] && t.Done.Recipe == recipe && s.dir.hasOutputs(t.entry) {
 			t.last, t.Done.savedStamp = t.Done.attemptInfo, t.stamp
 			s.reused++
-		} else if known || s.damaged {
+		} else if known {
 			stale, t.Done = append(stale, t.entry), nil
 		}
 		if !known {

@@ -173,6 +173,8 @@ func TestAnInputWhoseLabelGrowsHasOneOutput(t *testing.T) {
 }
 
 func TestADamagedLedgerCostsOnlyWhatItLost(t *testing.T) {
+	// Nothing shows whose the outputs of a lost label are, so they are renamed.
+	lost := map[string][]string{"1 run, 2 reused, 0": {"b"}, "3 run, 0 reused": {"a", "b", "c"}, "3 run, 0 reused, 0": {"a", "b", "c"}}
 	for want, damage := range map[string]func(ledger string) string{
 		"1 run, 2 reused": func(l string) string { return l[:len(l)-20] },
 		"1 run, 2 reused, 0": func(l string) string {
@@ -187,8 +189,37 @@ func TestADamagedLedgerCostsOnlyWhatItLost(t *testing.T) {
 		tr.must(err)
 		tr.write("out/"+ledgerFile, damage(string(text)))
 		tr.run(exit.OK, want)
-		tr.expect(threeOutputs())
+		outputs := threeOutputs()
+		for _, label := range lost[want] {
+			outputs[label+".out.earlier"], outputs[label+".earlier/f"] = outputs[label+".out"], outputs[label+"/f"]
+		}
+		tr.expect(outputs)
 	}
+}
+
+func TestWithoutItsLedgerAFolderLosesNothing(t *testing.T) {
+	tr := finished(t)
+	tr.must(os.RemoveAll(tr.Output + "/" + stateDir))
+	tr.write("in/d", "D")
+	tr.write("out/d.out", "mine")
+	tr.write("out/d/f", "mine")
+	want := outputsOf(map[string]string{"a": "A", "b": "B", "c": "C", "d": "mine"})
+	for _, tr.Overwrite = range []bool{false, true} {
+		tr.run(exit.Refused, "ledger is missing", "copy .tasks")
+		tr.expect(want)
+	}
+}
+
+func TestAScriptFromAnotherFolderIsRefused(t *testing.T) {
+	tr := newTrial(t, `sh "{cwd}/count.sh" {in}`, map[string]string{"a": "A"})
+	tr.write("one/count.sh", "echo 1")
+	tr.write("two/count.sh", "echo 2")
+	t.Chdir(tr.dir + "/one")
+	tr.run(exit.OK)
+	t.Chdir(tr.dir + "/two")
+	tr.write("in/b", "B")
+	tr.run(exit.Refused, "the count.sh in "+tr.dir+"/one")
+	tr.expect(map[string]string{"a.out": "1\n"})
 }
 
 func TestALaterLedgerIsRefused(t *testing.T) {

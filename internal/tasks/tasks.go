@@ -89,7 +89,7 @@ func Run(ctx context.Context, o Options) error {
 	return rank.Run(ctx, o.Runtime, func(ctx context.Context, rt *rank.Runtime) error {
 		var state mapState // stays empty except on rank 0
 		defer state.close()
-		err := rt.OnRoot(ctx, record.Plan, func(context.Context) error { return state.open(o, cmd.template.Uses("out"), rt.Log) })
+		err := rt.OnRoot(ctx, record.Plan, func(context.Context) error { return state.open(o, cmd.template, rt.Log) })
 		if err = cmp.Or(mounts.CheckListing(ctx, rt, state.skipped), err); err != nil {
 			return err
 		}

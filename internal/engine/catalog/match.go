@@ -42,6 +42,17 @@ func Identify(ctx context.Context, rt *rank.Runtime, c Catalog, saved []journal.
 	return c, err
 }
 
+// Recall returns the files of a finished job, under the IDs that the saved files
+// have for them. One that no journal names gets a new ID.
+func Recall(run *record.Run, saved []journal.File, byName bool) Catalog {
+	m := matcher{saved: saved, byName: byName, taken: map[journal.ID]bool{}}
+	for i, in := range slices.Concat(run.Inputs, run.References) {
+		m.files = append(m.files, File{File: journal.File{Path: in.Path, Reference: i >= len(run.Inputs), Size: in.Bytes, Hash: in.Hash}, Label: in.Label})
+	}
+	m.matchHashes()
+	return Catalog{Files: m.files, Rectangular: run.References != nil}
+}
+
 // A matcher pairs files with saved records, strictest test first.
 type matcher struct {
 	files  []File

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"allpairs/internal/engine"
+	"allpairs/internal/engine/results/trees"
 	"allpairs/internal/result/folder"
 	"allpairs/internal/result/record"
 	"allpairs/internal/result/report"
@@ -23,29 +24,33 @@ type claim struct {
 	names     []string                            // what it will write; a sub-folder's name ends in a slash
 	ifFailed  []string                            // what it will write if pairs fail
 	overwrite bool
+	program   *folder.Program
+	widens    []*engine.Kernel // the folder may hold the results of any one of these instead
+	note      func(string)
 }
 
 // A lockedFolder has run's rules for what may be replaced and removed. Nothing
 // in it changes until takeOver.
 type lockedFolder struct {
 	*folder.Folder
-	claim    claim
-	journals []string
-	discard  bool // it has results, and they are to go
+	claim     claim
+	journals  []string
+	discard   bool     // it has results, and they are to go
+	unclaimed []string // files in the way that a job may have written, had it not lost settings.json
 }
 
 func lockFolder(dir string, c claim) (*lockedFolder, error) {
-	locked, err := folder.Open(dir, folder.Claim{Overwrite: c.overwrite, Settings: func(saved map[string]string) (map[string]string, error) {
+	locked, err := folder.Open(dir, folder.Claim{Overwrite: c.overwrite, Program: c.program, Settings: func(saved map[string]string) (map[string]string, error) {
+		if kernelWith(saved, c.widens) != nil {
+			return saved, nil
+		}
 		return c.settings(saved[engine.KindSetting]), nil
 	}})
 	if err != nil {
 		return nil, err
 	}
 	f := &lockedFolder{Folder: locked, claim: c}
-	if f.journals, err = journal.List(dir); err == nil {
-		err = f.checkNothingInTheWay()
-	}
-	if err != nil {
+	if f.journals, err = journal.List(dir); err != nil {
 		f.Close()
 		return nil, err
 	}
@@ -53,11 +58,20 @@ func lockFolder(dir string, c claim) (*lockedFolder, error) {
 	return f, nil
 }
 
+func exists(dir, name string) bool {
+	_, err := os.Lstat(filepath.Join(dir, name))
+	return err == nil
+}
+
 func (f *lockedFolder) checkNothingInTheWay() error {
 	for _, name := range slices.Concat(f.claim.names, f.claim.ifFailed) {
 		path := filepath.Join(f.Dir, name)
-		if info, err := os.Lstat(path); err == nil && !info.IsDir() && !slices.Contains(f.owned(), name) {
-			return exit.Refuse(fmt.Errorf("%s is there already, and no run of allpairs wrote it; move it, or choose another folder with -o", path))
+		switch info, err := os.Lstat(path); {
+		case err != nil || info.IsDir() || slices.Contains(f.owned(), name):
+		case f.Settings() == nil && f.journals != nil:
+			f.unclaimed = append(f.unclaimed, name)
+		default:
+			return exit.Refuse(fmt.Errorf("%s is there already, and nothing shows that allpairs wrote it; move it, or choose another folder with -o", path))
 		}
 	}
 	return nil
@@ -85,6 +99,11 @@ func (f *lockedFolder) reusableJournals() []string {
 
 // takeOver records the job's settings. Only now does --overwrite remove anything.
 func (f *lockedFolder) takeOver(kind string) error {
+	for _, name := range f.unclaimed {
+		if err := f.setAside(name, "without settings.json nothing shows that allpairs wrote it"); err != nil {
+			return err
+		}
+	}
 	settings := f.claim.settings(kind)
 	if f.discard {
 		if err := f.empty(); err != nil {
@@ -104,14 +123,14 @@ func (f *lockedFolder) empty() error {
 	if err := f.removeOutputs(nil); err != nil {
 		return err
 	}
-	for _, path := range f.journals {
+	for _, path := range slices.Concat(f.journals, trees.List(f.Dir)) {
 		if err := os.Remove(path); err != nil {
 			return err
 		}
 	}
 	for _, name := range f.Files() {
 		if strings.HasSuffix(name, "/") && !slices.Contains(f.claim.names, name) {
-			if err := removeSubfolder(filepath.Join(f.Dir, name)); err != nil {
+			if err := removeSubfolder(filepath.Join(f.Dir, name), f.claim.note); err != nil {
 				return err
 			}
 		}
@@ -120,8 +139,8 @@ func (f *lockedFolder) empty() error {
 }
 
 // removeSubfolder removes a sub-folder of ours, unless the user has put files in it.
-func removeSubfolder(dir string) error {
-	f, err := lockFolder(dir, claim{settings: func(string) map[string]string { return nil }, overwrite: true})
+func removeSubfolder(dir string, note func(string)) error {
+	f, err := lockFolder(dir, claim{settings: func(string) map[string]string { return nil }, overwrite: true, note: note})
 	if err != nil {
 		return err
 	}
@@ -129,18 +148,28 @@ func removeSubfolder(dir string) error {
 	if err := errors.Join(f.empty(), f.Forget()); err != nil {
 		return err
 	}
-	if f.journals != nil {
-		os.Remove(filepath.Dir(f.journals[0]))
-	}
+	f.removeJournalFolder()
 	os.Remove(dir)
 	return nil
 }
 
-// removeOutputs removes the outputs of earlier jobs, except those that are about
-// to be replaced in one step.
-func (f *lockedFolder) removeOutputs(replaced []string) error {
+// removeJournalFolder removes the folder that held the journals, if it is empty.
+func (f *lockedFolder) removeJournalFolder() {
+	if f.journals != nil {
+		os.Remove(filepath.Dir(f.journals[0]))
+	}
+}
+
+// removeOutputs removes the outputs of earlier jobs, except those that stay or
+// are about to be replaced in one step.
+func (f *lockedFolder) removeOutputs(except []string) error {
+	if !slices.Contains(except, treeFile) && f.hasEditedTree() {
+		if err := f.setEditedTreeAside(); err != nil {
+			return err
+		}
+	}
 	for _, name := range f.owned() {
-		if !strings.HasSuffix(name, "/") && !slices.Contains(replaced, name) {
+		if !strings.HasSuffix(name, "/") && !slices.Contains(except, name) {
 			if err := f.Remove(name); err != nil {
 				return err
 			}

@@ -4,10 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
-
-	"github.com/dustin/go-humanize"
 
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
@@ -15,7 +12,6 @@ import (
 	"allpairs/internal/rank/budget"
 	"allpairs/internal/result/record"
 	"allpairs/internal/sys/exit"
-	"allpairs/internal/sys/outfile"
 	"allpairs/io/matrix"
 	"allpairs/io/stage"
 )
@@ -51,6 +47,9 @@ func (f *Folder) WriteMatrix(ctx context.Context, c catalog.Catalog, store *resu
 	if err != nil {
 		return nil, err
 	}
+	if err := f.keepEarlierMatrix(ctx, c, store, failures); err != nil {
+		return nil, err
+	}
 	request := results.Request{Kernel: f.kernel, Files: c, HasFailures: failures.Count > 0}
 	request.LowerTriangle = request.HasFailures || slices.ContainsFunc(f.options.Formats, matrix.Format.NeedsLower)
 
@@ -79,7 +78,7 @@ func (f *Folder) WriteMatrix(ctx context.Context, c catalog.Catalog, store *resu
 		return nil, err
 	}
 	return distances, f.rt.OnRoot(ctx, record.Gather, func(context.Context) error {
-		if err := f.commit(sinks); err != nil || f.failed == 0 {
+		if err := f.commit(c, sinks); err != nil || f.failed == 0 {
 			return err
 		}
 		return f.writeFailures(c, failures)
@@ -112,7 +111,10 @@ func (f *Folder) createMatrix(layout matrix.Layout) (sinks []matrix.Sink, err er
 }
 
 // commit puts the matrix in place of all that earlier jobs wrote.
-func (f *Folder) commit(sinks []matrix.Sink) error {
+func (f *Folder) commit(c catalog.Catalog, sinks []matrix.Sink) error {
+	if f.keptTree = f.failed == 0 && f.earlier.hadFiles(c) && f.locked.hasEditedTree(); f.keptTree {
+		f.written = append(f.written, treeFile)
+	}
 	err := f.locked.removeOutputs(f.written)
 	for i := 0; i < len(sinks) && err == nil; i++ {
 		err = sinks[i].Commit()
@@ -130,21 +132,4 @@ func (convert converter) WriteRows(values []float64) error {
 		}
 	}
 	return nil
-}
-
-// writeFailures writes the table of failed pairs, and words the job's error.
-func (f *Folder) writeFailures(c catalog.Catalog, failures results.Failures) error {
-	const shown = 3
-	path, table := filepath.Join(f.locked.Dir, failuresFile), []byte("a\tb\tcause\n")
-	text := humanize.Comma(failures.Count) + " of the pairs failed:"
-	for i, x := range failures.Listed {
-		a, b := c.Files[x.Row].Label, c.Files[x.Col].Label
-		table = fmt.Appendf(table, "%s\t%s\t%s\n", matrix.Cell(a), matrix.Cell(b), matrix.Cell(x.Cause))
-		if i < shown {
-			text += fmt.Sprintf("\n  %s and %s: %s", a, b, x.Cause)
-		}
-	}
-	f.failure = fmt.Errorf("%s\nSee %s. The other pairs are saved; to retry only these, run the same command again", text, path)
-	f.written = append(f.written, failuresFile)
-	return outfile.WriteBytes(path, table)
 }

@@ -8,6 +8,7 @@ package output
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"time"
 
@@ -26,8 +27,9 @@ import (
 
 // The outputs that are not matrices, beside the report and run.json.
 const (
-	treeFile     = "tree.nwk"
-	failuresFile = "failures.tsv"
+	treeFile       = "tree.nwk"
+	replicatesFile = "replicates.nwk"
+	failuresFile   = "failures.tsv"
 )
 
 // Options say what a job writes, and where.
@@ -46,9 +48,10 @@ type Folders struct {
 	locked    []*lockedFolder // on rank 0, the outer one first
 	discard   bool            // some have results that go when the inputs are accepted
 	accepted  bool
+	widened   *widening // on rank 0, if the folder held one of the kernels' results
 }
 
-// A Folder is where one kernel's outputs go. WriteMatrix, WriteTree and Finish are collective.
+// A Folder is where one kernel's outputs go. Its exported methods, but for CheckSpace, are collective.
 type Folder struct {
 	Journals results.Journals
 
@@ -59,15 +62,19 @@ type Folder struct {
 	foldersLeft int // how many of the job's folders are filled after this one
 
 	// Only rank 0 has these.
-	locked     *lockedFolder
-	written    []string
-	replicates int
-	failed     int64 // pairs
-	failure    error
+	locked            *lockedFolder
+	earlier           earlierJob
+	written           []string
+	keptTree          bool // the user's version of tree.nwk stays
+	pairsInSavedTrees int64
+	replicates        int
+	failed            int64 // pairs
+	failure           error
 }
 
 // Claim locks the folders for a job, and refuses any that holds another job's
-// results or has a file in the way. It changes no result. Follow it with Close,
+// results or has a file in the way. It changes no result, and Close
+// puts back any that it has moved unless Accept came between. Follow it with Close,
 // even if it fails.
 func Claim(ctx context.Context, rt *rank.Runtime, o Options, b budget.Budget, kernels []*engine.Kernel, c catalog.Catalog) (*Folders, error) {
 	all := &Folders{overwrite: o.Overwrite}
@@ -79,7 +86,7 @@ func Claim(ctx context.Context, rt *rank.Runtime, o Options, b budget.Budget, ke
 		Discard  bool
 	}
 	found, err := rank.FromRoot(ctx, rt, record.Plan, func(context.Context) (s state, err error) {
-		if err := all.lock(o, kernels, c); err != nil {
+		if err := all.lock(rt, o, kernels, c); err != nil {
 			return s, err
 		}
 		run := time.Now().UTC().Format("20060102T150405.000000000")
@@ -99,7 +106,7 @@ func Claim(ctx context.Context, rt *rank.Runtime, o Options, b budget.Budget, ke
 	return all, err
 }
 
-func (all *Folders) lock(o Options, kernels []*engine.Kernel, c catalog.Catalog) error {
+func (all *Folders) lock(rt *rank.Runtime, o Options, kernels []*engine.Kernel, c catalog.Catalog) error {
 	var subfolders []string
 	for _, k := range kernels {
 		subfolders = append(subfolders, k.Variant+"/")
@@ -109,33 +116,56 @@ func (all *Folders) lock(o Options, kernels []*engine.Kernel, c catalog.Catalog)
 			}
 		}
 	}
-	if len(kernels) > 1 {
-		settings := func(kind string) map[string]string { return commonSettings(kernels, kind) }
-		outer, err := lockFolder(o.Dir, claim{settings: settings, names: subfolders, overwrite: o.Overwrite})
-		if err != nil {
-			return err
-		}
-		all.locked = append(all.locked, outer)
+	if len(kernels) == 1 {
+		return all.lockFor(all.Each[0], o.Dir, c, false)
 	}
+
+	outer := claim{settings: func(kind string) map[string]string { return commonSettings(kernels, kind) }, names: subfolders, overwrite: o.Overwrite, note: rt.Note}
+	if !o.Overwrite {
+		outer.widens = kernels
+	}
+	locked, err := lockFolder(o.Dir, outer)
+	if err != nil {
+		return err
+	}
+	all.locked = append(all.locked, locked)
+	held := kernelWith(locked.Settings(), outer.widens)
 	for _, f := range all.Each {
-		dir := o.Dir
-		if len(kernels) > 1 {
-			dir = filepath.Join(dir, f.kernel.Variant)
-		}
-		locked, err := lockFolder(dir, claim{f.kernel.Settings, f.outputNames(c), []string{matrix.PartialFile, failuresFile}, o.Overwrite})
-		if err != nil {
+		if err := all.lockFor(f, filepath.Join(o.Dir, f.kernel.Variant), c, f.kernel == held); err != nil {
 			return err
-		}
-		f.locked, all.locked = locked, append(all.locked, locked)
-		if locked.Warning != "" {
-			f.rt.Warn(locked.Warning)
 		}
 	}
 	return nil
 }
 
+// lockFor locks a kernel's folder. With widen, it moves the outer folder's results in.
+func (all *Folders) lockFor(f *Folder, dir string, c catalog.Catalog, widen bool) (err error) {
+	want := claim{
+		settings: f.kernel.Settings, names: f.outputNames(c), ifFailed: []string{matrix.PartialFile, failuresFile},
+		overwrite: f.options.Overwrite, note: f.rt.Note,
+	}
+	if f.kernel.Local {
+		want.program = folder.FindProgram(f.kernel.CommandWords)
+	}
+	if f.locked, err = lockFolder(dir, want); err != nil {
+		return err
+	}
+	all.locked = append(all.locked, f.locked)
+	for _, warning := range f.locked.Warnings {
+		f.rt.Warn(warning)
+	}
+	if widen {
+		w := widening{all.locked[0], f.locked}
+		if err := w.do(); err != nil {
+			return err
+		}
+		all.widened = &w
+	}
+	return f.locked.checkNothingInTheWay()
+}
+
 // commonSettings are those of a folder with a sub-folder for each kernel. They
-// leave the user free to ask for more sub-folders foldersLeft.
+// leave the user free to ask for more sub-folders later.
 func commonSettings(kernels []*engine.Kernel, kind string) map[string]string {
 	common := kernels[0].Settings(kind)
 	for _, k := range kernels[1:] {
@@ -157,6 +187,9 @@ func (f *Folder) outputNames(c catalog.Catalog) []string {
 	if f.wantsTree(c) {
 		names = append(names, treeFile)
 	}
+	if f.kernel.Replicates != nil {
+		names = append(names, replicatesFile)
+	}
 	if !f.options.NoReport {
 		names = append(names, report.FileName)
 	}
@@ -177,6 +210,9 @@ func (all *Folders) Accept(c catalog.Catalog) error {
 			return err
 		}
 	}
+	if w := all.widened; w != nil {
+		all.Each[0].rt.Warn(fmt.Sprintf("the results that were in %s are now in %s", w.outer.Dir, w.inner.Dir))
+	}
 	all.accepted = true
 	return nil
 }
@@ -184,6 +220,9 @@ func (all *Folders) Accept(c catalog.Catalog) error {
 // Close unlocks the folders. It returns the job's verdict: err, or else that
 // some pairs failed, with advice if running the same command again would lose work.
 func (all *Folders) Close(err error) error {
+	if all.widened != nil && !all.accepted {
+		err = errors.Join(err, all.widened.undo())
+	}
 	for _, f := range all.locked {
 		f.Close()
 	}

@@ -31,7 +31,7 @@ func (f *Folder) Finish(ctx context.Context, c catalog.Catalog, store *results.S
 	var run *record.Run
 	err = f.rt.OnRoot(ctx, record.Report, func(ctx context.Context) error {
 		run = f.runRecord(c, ranks)
-		run.Placement, run.Exchange, run.PairsReused = method.String(), stats.Exchanged, store.Reused()
+		run.Placement, run.Exchange, run.PairsReused = method.String(), stats.Exchanged, store.Reused()+f.pairsInSavedTrees
 		return f.writeReport(ctx, run)
 	})
 	if err != nil || !f.rt.IsRoot() {
@@ -47,10 +47,15 @@ func (f *Folder) Finish(ctx context.Context, c catalog.Catalog, store *results.S
 		return err
 	}
 	f.rt.Progress.Close()
+	written := slices.Clone(run.Outputs)
+	if f.keptTree {
+		written = slices.DeleteFunc(written, func(name string) bool { return name == treeFile })
+		fmt.Fprintf(f.rt.Info, "Kept %s, which you have changed, as the matrix is the same\n", treeFile)
+	}
 	fmt.Fprintf(f.rt.Info, "%s files: %s %s computed and %s reused, on %s in %.1f s\nWrote %s in %s\n",
 		humanize.Comma(int64(len(c.Files))), humanize.Comma(run.PairsComputed),
 		english.PluralWord(int(run.PairsComputed), "pair", ""), humanize.Comma(run.PairsReused),
-		english.Plural(len(run.Ranks), "rank", ""), run.WallSeconds, strings.Join(run.Outputs, ", "), f.locked.Dir)
+		english.Plural(len(run.Ranks), "rank", ""), run.WallSeconds, strings.Join(written, ", "), f.locked.Dir)
 	return nil
 }
 
@@ -99,9 +104,7 @@ func (f *Folder) runRecord(c catalog.Catalog, ranks []record.Rank) *record.Run {
 		Skipped: []record.Skipped{},
 		Notes:   append([]string{}, slices.Concat(f.rt.Warnings, c.Warnings, f.rt.TakeNotes())...),
 	}
-	if f.locked.Warning != "" {
-		run.Notes = append(run.Notes, f.locked.Warning)
-	}
+	run.Notes = append(run.Notes, f.locked.Warnings...)
 	if f.options.Similarity {
 		run.Values = "similarity"
 	} else if f.kernel.Distance {

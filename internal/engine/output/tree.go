@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 
 	"allpairs/cvtree/tree"
@@ -15,7 +14,6 @@ import (
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/budget"
 	"allpairs/internal/result/record"
-	"allpairs/internal/sys/outfile"
 )
 
 func (f *Folder) wantsTree(c catalog.Catalog) bool {
@@ -32,8 +30,8 @@ func (f *Folder) hasMemoryForTree(c catalog.Catalog) bool {
 }
 
 // WriteTree writes the neighbour-joining tree of rank 0's distances, if it has
-// any. If the kernel has replicates it has compute fill the store for each, and labels
-// every branch with how many of their trees have it.
+// any. If the kernel has replicates it has compute fill the store for each
+// whose tree is not saved yet.
 func (f *Folder) WriteTree(ctx context.Context, c catalog.Catalog, distances *Distances, store *results.Store, compute func(*engine.Kernel) error) error {
 	var best *tree.Tree
 	hasTree, err := rank.FromRoot(ctx, f.rt, record.Tree, func(ctx context.Context) (_ bool, err error) {
@@ -50,42 +48,19 @@ func (f *Folder) WriteTree(ctx context.Context, c catalog.Catalog, distances *Di
 		return err
 	}
 
-	var support *tree.Support
-	if f.rt.IsRoot() && f.kernel.Replicates != nil {
-		support = tree.NewSupport(best)
-	}
-	for _, k := range f.kernel.Replicates {
-		if err := compute(k); err != nil {
-			return err
-		}
-		if err := f.addReplicate(ctx, support, k, c, store); err != nil {
+	if f.kernel.Replicates != nil {
+		if err := f.writeReplicates(ctx, best, c, store, compute); err != nil {
 			return err
 		}
 	}
 	return f.rt.OnRoot(ctx, record.Tree, func(context.Context) error {
-		if support != nil {
-			best = support.Tree()
+		if !f.keptTree {
+			f.written = append(f.written, treeFile)
 		}
-		f.written, f.replicates = append(f.written, treeFile), len(f.kernel.Replicates)
-		return outfile.WriteBytes(filepath.Join(f.locked.Dir, treeFile), []byte(best.Newick()))
-	})
-}
-
-// addReplicate gathers a replicate's distances, and counts the branches of its tree.
-func (f *Folder) addReplicate(ctx context.Context, support *tree.Support, k *engine.Kernel, c catalog.Catalog, store *results.Store) error {
-	var distances *Distances
-	if f.rt.IsRoot() {
-		distances = newDistances(c, k)
-	}
-	if err := store.Rows(ctx, results.Request{Kernel: k, Files: c, Writers: []results.RowWriter{distances}}); err != nil {
-		return err
-	}
-	return f.rt.OnRoot(ctx, record.Tree, func(ctx context.Context) error {
-		replicate, err := distances.join(ctx)
-		if err == nil {
-			support.Add(replicate)
+		if f.replicates > 0 {
+			f.written = append(f.written, replicatesFile)
 		}
-		return err
+		return f.saveTree(best.Newick())
 	})
 }
 

@@ -18,19 +18,36 @@ type Missing struct {
 	Work   placement.Work // pairs that lack a value, in either direction
 	Values int64          // to compute; each direction of an ordered pair counts
 	OneWay []Pair         // of an ordered kernel: (a, b) is saved and (b, a) is missing
+	saved  int64
 }
 
 // A Pair is two files, by their positions in the catalog.
 type Pair struct{ Row, Col int }
 
 // Missing returns, on rank 0, what a kernel has yet to compute.
-func (s *Store) Missing(ctx context.Context, k *engine.Kernel, c catalog.Catalog) (m Missing, err error) {
+func (s *Store) Missing(ctx context.Context, k *engine.Kernel, c catalog.Catalog) (Missing, error) {
+	m, err := s.missing(ctx, k, c, placement.Done{})
+	s.reused += m.saved
+	return m, err
+}
+
+// Lacking returns, on rank 0, how many values of a matrix are neither in the
+// journals of earlier runs nor among rank 0's except.
+func (s *Store) Lacking(ctx context.Context, k *engine.Kernel, c catalog.Catalog, except placement.Done) (int64, error) {
+	m, err := s.missing(ctx, k, c, except)
+	return m.Values, err
+}
+
+func (s *Store) missing(ctx context.Context, k *engine.Kernel, c catalog.Catalog, except placement.Done) (m Missing, err error) {
 	byRank, err := rank.Gather(s.rt, record.Plan, s.doneTiles(k, c))
 	if err != nil {
 		return m, err
 	}
 	err = s.rt.OnRoot(ctx, record.Plan, func(context.Context) error {
 		all, done, directions := c.Work(), slices.Concat(byRank...), int64(1)
+		if except.Rows != nil {
+			done = append(done, except)
+		}
 		for i := 0; k.Ordered && c.Rectangular && i < len(done); i++ {
 			// An earlier job's values from a reference to a query are of no use.
 			done[i].Rows = slices.DeleteFunc(done[i].Rows, func(row int) bool { return c.Files[row].Reference })
@@ -41,7 +58,7 @@ func (s *Store) Missing(ctx context.Context, k *engine.Kernel, c catalog.Catalog
 		}
 		m.Work = all.Without(saved)
 		m.Values = m.Work.Pairs()*directions - int64(len(m.OneWay))
-		s.reused += all.Pairs()*directions - m.Values
+		m.saved = all.Pairs()*directions - m.Values
 		return nil
 	})
 	return m, err

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -72,7 +73,13 @@ func (k *Kernel) Spec() spmd.Spec {
 }
 
 // Hints asks for one pair at a time on each thread.
-func (k *Kernel) Hints() engine.Hints { return engine.Hints{TileSize: 1, Local: true} }
+func (k *Kernel) Hints() engine.Hints {
+	words := k.compare.Words()
+	if k.prepare != nil {
+		words = slices.Concat(words, k.prepare.Words())
+	}
+	return engine.Hints{TileSize: 1, Local: true, CommandWords: words}
+}
 
 // Compare runs the command once for each pair.
 func (k *Kernel) Compare(ctx context.Context, b *spmd.Block) error {

@@ -102,7 +102,7 @@ func (t *Template) findQuoting(root syntax.Node, q quoting) {
 			}
 		case *syntax.CallExpr:
 			for _, arg := range n.Args {
-				if word := arg.Lit(); word != "" {
+				if word := literal(arg.Parts); word != "" {
 					t.words = append(t.words, word)
 				}
 			}
@@ -124,6 +124,26 @@ func (t *Template) findQuoting(root syntax.Node, q quoting) {
 		}
 		return true
 	})
+}
+
+// literal returns a word without its quotes, or "" if the shell would expand part of it.
+func literal(parts []syntax.WordPart) (word string) {
+	for _, part := range parts {
+		text := ""
+		switch p := part.(type) {
+		case *syntax.Lit:
+			text = p.Value
+		case *syntax.SglQuoted:
+			text = p.Value
+		case *syntax.DblQuoted:
+			text = literal(p.Parts)
+		}
+		if text == "" {
+			return ""
+		}
+		word += text
+	}
+	return word
 }
 
 func hereQuoting(delimiter *syntax.Word) quoting {
@@ -151,6 +171,14 @@ func (t *Template) Uses(name string) bool {
 
 // Words returns the program names and arguments that are written out in full.
 func (t *Template) Words() []string { return t.words }
+
+// PathsUnder returns the relative paths that follow a placeholder, as in {cwd}/script.sh.
+func (t *Template) PathsUnder(name string) (paths []string) {
+	for _, match := range regexp.MustCompile(`\{`+name+`\}["']?/([^\s"'\\;|&<>()]+)`).FindAllStringSubmatch(t.source, -1) {
+		paths = append(paths, match[1])
+	}
+	return paths
+}
 
 // script returns the text for the shell, in which variables stand for the holes.
 func (t *Template) script(values Values) (string, error) {

@@ -3,7 +3,6 @@
 package folder
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,22 +13,10 @@ import (
 	"strconv"
 	"strings"
 
-	"allpairs/internal/result/record"
 	"allpairs/internal/sys/exit"
 )
 
-const (
-	manifestName    = "settings.json"
-	manifestVersion = 1
-	lockName        = ".lock"
-)
-
-type manifest struct {
-	Version  int               `json:"allpairs_folder"`
-	Settings map[string]string `json:"settings"`
-	Files    []string          `json:"files"` // those that we may replace or remove
-	Job      string            `json:"slurm_job,omitempty"`
-}
+const lockName = ".lock"
 
 // A Claim is what a job asks of a folder.
 type Claim struct {
@@ -37,6 +24,7 @@ type Claim struct {
 	// refuse the folder even with Overwrite.
 	Settings func(saved map[string]string) (map[string]string, error)
 
+	Program   *Program // nil unless the job runs a command
 	Overwrite bool
 }
 
@@ -48,11 +36,12 @@ type Folder struct {
 	// itself, once nothing more can be refused.
 	Discard bool
 
-	// Warning is set if the file system has no locks to keep a second job out.
-	Warning string
+	// Warnings are for the user, and do not stop the job.
+	Warnings []string
 
-	lock  *os.File
-	saved manifest
+	lock    *os.File
+	saved   manifest
+	program *Program // what Save will record
 }
 
 // Open creates and locks a folder, and refuses one whose results were made with
@@ -71,7 +60,7 @@ func Open(dir string, c Claim) (*Folder, error) {
 		f.Close()
 		return nil, exit.Refuse(fmt.Errorf("%s is in use by another job; wait for it to end, or choose another folder with -o", dir))
 	case err != nil:
-		f.Warning = fmt.Sprintf("the file system of %s has no locks, so start no second job on it while this one runs", dir)
+		f.Warnings = []string{fmt.Sprintf("the file system of %s has no locks, so start no second job on it while this one runs", dir)}
 	}
 	if err = f.read(); err == nil {
 		err = f.checkClaim(c)
@@ -90,11 +79,11 @@ func (f *Folder) checkClaim(c Claim) error {
 		return err
 	}
 	conflict := f.Check(settings)
-	if !c.Overwrite {
+	if conflict != nil && !c.Overwrite {
 		return conflict
 	}
-	f.Discard = conflict != nil || !f.requeued()
-	return nil
+	f.Discard = c.Overwrite && (conflict != nil || !f.requeued())
+	return f.checkProgram(c.Program)
 }
 
 // WithoutOverwrite adds advice to the error of a job that had --overwrite, once
@@ -105,30 +94,6 @@ func WithoutOverwrite(err error) error {
 
 // Close unlocks the folder.
 func (f *Folder) Close() { f.lock.Close() }
-
-func (f *Folder) read() error {
-	path := filepath.Join(f.Dir, manifestName)
-	b, err := os.ReadFile(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil:
-		return err
-	case json.Unmarshal(b, &f.saved) != nil || f.saved.Version == 0:
-		return fmt.Errorf("%s is damaged or not ours; move it away, or choose another folder with -o", path)
-	case f.saved.Version > manifestVersion:
-		return fmt.Errorf("%s was written by a newer allpairs; upgrade, or choose another folder with -o", path)
-	}
-	return nil
-}
-
-func (f *Folder) write() error {
-	f.saved.Version = manifestVersion
-	return record.WriteJSON(filepath.Join(f.Dir, manifestName), &f.saved)
-}
-
-// Settings returns the saved settings, or nil for a new folder.
-func (f *Folder) Settings() map[string]string { return f.saved.Settings }
 
 // Check refuses settings that differ from the saved ones.
 func (f *Folder) Check(settings map[string]string) error {
@@ -161,34 +126,6 @@ func show(value string) string {
 	return value
 }
 
-// Save records the settings of the folder's results, and that the named files
-// in it are, or are about to be, ours.
-func (f *Folder) Save(settings map[string]string, files ...string) error {
-	owned := slices.Concat(f.saved.Files, files)
-	slices.Sort(owned)
-	owned = slices.Compact(owned)
-	if maps.Equal(settings, f.saved.Settings) && slices.Equal(owned, f.saved.Files) && f.saved.Job == slurmJob() {
-		return nil
-	}
-	f.saved.Settings, f.saved.Files, f.saved.Job = settings, owned, slurmJob()
-	return f.write()
-}
-
-// Files lists the names that Save has claimed.
-func (f *Folder) Files() []string {
-	return slices.DeleteFunc(slices.Clone(f.saved.Files), func(name string) bool { return !filepath.IsLocal(name) })
-}
-
-// Disown drops the claim on all files but those given, once the rest are gone.
-func (f *Folder) Disown(keep []string) error {
-	before := len(f.saved.Files)
-	f.saved.Files = slices.DeleteFunc(f.saved.Files, func(name string) bool { return !slices.Contains(keep, name) })
-	if len(f.saved.Files) == before {
-		return nil
-	}
-	return f.write()
-}
-
 // Forget removes the folder's settings and lock, for a folder that is given up.
 func (f *Folder) Forget() error {
 	return errors.Join(f.Remove(manifestName), f.Remove(lockName))
@@ -200,6 +137,18 @@ func (f *Folder) Remove(name string) error {
 		return err
 	}
 	return nil
+}
+
+// SetAside renames the file or folder stem+extension to one that is not ours, such
+// as tree.earlier.nwk or tree.earlier2.nwk, and returns that name.
+func (f *Folder) SetAside(stem, extension string) (name string, err error) {
+	name = stem + ".earlier" + extension
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(filepath.Join(f.Dir, name)); err != nil {
+			return name, os.Rename(filepath.Join(f.Dir, stem+extension), filepath.Join(f.Dir, name))
+		}
+		name = stem + ".earlier" + strconv.Itoa(n) + extension
+	}
 }
 
 // requeued reports whether the results in the folder are this very job's, from
