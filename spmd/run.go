@@ -19,8 +19,9 @@ import (
 // only once. Several kernels share one staging of the files, and each gets a
 // sub-folder of the output.
 //
-// Run handles SIGINT, SIGTERM and SIGUSR1 by saving the work. It prints any
-// error to Options.Log, once for the whole job, and returns it on every rank.
+// Run handles SIGINT, SIGTERM and SIGUSR1 by saving the work; after SIGUSR1 it
+// first finishes any block that has under a minute left. It prints any error to
+// Options.Log, once for the whole job, and returns it on every rank.
 //
 // In two cases it ends the process with MPI_Abort instead, with the status of
 // [ExitStatus], and deferred calls do not run: when a rank is lost, and when a
