@@ -2,8 +2,6 @@ package matrix
 
 import (
 	"io"
-	"math"
-	"math/bits"
 	"slices"
 
 	"allpairs/internal/sys/npy"
@@ -133,49 +131,12 @@ func (r *Reader) useGrid(g *grid) error {
 	if (g.shape == lower || g.shape == upper) && g.diagonal == nil {
 		r.NoDiagonal = true
 	}
-	if r.Layout.Cols != nil || g.shape != full && g.shape != transposed {
-		r.Layout.Symmetric = r.Layout.Cols == nil
-		return nil
+	switch {
+	case r.Layout.Cols != nil:
+		return r.useRectangle()
+	case g.shape == full || g.shape == transposed:
+		return r.surveySquare()
 	}
-	return r.checkSymmetry()
-}
-
-// checkSymmetry reads all the rows to set Layout.Symmetric.
-func (r *Reader) checkSymmetry() error {
-	var b asymmetry
-	for i := range r.Layout.Rows {
-		row, err := r.Next()
-		if err != nil {
-			return err
-		}
-		b.add(i, row)
-	}
-	r.Layout.Symmetric, r.next = b == 0, 0
+	r.Layout.Symmetric = true
 	return nil
-}
-
-// An asymmetry is zero for a symmetric matrix, and needs no memory of the values: it
-// adds a 64-bit hash of each cell above the diagonal, and subtracts that of each below.
-type asymmetry uint64
-
-func (b *asymmetry) add(i int, row []float64) {
-	var sum uint64
-	for j, v := range row {
-		switch {
-		case j < i:
-			sum -= hashCell(j, i, v)
-		case j > i:
-			sum += hashCell(i, j, v)
-		}
-	}
-	*b += asymmetry(sum)
-}
-
-func hashCell(i, j int, v float64) uint64 {
-	if math.IsNaN(v) {
-		v = math.NaN()
-	}
-	fold := func(a, b uint64) uint64 { hi, lo := bits.Mul64(a, b); return hi ^ lo }
-	place := fold(uint64(i)<<32|uint64(j), 0x9e3779b97f4a7c15)
-	return fold(place^math.Float64bits(v+0), 0xd6e8feb86659fd93) // +0 drops the sign of a zero
 }

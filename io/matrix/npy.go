@@ -106,12 +106,12 @@ func (r *Reader) labelNPY(path string, g *grid) error {
 		// A renamed matrix.npy, perhaps; but the list may as well be another file's.
 		list = filepath.Join(filepath.Dir(path), labelsFile)
 		if labels, err = ReadLabels(list); err == nil {
-			r.Notes = append(r.Notes, "the labels are taken from "+list)
+			r.note("the labels are taken from %s", list)
 		}
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		r.Notes = append(r.Notes, fmt.Sprintf("%s; to name them, list them in %s", numberedNote, labelsPath(path)))
+		r.note("%s; to name them, list them in %s", numberedNote, labelsPath(path))
 		if r.Layout.Rows = numbered(g.rows); g.rows != g.cols {
 			r.Layout.Cols = numbered(g.cols)
 		}

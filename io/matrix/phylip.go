@@ -37,13 +37,20 @@ func countLine(line string) (p phylipDialect, ok bool) {
 	return p, err == nil && n > 0
 }
 
+// isOneColumn tells a table whose only column has a number for its label from
+// mash triangle, which begins in the same way but has no value in its first row.
+func (r *Reader) isOneColumn() bool {
+	s := r.scan('\t')
+	return s.nextLine() && s.rest[0] == '\t' && s.nextLine() && len(s.cells()) == 2
+}
+
 func (r *Reader) openPHYLIP(p phylipDialect) error {
 	var nearest *phylipRows // the guess that got furthest, whose error is the one to show
 	for _, p.shape = range []shape{full, lower, lowerAndDiagonal, upper} {
 		for _, p.names = range []nameRule{atSpace, atTab, atTen} {
 			rows := p.rows(r.scan(p.separator))
-			if labels, symmetric := rows.survey(); rows.finish() == nil {
-				return r.usePHYLIP(p, Layout{Rows: labels, Symmetric: symmetric})
+			if rows.readAll(); rows.finish() == nil {
+				return r.usePHYLIP(rows)
 			}
 			if nearest == nil || rows.parsed > nearest.parsed {
 				nearest = rows
@@ -56,14 +63,18 @@ func (r *Reader) openPHYLIP(p phylipDialect) error {
 	return nearest.finish()
 }
 
-func (r *Reader) usePHYLIP(p phylipDialect, l Layout) error {
-	r.Layout = l
-	if err := l.checkLabels(); err != nil {
+func (r *Reader) usePHYLIP(found *phylipRows) error {
+	p := found.phylipDialect
+	r.Layout.Rows = found.labels
+	if err := r.Layout.checkLabels(); err != nil {
 		return err
 	}
-	r.rows = streamRows(l.Rows, func() rowText { return p.rows(r.scan(p.separator)) })
+	if found.second > 0 {
+		r.note("another matrix begins on line %d, and only the first is read", found.second)
+	}
+	r.rows = streamRows(found.labels, func() rowText { return p.rows(r.scan(p.separator)) })
 	if p.shape == full {
-		return nil
+		return r.useSquare(found.survey)
 	}
 	return r.useTriangle(p.shape)
 }
@@ -74,6 +85,11 @@ type phylipRows struct {
 	count  int
 	parsed int64 // how many values, to find the dialect that fits best
 	buffer []float64
+
+	// What readAll finds.
+	labels []string
+	survey survey // if the shape is full
+	second int    // the line on which another matrix begins, as after seqboot
 }
 
 func (p phylipDialect) rows(s *scanner) *phylipRows {
@@ -81,22 +97,22 @@ func (p phylipDialect) rows(s *scanner) *phylipRows {
 	return &phylipRows{scanner: s, phylipDialect: p}
 }
 
-func (p *phylipRows) survey() (labels []string, symmetric bool) {
-	var b asymmetry
-	for len(labels) < p.n {
+func (p *phylipRows) readAll() {
+	for p.count < p.n {
 		label, values, ok := p.nextRow()
 		if !ok {
-			return nil, false
+			return
 		}
-		if p.shape == full {
-			b.add(len(labels), values)
+		if p.labels = append(p.labels, label); p.shape == full {
+			p.survey.add(values)
 		}
-		labels = append(labels, label)
 	}
 	if p.nextContent() {
-		p.fail("the file has more than the %d rows that it declares", p.n)
+		p.second = p.line
+		if _, ok := countLine(string(p.rest)); !ok || !p.nextLine() {
+			p.fail("the file has more than the %d rows that it declares", p.n)
+		}
 	}
-	return labels, b == 0
 }
 
 // nextRow returns the values at their columns, up to the last that is stored.
@@ -155,5 +171,6 @@ func (p *phylipRows) name() string {
 // values, rather than a name such as "Strain 12".
 func hidesValue(name string) bool {
 	_, rest, _ := strings.Cut(name, " ")
-	return strings.HasPrefix(rest, " ") || strings.Contains(name, "\t") || strings.HasPrefix(rest, "0") || strings.HasPrefix(rest, "1.0")
+	padded := strings.HasPrefix(rest, " ") && isValue(strings.Fields(rest)[0])
+	return padded || strings.Contains(name, "\t") || strings.HasPrefix(rest, "0") || strings.HasPrefix(rest, "1.0")
 }

@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,7 @@ type Reader struct {
 	NoDiagonal bool
 
 	ctx       context.Context
+	options   Options
 	path      string // of the file, or of its copy if it is a pipe
 	rows      rowSource
 	next      int
@@ -47,11 +49,17 @@ func Open(path string) (*Reader, error) { return OpenContext(context.Background(
 
 // OpenContext is Open, with reading that ends when ctx does.
 func OpenContext(ctx context.Context, path string) (*Reader, error) {
-	path, info, err := locate(path)
-	if err != nil {
+	return Options{}.Open(ctx, path)
+}
+
+// Open is OpenContext, for a file of which more is known.
+func (o Options) Open(ctx context.Context, name string) (*Reader, error) {
+	path, info, err := locate(name)
+	if err := cmp.Or(o.check(), err); err != nil {
 		return nil, err
 	}
-	r := &Reader{ctx: ctx, path: path}
+	o.AsWritten = o.AsWritten || path != name // only we give a folder's matrix these names
+	r := &Reader{ctx: ctx, options: o, path: path}
 	if err := r.open(info.Mode().IsRegular()); err != nil {
 		r.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -79,21 +87,36 @@ var otherMagics = []string{"PK\x03\x04", "\xd0\xcf\x11\xe0", "\x89HDF", "CDF\x01
 
 func (r *Reader) open(regular bool) error {
 	if !regular {
-		if err := r.savePipe(); err != nil {
+		if err := r.savePipe(maxPipe); err != nil {
 			return err
 		}
 	}
-	file, err := r.contents()
+	open, err := r.recognise()
 	if err != nil {
 		return err
 	}
-	switch start, _ := file.Peek(len(npy.Magic)); {
-	case string(start) == npy.Magic:
-		return r.openNPY(file)
-	case slices.Contains(otherMagics, string(start[:min(4, len(start))])):
-		return errors.New("this is a workbook, an archive or an HDF5 or NetCDF file; save the matrix as text or npy")
+	return open()
+}
+
+// recognise looks at the start of the file, and returns how to open it.
+func (r *Reader) recognise() (open func() error, err error) {
+	file, err := r.contents()
+	if err != nil {
+		return nil, err
 	}
-	return r.openText()
+	switch start, _ := file.Peek(len(npy.Magic)); {
+	case string(start) == npy.Magic && r.options.wantsPairs():
+		return nil, errors.New("this is an npy array, and not a list of pairs; leave out --layout and --columns")
+	case string(start) == npy.Magic:
+		return func() error { return r.openNPY(file) }, nil
+	case slices.Contains(otherMagics, string(start[:min(4, len(start))])):
+		return nil, errors.New("this is a workbook, an archive or an HDF5 or NetCDF file; save the matrix as text or npy")
+	}
+	return r.recogniseText()
+}
+
+func (r *Reader) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
 // contents starts a pass over the file, decompressed, and ends the pass before it.
@@ -128,6 +151,9 @@ func (r *Reader) Next() ([]float64, error) {
 // SkipLower promises that the caller will not look left of the diagonal of a
 // symmetric matrix. A condensed one then need not be transposed.
 func (r *Reader) SkipLower() { r.skipLower = r.Layout.Symmetric }
+
+// Rewind has Next start again at the first row, and undoes SkipLower.
+func (r *Reader) Rewind() { r.next, r.skipLower = 0, false }
 
 // Close frees the files.
 func (r *Reader) Close() {
@@ -177,9 +203,36 @@ func positions(labels []string, what string) (map[string]int, error) {
 	at := make(map[string]int, len(labels))
 	for i, label := range labels {
 		if first, twice := at[label]; twice {
-			return nil, fmt.Errorf("%s %d and %d are both labelled %q; rename one", what, first+1, i+1, label)
+			return nil, twiceLabelled(what, first, i, label)
 		}
 		at[label] = i
 	}
 	return at, nil
+}
+
+func twiceLabelled(what string, first, second int, label string) error {
+	return fmt.Errorf("%s %d and %d are both labelled %q; rename one", what, first+1, second+1, label)
+}
+
+// A labelSet numbers labels in the order in which they come.
+type labelSet struct {
+	list []string
+	at   map[string]int
+}
+
+func (s *labelSet) has(label string) bool {
+	_, known := s.at[label]
+	return known
+}
+
+// add says whether the label is new.
+func (s *labelSet) add(label string) bool {
+	if s.has(label) {
+		return false
+	}
+	if s.at == nil {
+		s.at = map[string]int{}
+	}
+	s.at[label], s.list = len(s.list), append(s.list, label)
+	return true
 }

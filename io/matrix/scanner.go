@@ -43,21 +43,27 @@ func newScanner(r io.Reader, separator byte) *scanner {
 // label may hold the other.
 func splitLines() bufio.SplitFunc {
 	var end byte
+	searched, hasCR := 0, false // of a line that is still coming, so that no byte is searched again
 	return func(data []byte, last bool) (int, []byte, error) {
-		switch {
-		case end != 0:
-		case bytes.IndexByte(data, '\n') >= 0:
-			end = '\n'
-		case bytes.IndexByte(data, '\r') >= 0 && (last || len(data) >= 1<<20):
-			end = '\r'
+		if end == 0 {
+			hasCR = hasCR || bytes.IndexByte(data[searched:], '\r') >= 0
+			if bytes.IndexByte(data[searched:], '\n') >= 0 {
+				end = '\n'
+			} else if hasCR && (last || len(data) >= 1<<20) {
+				end, searched = '\r', 0
+			}
 		}
-		if i := bytes.IndexByte(data, end); i >= 0 && end != 0 {
-			return i + 1, data[:i+1], nil
+		length := 0
+		if i := bytes.IndexByte(data[searched:], end); i >= 0 && end != 0 {
+			length = searched + i + 1
+		} else if last {
+			length = len(data)
 		}
-		if last && len(data) > 0 {
-			return len(data), data, nil
+		if searched = len(data); length == 0 {
+			return 0, nil, nil
 		}
-		return 0, nil, nil
+		searched = 0
+		return length, data[:length], nil
 	}
 }
 
@@ -93,6 +99,25 @@ func (s *scanner) nextLine() bool {
 		}
 	}
 	return false
+}
+
+// nextContent moves to the next line that is not a comment.
+func (s *scanner) nextContent() bool {
+	for s.nextLine() {
+		if s.rest[0] != '#' {
+			return true
+		}
+	}
+	return false
+}
+
+// skipTo passes all up to a line. If that is a header, its quoted cells may run over more lines.
+func (s *scanner) skipTo(line int, header bool) {
+	for s.line < line && s.rawLine() {
+		if header && s.line == line {
+			s.cells()
+		}
+	}
 }
 
 // isSpace includes Ctrl-Z, which ends a DOS file.
@@ -213,8 +238,9 @@ func (s *scanner) values(values []float64) []float64 {
 	}
 }
 
-func (s *scanner) value() (float64, bool) {
-	text := s.cell()
+func (s *scanner) value() (float64, bool) { return s.parse(s.cell()) }
+
+func (s *scanner) parse(text []byte) (float64, bool) {
 	v, notation := parseValue(text)
 	if notation == number.Invalid {
 		s.fail("%.40q is not a number", text)

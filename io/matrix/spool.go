@@ -9,6 +9,8 @@ import (
 	"io"
 	"os"
 
+	"github.com/dustin/go-humanize"
+
 	"allpairs/internal/sys/npy"
 )
 
@@ -53,10 +55,15 @@ func (r *Reader) copyToSpool(from io.Reader) (*os.File, int64, error) {
 	if err != nil {
 		return nil, 0, err
 	}
+	size, err := appendToSpool(spool, from)
+	return spool, size, err
+}
+
+func appendToSpool(spool *os.File, from io.Reader) (int64, error) {
 	// w keeps a failure to write for Flush. Hiding its ReadFrom keeps that apart from a failure to read.
 	w := bufio.NewWriterSize(spool, flushSize)
 	size, err := io.Copy(struct{ io.Writer }{w}, from)
-	return spool, size, cmp.Or(spoolError(w.Flush()), err)
+	return size, cmp.Or(spoolError(w.Flush()), err)
 }
 
 func spoolError(err error) error {
@@ -66,16 +73,40 @@ func spoolError(err error) error {
 	return fmt.Errorf("%w: %w; set TMPDIR to one with room for the matrix", ErrTemporary, err)
 }
 
+const maxPipe = 8 << 30 // a table of 25,000 files
+
 // savePipe copies a file that can be read only once, and points r.path at the copy.
-func (r *Reader) savePipe() error {
+func (r *Reader) savePipe(limit int64) error {
 	pipe, err := os.Open(r.path)
 	if err != nil {
 		return err
 	}
 	defer pipe.Close()
-	spool, _, err := r.copyToSpool(contextReader{r.ctx, pipe})
-	if err == nil {
-		r.path = fmt.Sprintf("/proc/self/fd/%d", spool.Fd())
+	spool, err := r.newSpool()
+	if err != nil {
+		return err
 	}
-	return err
+	r.path = fmt.Sprintf("/proc/self/fd/%d", spool.Fd())
+	rest := &io.LimitedReader{R: contextReader{r.ctx, pipe}, N: limit + 1}
+
+	// Text that is plainly no matrix, such as reads, is refused before the rest is copied.
+	if _, err := appendToSpool(spool, io.LimitReader(rest, 1<<20)); err != nil {
+		return err
+	}
+	if _, err := r.recognise(); errors.Is(err, errNotMatrix) && r.hasWholeSample() {
+		return err
+	}
+	if _, err := appendToSpool(spool, rest); err != nil || rest.N > 0 {
+		return err
+	}
+	return fmt.Errorf("a pipe is copied to the temporary folder, and may bring at most %s; save the matrix as a file and name that, or compress it on the way", humanize.IBytes(uint64(limit)))
+}
+
+// hasWholeSample says whether the lines by which a text is recognised have all come.
+func (r *Reader) hasWholeSample() bool {
+	s := r.scan(' ')
+	for range sampleSize {
+		s.nextContent()
+	}
+	return s.nextContent()
 }

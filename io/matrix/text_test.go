@@ -131,7 +131,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		changed("\nb", "\n\"b"):                    "line 3: a quote is never closed",
 		changed("0.125", "0,125"):                  `line 3: "0,125" has a decimal comma, but line 2 has a point`,
 		"\ta\tb\na\t0\t1,234\nb\t1,234\t0\n":       `line 2: the comma in "1,234" may mark decimals or thousands`,
-		cleanTable[len("\ta\tb\tc\n"):]:            "line 1 has values where the labels",
+		"a\t0\t0.25\t0.5\nb\t0.25\t0\t0.125\n":     "line 1 has values where the labels",
 		gzipped(cleanTable)[:40]:                   "truncated",
 		"3\na 0 0.25 0.5\nb 0.25 0 0.125\n":        "ends after 2 of its 3 rows",
 		"3\na 0 0.25 0.5\nb 0.25 0\nc 0.5 0.1 0\n": `line 3: the row of "b" has 2 values, and should have 3`,
@@ -151,7 +151,7 @@ func TestAssumptionsAreNoted(t *testing.T) {
 	for text, want := range map[string]string{
 		cleanTable[:strings.Index(cleanTable, "\nc")]: `"c" has a column and no row`,
 		cleanTable + "Total\t1\t1\t1\n":               `"Total" has a row and no column`,
-		changed("\ta\tb\tc", "\tA\tB\tC"):             `"a" has a row and no column`,
+		changed("\ta\tb\tc", "\tA\tB\tC"):             `column "A" and row "a" are both read as "a"`,
 		"0 0.5\n0.5 0\n":                              "numbered from 0",
 		"a\tb\t0.25\nb\tc\t0.5\n":                     "lacks 1 pairs",
 	} {

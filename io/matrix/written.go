@@ -17,12 +17,12 @@ func OpenWritten(ctx context.Context, path string, l Layout) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{ctx: ctx, path: path, Layout: l}
+	r := &Reader{ctx: ctx, options: Options{AsWritten: true}, path: path, Layout: l}
 	switch filepath.Base(path) {
 	case TSV.Files()[0], PartialFile:
-		t := table{first: 1, cols: l.Columns(), labelled: true}
+		t := table{separator: '\t', after: 1, cols: l.Columns(), labelled: true}
 		r.rows = streamRows(l.Rows, func() rowText {
-			return writtenRows{t.rows(r.scan('\t')), l.Symmetric}
+			return writtenRows{r.tableRows(t, len(t.cols)), l.Symmetric}
 		})
 	case PHYLIP.Files()[0]:
 		p := phylipDialect{n: len(l.Rows), separator: ' '}

@@ -1,0 +1,76 @@
+package matrix
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+)
+
+// A sample is the first lines of a file that have more than one cell.
+type sample []sampleLine
+
+type sampleLine struct {
+	separator byte
+	number    int
+	cells     []string
+	single    int // the number of the line before it, if that has only one cell
+}
+
+const sampleSize = 50 // lines
+
+func (r *Reader) sample(separator byte) (lines sample) {
+	const enoughCells = 10_000
+	s, single := r.scan(separator), 0
+	for seen, cells := 0, 0; seen < sampleSize && (cells < enoughCells || len(lines) < 3) && s.nextLine(); seen++ {
+		comment := bytes.HasPrefix(s.rest, []byte("# "))
+		line := sampleLine{separator, s.line, s.cells(), single}
+		switch cells += len(line.cells); {
+		case len(line.cells) == 1 && !comment:
+			single = line.number
+		case len(line.cells) > 1 && (!comment || line.endsInValue()):
+			lines, single = append(lines, line), 0
+		}
+	}
+	return lines
+}
+
+// cell counts from 0, and is empty past the end of the line.
+func (l sampleLine) cell(i int) string {
+	if i < len(l.cells) {
+		return l.cells[i]
+	}
+	return ""
+}
+
+func (l sampleLine) endsInValue() bool { return isValue(l.cells[len(l.cells)-1]) }
+
+// hasValues says whether the lines were cut at the right separator.
+func (s sample) hasValues(columns []string) bool {
+	return slices.ContainsFunc(s, func(l sampleLine) bool {
+		if columns == nil {
+			return l.endsInValue() && len(s) > 1 || l.cells[0] != "" && isValue(l.cell(2))
+		}
+		return len(l.cells) >= 3 && slices.ContainsFunc(l.cells, isValue)
+	})
+}
+
+// hasTwoLabels says whether most lines begin as those of a list of pairs do.
+func (s sample) hasTwoLabels() bool {
+	named := slices.DeleteFunc(slices.Clone(s), func(l sampleLine) bool { return !isName(l.cell(1)) })
+	return 2*len(named) > len(s)+1 || len(named) == len(s)
+}
+
+func (s sample) widest() (cells int) {
+	for _, l := range s {
+		cells = max(cells, len(l.cells))
+	}
+	return cells
+}
+
+func isWhole(cell string) bool {
+	_, err := strconv.ParseUint(cell, 10, 64)
+	return err == nil
+}
+
+// isName says whether a cell can only be a label.
+func isName(cell string) bool { return cell != "" && !isValue(cell) }
