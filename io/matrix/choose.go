@@ -60,7 +60,7 @@ type grade int
 const (
 	unfit     grade = iota
 	possible        // every line can be read in this way
-	requested       // and that gives the square that the user asked for
+	requested       // and more suggests it, among the layouts that the user asked for
 	confirmed       // the labels or the values are as only this layout would have them
 )
 

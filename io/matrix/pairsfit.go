@@ -39,8 +39,9 @@ func (s sample) pairLists(columns []string) ([]pairList, error) {
 	plain := pairList{first: s[0], columns: [3]int{0, 1, 2}, width: s.widest()}
 	indexed := plain
 	indexed.columns, indexed.indexed = [3]int{1, 2, 3}, true
-	if len(s[0].cells) == plain.width-1 && !slices.ContainsFunc(s[0].cells, isValue) { // R gives the row names no heading
-		indexed.first.cells = slices.Concat([]string{""}, s[0].cells)
+	isNumber := func(cell string) bool { return isValue(cell) && cell != "0" }
+	if cells := s[0].cells; len(cells) == plain.width-1 && isName(cells[0]) && !slices.ContainsFunc(cells, isNumber) {
+		indexed.first.cells = slices.Concat([]string{""}, cells) // R gives the row names no heading
 	}
 	lists := []pairList{plain, indexed}
 	switch {
@@ -51,7 +52,9 @@ func (s sample) pairLists(columns []string) ([]pairList, error) {
 		}
 		lists = []pairList{chosen}
 	case plain.width < 4:
-		lists = lists[:1]
+		if lists = lists[:1]; s[0].separator == ' ' && !s.recurs(s[0].cells[0]) { // spaces hide an empty corner
+			lists[0].first = indexed.first
+		}
 	case s[0].cells[0] == "":
 		lists = lists[1:]
 	case indexed.first.cells[0] == "":
@@ -67,8 +70,7 @@ func (s sample) pairLists(columns []string) ([]pairList, error) {
 	}
 	var likelier []pairList
 	for _, p := range lists {
-		recurs := func(l sampleLine) bool { return slices.Contains(l.cells, p.heading(0)) }
-		if value := p.heading(2); p.header == noHeader && (value == "0" || value == "2") && !slices.ContainsFunc(s[1:], recurs) {
+		if value := p.heading(2); p.header == noHeader && (value == "0" || value == "2") && !s.recurs(p.heading(0)) {
 			p.header = pandasHeader
 			likelier = append(likelier, p)
 		}
@@ -197,10 +199,12 @@ func (r *Reader) testPairs(p pairList) fit {
 		return fit{err: fmt.Errorf("line %d: %.40q is not a number", p.first.number, p.heading(2))}
 	}
 	g := l.grade(input.UnpackedName(r.path) == Pairs.Files()[0])
-	if g == unfit && !r.options.wantsPairs() {
+	if r.options.wantsPairs() {
+		g = min(g+1, confirmed)
+	} else if g == unfit {
 		return fit{err: fmt.Errorf("column %d has labels where a table has values; %s", p.columns[1]+1, advice)}
 	}
-	return fit{grade: max(g, possible), use: func() error { return r.usePairs(l) }}
+	return fit{grade: g, use: func() error { return r.usePairs(l) }}
 }
 
 // hasHeadings says whether the first line has a label of the list, and so may be a pair itself.

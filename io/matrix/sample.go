@@ -60,6 +60,11 @@ func (s sample) hasTwoLabels() bool {
 	return 2*len(named) > len(s)+1 || len(named) == len(s)
 }
 
+// recurs says whether a cell of the first line is on another too.
+func (s sample) recurs(cell string) bool {
+	return slices.ContainsFunc(s[1:], func(l sampleLine) bool { return slices.Contains(l.cells, cell) })
+}
+
 func (s sample) widest() (cells int) {
 	for _, l := range s {
 		cells = max(cells, len(l.cells))

@@ -43,12 +43,15 @@ func (s sample) tables() []table {
 	case s.widest() == len(header) && !slices.ContainsFunc(first.cells, func(cell string) bool { return !isValue(cell) }):
 		all = []table{bare, headerOnly, labelsOnly, noCorner}
 	case len(s) > 1 && len(s[1].cells) > len(header):
-		all = []table{noCorner, withCorner, labelsOnly, bare}
+		all = []table{noCorner, withCorner}
+		if first.single == 0 || isName(header[0]) {
+			all = append(all, labelsOnly)
+		}
 	default:
 		all = []table{withCorner, headerOnly, noCorner, labelsOnly}
 	}
 	if first.single > 0 { // a title, or the first row of a lower triangle
-		all = append(all, table{after: first.single - 1, labelled: true}, table{after: first.single - 1})
+		all = append(all, table{after: first.single - 1}, table{after: first.single - 1, labelled: true})
 	}
 	for i := range all {
 		all[i].separator, all[i].usual = first.separator, i == 0

@@ -58,12 +58,15 @@ func (s *surveyedTable) hasBothLabels() bool { return s.labelled && s.cols != ni
 // although the labels are missing on one side or differ.
 func (s *surveyedTable) isSquare(o Options) bool {
 	symmetric, triangle := s.asymmetry == 0, s.shape(o) != full
+	if triangle && s.cols == nil && slices.ContainsFunc(s.labels, isDecimal) {
+		return false // without its first column, a triangle is a triangle still
+	}
 	if !s.hasBothLabels() {
 		return s.rows > 1 && !s.uneven && (symmetric || triangle) || s.rows > 2 && (symmetric || !s.uneven)
 	}
 	// A triangle with no labels for its rows would lose its first column to them.
 	triangle = triangle && (s.corner == "" || slices.ContainsFunc(s.labels, isName))
-	return s.usual && !o.AsWritten && s.rows > 1 && (s.renamedByR() || !s.uneven && s.various && (symmetric || triangle))
+	return !o.AsWritten && s.rows > 1 && (s.renamedByR() || s.usual && !s.uneven && s.various && (symmetric || triangle))
 }
 
 // renamedByR says whether each column has its row's label as R alters it: with
@@ -172,8 +175,8 @@ func (s *surveyedTable) trimmedTriangle(o Options) (labels []string, stored shap
 	case s.left|s.diagonal == 0:
 		return labels, upper, s.width == n+1
 	}
-	// What seems to be the diagonal is not, if it is uneven.
-	return labels, lower, s.right == 0 && s.uneven && !s.gap && (s.cols != nil || s.width == n && s.shortest != n)
+	// What seems to be the diagonal is not, if it is uneven. But a first 0 may be a label.
+	return labels, lower, s.right == 0 && s.uneven && !s.gap && (s.cols != nil || s.width == n && s.shortest != n && s.self != 0)
 }
 
 func hasPrefix(labels, prefix []string) bool {
