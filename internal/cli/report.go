@@ -21,9 +21,7 @@ with a tree if the values are distances. Prints the path of each page.
 Examples:
    allpairs report out
    allpairs report mash.phylip -o mash.html`,
-		Flags: []cli.Flag{
-			outputFlag("", "write the page to `FILE`"),
-		},
+		Flags: append([]cli.Flag{outputFlag("", "write the page to `FILE`")}, readingFlags()...),
 		Action: func(c *cli.Context) error {
 			if c.NArg() != 1 {
 				return usageError(c, errors.New("name one output folder or matrix file"), false)
@@ -31,7 +29,11 @@ Examples:
 			if output := c.String("output"); output == "-" || output == "" && c.IsSet("output") {
 				return usageError(c, errors.New("-o needs the name of a file"), false)
 			}
-			pages, err := report.Rebuild(c.Context, c.Args().First(), c.String("output"))
+			reading, err := parseReading(c)
+			if err != nil {
+				return err
+			}
+			pages, err := report.Request{Reading: reading, Notes: c.App.ErrWriter}.Rebuild(c.Context, c.Args().First(), c.String("output"))
 			for _, page := range pages {
 				fmt.Fprintln(c.App.Writer, page)
 			}

@@ -17,8 +17,10 @@ func (r *Reader) usePairs(l *surveyedList) error {
 		r.Layout, rows, cols = Layout{Rows: l.all.list}, l.all, l.all
 		r.NoDiagonal = l.selves == 0
 	}
-	if l.headed() && l.width > l.columns[2]+1 && r.options.Columns == nil {
-		r.note("the values are those under %q; --columns chooses others", l.heading(2))
+	if l.headed() {
+		if r.Heading = l.heading(2); l.width > l.columns[2]+1 && r.options.Columns == nil {
+			r.note("the values are those under %q; --columns chooses others", r.Heading)
+		}
 	}
 
 	spool, cells, err := r.mapBlanks(len(rows.list), len(cols.list))

@@ -25,6 +25,9 @@ type Reader struct {
 	// itself. The rows then have zero there, which is right only for distances.
 	NoDiagonal bool
 
+	// Heading is what the header of a list of pairs calls the values, if it has one.
+	Heading string
+
 	ctx       context.Context
 	options   Options
 	path      string // of the file, or of its copy if it is a pipe

@@ -108,7 +108,13 @@ func (h *heatMap) cell(row, col int) int {
 	return row*(row+1)/2 + col
 }
 
-func (h *heatMap) read(m *matrix.Reader) error {
+// rowReader is a matrix.Reader, or one that converts its values.
+type rowReader interface {
+	Next() ([]float64, error)
+	SkipLower()
+}
+
+func (h *heatMap) read(m rowReader) error {
 	if h.symmetric {
 		m.SkipLower()
 	}

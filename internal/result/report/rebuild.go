@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -18,10 +19,16 @@ import (
 	"allpairs/io/matrix"
 )
 
+// A Request says how to read the matrix of a page.
+type Request struct {
+	Reading resultdir.Reading
+	Notes   io.Writer // is told what the reader assumed, unless nil
+}
+
 // Rebuild makes the page of an output folder, of each output folder in a
 // folder, or of a matrix file, and returns their paths. A target of "" puts
 // each page beside its matrix.
-func Rebuild(ctx context.Context, path, target string) ([]string, error) {
+func (r Request) Rebuild(ctx context.Context, path, target string) ([]string, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, exit.Refuse(err)
@@ -35,7 +42,7 @@ func Rebuild(ctx context.Context, path, target string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := writeMatrix(ctx, path, nil, target); err != nil {
+		if err := r.writeMatrix(ctx, path, subject{}, target); err != nil {
 			return nil, err
 		}
 		return []string{target}, nil
@@ -51,7 +58,7 @@ func Rebuild(ctx context.Context, path, target string) ([]string, error) {
 	for _, dir := range dirs {
 		page, err := pagePath(target, filepath.Join(dir, FileName), dir)
 		if err == nil {
-			err = rebuildFolder(ctx, dir, page)
+			err = r.rebuildFolder(ctx, dir, page)
 		}
 		if err != nil {
 			return nil, err
@@ -99,64 +106,65 @@ func isRun(dir string) bool {
 	return err == nil
 }
 
-func rebuildFolder(ctx context.Context, dir, target string) error {
+func (r Request) rebuildFolder(ctx context.Context, dir, target string) error {
 	run, err := record.Read(dir)
-	if err == nil {
+	if err == nil && !r.Reading.IsSet() {
 		return writeFolder(ctx, dir, run, target)
 	}
+	s := subject{}
+	if err == nil {
+		s.run = run
+	}
 	// Find says whether the record is damaged, the job unfinished, or the folder no job's.
-	if _, err := resultdir.Find(dir, ""); err != nil {
+	if _, err := resultdir.Find(dir, r.Reading); err != nil {
 		return exit.Refuse(err)
 	}
-	t, err := readTree(dir)
+	if s.tree, err = readTree(dir); err != nil {
+		return exit.Refuse(err)
+	}
+	return r.writeMatrix(ctx, dir, s, target)
+}
+
+// writeMatrix makes the page of any matrix, with whatever job and tree s has already.
+func (r Request) writeMatrix(ctx context.Context, path string, s subject, target string) error {
+	source, err := resultdir.Find(path, r.Reading)
 	if err != nil {
 		return exit.Refuse(err)
 	}
-	return writeMatrix(ctx, dir, t, target)
-}
-
-// writeMatrix makes the page of a matrix on its own, with no summary of a job.
-func writeMatrix(ctx context.Context, path string, t *tree.Tree, target string) error {
-	s := subject{name: filepath.Base(path), values: "value", tree: t}
-	condensed, err := s.inspect(ctx, path)
+	m, err := source.Open(ctx)
+	if err != nil {
+		return exit.Refuse(source.WhyNotMatrix(ctx, err))
+	}
+	defer m.Close()
+	for _, note := range m.Notes {
+		fmt.Fprintln(cmp.Or(r.Notes, io.Discard), "note:", note)
+	}
+	if s.layout, s.values = m.Layout, m.Kind(); s.run == nil {
+		s.name = filepath.Base(path)
+	}
+	condensed, err := s.inspect(m)
+	if err == nil && s.tree == nil && condensed != nil {
+		s.tree, err = tree.Join(ctx, s.layout.Rows, condensed)
+	}
 	if err != nil {
 		return err
 	}
-	if t == nil && condensed != nil {
-		if s.tree, err = tree.Join(ctx, s.layout.Rows, condensed); err != nil {
-			return err
-		}
-	}
-	m, err := matrix.OpenContext(ctx, path)
-	if err != nil {
-		return exit.Refuse(err)
-	}
-	defer m.Close()
-	return s.write(target, func(h *heatMap) error { return h.read(m) })
+	m.Rewind()
+	return s.write(target, func(h *heatMap) error {
+		h.noDiagonal = m.NoDiagonal && s.values != "distance"
+		return h.read(m)
+	})
 }
 
 // mostToJoin is the most taxa for which a tree is made just for the page.
 const mostToJoin = 5000
 
-// inspect finds the layout of a matrix, and whether it holds distances: whether
-// it is symmetric, with a zero diagonal and no negative value, and no job that
+// inspect finds out whether a matrix holds distances: whether it is symmetric,
+// with a zero diagonal and no negative value, and neither the user nor a job that
 // wrote it says otherwise. If so, and it is whole and small enough for a tree,
 // inspect returns its upper triangle.
-func (s *subject) inspect(ctx context.Context, path string) (condensed []float64, err error) {
-	source, err := resultdir.Find(path, "")
-	if err != nil {
-		return nil, exit.Refuse(err)
-	}
-	if source.Similar() {
-		s.values = "similarity"
-	}
-	m, err := matrix.OpenContext(ctx, path)
-	if err != nil {
-		return nil, exit.Refuse(source.WhyNotMatrix(ctx, err))
-	}
-	defer m.Close()
-	s.layout = m.Layout
-	if !s.layout.Symmetric || source.Holds(resultdir.Distances, "a tree") != nil {
+func (s *subject) inspect(m *resultdir.Matrix) (condensed []float64, err error) {
+	if !s.layout.Symmetric || m.Holds(resultdir.Distances, "a tree") != nil {
 		return nil, nil
 	}
 	n := len(s.layout.Rows)
@@ -178,7 +186,7 @@ func (s *subject) inspect(ctx context.Context, path string) (condensed []float64
 		}
 	}
 	if s.values = "distance"; !joinable {
-		return nil, nil
+		condensed = nil
 	}
-	return condensed, nil
+	return condensed, exit.Refuse(m.CheckNotANI())
 }

@@ -236,7 +236,7 @@ func TestAPageNeverReplacesAResult(t *testing.T) {
 	testbed.Succeed(t, testbed.Allpairs(t, "run", testbed.Proteomes(t, 3, 500), "-o", out))
 	for name, refused := range map[string]bool{"matrix.tsv": true, "tree.nwk": true, record.FileName: true, FileName: false} {
 		path := filepath.Join(out, name)
-		if _, err := Rebuild(t.Context(), out, path); refused != (exit.Status(err) == exit.Refused) || refused == Wrote(path) {
+		if _, err := new(Request).Rebuild(t.Context(), out, path); refused != (exit.Status(err) == exit.Refused) || refused == Wrote(path) {
 			t.Errorf("-o %s: %v", name, err)
 		}
 	}
@@ -251,7 +251,7 @@ func TestAJobsMatrixHoldsWhatTheJobSaid(t *testing.T) {
 	} {
 		out := t.TempDir()
 		testbed.Succeed(t, testbed.Allpairs(t, slices.Concat([]string{"run", in, "-o", out}, flags)...))
-		pages, err := Rebuild(t.Context(), filepath.Join(out, "matrix.tsv"), "")
+		pages, err := new(Request).Rebuild(t.Context(), filepath.Join(out, "matrix.tsv"), "")
 		check(t, err)
 		if d := readPage(t, pages[0]); d.Values != want || d.Tree != nil {
 			t.Errorf("%q gives %+v", flags, d)

@@ -3,7 +3,6 @@ package resultdir
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -45,14 +44,20 @@ func (m *Matrix) Condensed(memory int64, average bool) ([]float64, error) {
 }
 
 func (m *Matrix) checkDistances(i int, row []float64) error {
-	if m.values() != "" {
-		return nil
-	}
 	if err := m.checkSelf(i, row); err != nil {
 		return err
 	}
-	if k := slices.IndexFunc(row[i:], func(v float64) bool { return v < -rounding }); k >= 0 {
-		return fmt.Errorf("%s has %g for %q and %q, so it does not seem to hold distances; if it does, add --values distance", m.Path, row[i+k], m.Layout.Rows[i], m.Layout.Rows[i+k])
+	first := 0
+	if m.Layout.Symmetric {
+		first = i
+	}
+	for j := first; j < len(row); j++ {
+		switch v := row[j]; {
+		case math.IsNaN(v) && j != i:
+			return fmt.Errorf("%s: a tree needs every distance, and %q and %q have none; --fill VALUE puts that distance wherever one is missing", m.Path, m.Layout.Rows[i], m.Layout.Rows[j])
+		case v < -rounding && j >= i && m.values() == "":
+			return fmt.Errorf("%s has %g for %q and %q, so it does not seem to hold distances; if it does, add --values distance, and if they are similarities, --from-similarity MAX", m.Path, v, m.Layout.Rows[i], m.Layout.Rows[j])
+		}
 	}
 	return nil
 }

@@ -45,6 +45,9 @@ func (m *Matrix) nextToExport(i int, o matrix.Output) ([]float64, error) {
 	if o.Only != nil && !o.Only.Similar {
 		return row, exit.Refuse(m.checkSelf(i, row))
 	}
+	if m.NoDiagonal && o.Format != matrix.Pairs { // a diagonal of zeros would pass ANI off as distances
+		return row, exit.Refuse(m.CheckNotANI())
+	}
 	return row, nil
 }
 

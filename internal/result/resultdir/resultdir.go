@@ -5,50 +5,56 @@
 package resultdir
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"allpairs/internal/result/record"
 	"allpairs/io/matrix"
 )
 
-// Values says what a matrix holds, as run.json spells it.
-type Values string
+// A Reading is what the user says about a matrix. It overrules the job's record.
+type Reading struct {
+	matrix.Options
+	Values         Values   // in the file; may be ""
+	FromSimilarity *float64 // if not nil, each value s becomes this minus s
+	Fill           *float64 // if not nil, it then takes the place of missing values
+}
 
-// The kinds of value. A matrix is taken to hold distances, unless the user,
-// its record or its values say otherwise.
-const (
-	Distances    Values = "distance"
-	Similarities Values = "similarity"
-	unknown      Values = "value" // the job's kernel did not say
-)
+// IsSet says whether the user said anything.
+func (r Reading) IsSet() bool {
+	return r.Layout != "" || r.Columns != nil || r.Values != "" || r.FromSimilarity != nil || r.Fill != nil
+}
 
 // A Source is a matrix file, and what is known of it.
 type Source struct {
-	Path   string
-	run    *record.Run // if a job wrote the file
-	stated Values      // by the user
+	Path    string
+	run     *record.Run // if a job wrote the file
+	reading Reading
 }
 
-// Find takes a file or an output folder. What the user says of the values, if
-// anything, overrules the job's record.
-func Find(path string, stated Values) (Source, error) {
+// Find takes a file or an output folder.
+func Find(path string, reading Reading) (Source, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return Source{}, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	}
-	if info.IsDir() {
-		return findInFolder(path, stated)
+	s := Source{Path: path, reading: reading}
+	if !info.IsDir() {
+		s.run = writerOf(path)
+	} else if s.Path, s.run, err = findInFolder(path); err != nil {
+		return Source{}, err
 	}
-	return Source{Path: path, run: writerOf(path), stated: stated}, nil
+	if reading.FromSimilarity != nil && s.stored() == Distances {
+		return Source{}, fmt.Errorf("%s holds distances already; leave out --from-similarity", s.Path)
+	}
+	return s, nil
 }
 
 // writerOf returns the record of the job that wrote a file, or nil.
@@ -59,18 +65,18 @@ func writerOf(path string) *record.Run {
 	return nil
 }
 
-func findInFolder(dir string, stated Values) (Source, error) {
-	run, err := record.Read(dir)
+func findInFolder(dir string) (path string, run *record.Run, err error) {
+	run, err = record.Read(dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return Source{Path: dir, stated: stated}, checkUnrecorded(dir)
+		return dir, nil, checkUnrecorded(dir)
 	case err != nil:
-		return Source{}, err
+		return "", nil, err
 	case run.PairsFailed > 0:
-		return Source{}, fmt.Errorf("%s: %d pairs failed (see failures.tsv); run the job again to finish them", dir, run.PairsFailed)
+		return "", nil, fmt.Errorf("%s: %d pairs failed (see failures.tsv); run the job again to finish them", dir, run.PairsFailed)
 	}
-	path, err := MatrixPath(dir, run)
-	return Source{path, run, stated}, err
+	path, err = MatrixPath(dir, run)
+	return path, run, err
 }
 
 // MatrixPath returns a job's most exact matrix. One that its record does not
@@ -110,39 +116,20 @@ func exists(dir, name string) bool {
 	return err == nil
 }
 
-// values is "" if neither the user nor a record says.
-func (s Source) values() Values {
-	if s.run == nil {
-		return s.stated
-	}
-	return cmp.Or(s.stated, Values(s.run.Values))
-}
-
-// Holds refuses values of another kind than a task needs.
-func (s Source) Holds(want Values, task string) error {
-	switch have := s.values(); {
-	case have == want || have == "":
-		return nil
-	case have == unknown:
-		return fmt.Errorf("%s: its job does not say whether the values are distances or similarities, and %s must know; say which with --values", s.Path, task)
-	case have == Similarities:
-		return fmt.Errorf("%s holds similarities, and %s needs distances; if its job had --similarity, run it again without, which computes no pair twice", s.Path, task)
-	}
-	return fmt.Errorf("%s holds distances, and %s needs similarities", s.Path, task)
-}
-
-// Similar says whether larger values are known to be closer.
-func (s Source) Similar() bool { return s.values() == Similarities }
-
 // A Matrix is an open Source.
 type Matrix struct {
 	*matrix.Reader
 	Source
+
+	next    int // the row that Next converts
+	likeANI bool
 }
 
 // Open reads the matrix. The caller may then narrow it with Keep.
 func (s Source) Open(ctx context.Context) (*Matrix, error) {
-	r, err := matrix.OpenContext(ctx, s.Path)
+	options := s.reading.Options
+	options.AsWritten = s.run != nil
+	r, err := options.Open(ctx, s.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -154,6 +141,15 @@ func (s Source) Open(ctx context.Context) (*Matrix, error) {
 	}
 	if filepath.Base(s.Path) == matrix.PartialFile {
 		m.Notes = append(m.Notes, "this is the matrix of an unfinished job, and its failed pairs have no value")
+	}
+	if most := s.reading.FromSimilarity; most != nil {
+		err = m.checkSimilarities(*most)
+	} else if s.values() == "" {
+		err = m.checkAssumed()
+	}
+	if err != nil {
+		m.Close()
+		return nil, err
 	}
 	return m, nil
 }
@@ -170,8 +166,14 @@ func (m *Matrix) restore() {
 	}
 	if filepath.Base(m.Path) == matrix.PHYLIP.Files()[0] {
 		l.Rows = slices.Clone(l.Rows) // the reader checks each row against its own
+		underscore := func(c rune) rune {
+			if unicode.IsSpace(c) {
+				return '_'
+			}
+			return c
+		}
 		for i, in := range run.Inputs {
-			if strings.HasPrefix(l.Rows[i], strings.Join(strings.Fields(in.Label), "_")) {
+			if strings.HasPrefix(l.Rows[i], strings.Map(underscore, in.Label)) {
 				l.Rows[i] = in.Label
 			}
 		}
@@ -183,14 +185,3 @@ func (m *Matrix) restore() {
 		l.Symmetric = false // even if the two directions happen to agree
 	}
 }
-
-// checkSelf wants a zero diagonal where the values are only assumed to be distances.
-func (m *Matrix) checkSelf(i int, row []float64) error {
-	if m.values() == "" && m.Layout.Cols == nil && math.Abs(row[i]) > rounding {
-		return fmt.Errorf("%s has %g for %q against itself, so it does not seem to hold distances; say what it holds with --values", m.Path, row[i], m.Layout.Rows[i])
-	}
-	return nil
-}
-
-// rounding is how far from the truth another program may leave a value, in float32.
-const rounding = 1e-6
