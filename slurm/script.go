@@ -66,7 +66,7 @@ step=$!
 
 # Shortly before the time limit, have the ranks checkpoint and stop. End them if they take too long.
 warned=no
-end_step() { sleep {{.Grace}}; scancel --signal=TERM "$SLURM_JOB_ID"; sleep 3; kill $step; }
+end_step() { sleep {{.Grace}}; scancel --signal=TERM "$SLURM_JOB_ID"; sleep 3; kill $step 2>/dev/null; }
 trap 'warned=yes; kill -USR1 $step; end_step &' USR1
 while kill -0 $step 2>/dev/null; do wait $step; done # each signal cuts a wait short
 wait $step; status=$?
