@@ -160,9 +160,11 @@ func (m *Method) Build(ctx context.Context, w io.Writer, records Records, space 
 	summary, err := count.Build(ctx, w, residues, recipe, space.Memory-seqs.held())
 	switch {
 	case errors.Is(err, count.ErrNoKmers):
-		return fmt.Errorf("no %s k-mer of length %d: every record, or every stretch of standard residues, is shorter; try a smaller k", a, recipe.K)
+		return cmp.Or(seqs.nothingKnown(),
+			fmt.Errorf("no %s k-mer of length %d: every record, or every stretch of standard residues, is shorter; try a smaller k", a, recipe.K))
 	case err == nil && isZero(&summary):
-		return fmt.Errorf("its vector is all zero: each k-mer of length %d is exactly as common as the shorter k-mers predict; try another k", recipe.K)
+		return cmp.Or(seqs.nothingKnown(),
+			fmt.Errorf("its vector is all zero: each k-mer of length %d is exactly as common as the shorter k-mers predict; try another k", recipe.K))
 	}
 	return err
 }

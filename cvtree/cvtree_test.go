@@ -44,6 +44,16 @@ func TestDetection(t *testing.T) {
 	}
 }
 
+func TestTheSettingDecidesWhereThereIsDoubt(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, residues := range []string{randomResidues(rng, bases, 99), strings.Repeat("GAGAGSGAGAGY", 50), randomResidues(rng, "GA", 500), randomResidues(rng, bases, 190) + "MLEFPQ"} {
+		facts, err := Describe(build(t, method(t, Options{K: 4, Alphabet: Protein}), residues))
+		if err != nil || facts.Alphabet != Protein {
+			t.Errorf("%.20s is %v, %v", residues, facts.Alphabet, err)
+		}
+	}
+}
+
 func TestFacts(t *testing.T) {
 	got, err := Describe(build(t, method(t, Options{K: 3}), "MKTAYiakqr*", "*", "MX-BU?ELF"))
 	if want := (Facts{Protein, 2, 18, 3}); got != want || err != nil {
@@ -77,7 +87,12 @@ func TestBadSequences(t *testing.T) {
 		records []string
 	}{
 		"no protein k-mer of length 6": {Options{}, []string{"MKTAY", "MKTAXIAKQ"}},
-		"no DNA k-mer of length 12":    {Options{}, []string{strings.Repeat("N", 99)}},
+		"no DNA k-mer of length 12":    {Options{}, []string{strings.Repeat("N", 99) + "ACGT"}},
+		"it has only N":                {Options{}, []string{strings.Repeat("N", 99), "n?"}},
+		"only N,":                      {Options{Compat: true}, []string{strings.Repeat("N", 99)}},
+		"it has only X":                {Options{}, []string{strings.Repeat("X", 99) + "*"}},
+		"it has only gaps":             {Options{}, []string{"---..---"}},
+		"it holds DNA":                 {Options{Alphabet: Protein}, []string{strings.Repeat("ACGTTGCATR", 10)}},
 		"no DNA k-mer of length 3":     {Options{K: 3, Metric: Jaccard}, nil},
 		"all zero":                     {Options{}, []string{strings.Repeat("L", 1234)}},
 		"for protein it must be":       {Options{K: 20}, []string{"MKTAYIAKQRMKTAYIAKQRLLL"}},

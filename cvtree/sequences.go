@@ -22,6 +22,7 @@ type sequences struct {
 
 	counts     residueCounts
 	byAlphabet [DNA + 1]int64 // the residues of the records that are long enough to detect
+	hasBase    [4]bool        // whether A, C, G and T each occur
 	records    int64
 	sample     *sequences // drawn from this one
 }
@@ -58,6 +59,9 @@ func (s *sequences) load(ctx context.Context, records Records) error {
 			return err
 		}
 		record.add(residues)
+		for i, letters := range [...]string{"Aa", "Cc", "Gg", "TtUu"} {
+			s.hasBase[i] = s.hasBase[i] || bytes.ContainsAny(residues, letters)
+		}
 		if more {
 			continue
 		}
@@ -92,12 +96,34 @@ func (s *sequences) alphabet(given Alphabet) (Alphabet, error) {
 	switch {
 	case given == DNA && known >= enoughToDetect && 5*s.counts[neverBase] > known:
 		return 0, errors.New("it holds protein, but the alphabet is set to DNA")
+	case given == Protein && s.isPlainlyDNA():
+		return 0, errors.New("it holds DNA, but the alphabet is set to protein")
 	case given != Detect:
 		return given, nil
 	case 10*min(s.byAlphabet[Protein], s.byAlphabet[DNA]) > known:
 		return 0, errors.New("it holds both protein and DNA records; keep one kind, or set the alphabet")
 	}
 	return s.counts.alphabet(), nil
+}
+
+// isPlainlyDNA is stricter than detection, so that setting the alphabet still
+// serves for a repetitive protein such as silk.
+func (s *sequences) isPlainlyDNA() bool {
+	known := s.counts.known()
+	return known >= enoughToDetect && 10*s.counts[base] >= 9*known && 100*s.counts[neverBase] < known && s.hasBase == [4]bool{true, true, true, true}
+}
+
+// nothingKnown returns an error if the records hold no residue that any k could count.
+func (s *sequences) nothingKnown() error {
+	switch c := &s.counts; {
+	case c.known() > 0 || s.records == 0:
+		return nil
+	case c[anyResidue] == 0:
+		return errors.New("it has only gaps and stops, and no residue")
+	case c[maskX] > c[maskN]:
+		return errors.New("it has only X, or other marks for unknown residues; use a sequence that is not masked")
+	}
+	return errors.New("it has only N, or other marks for unknown bases; use a sequence that is not masked")
 }
 
 // Write adds residues, the last of which stay in buf.

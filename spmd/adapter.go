@@ -7,7 +7,7 @@ import (
 	"allpairs/internal/engine"
 )
 
-// These are the optional methods that only the built-in kernels have.
+// These are the optional methods that only the built-in kernels have, with those of catalog.Checker.
 type (
 	hinter interface{ Hints() engine.Hints }
 

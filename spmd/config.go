@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"allpairs/internal/engine"
+	"allpairs/internal/engine/catalog"
 	"allpairs/internal/engine/output"
 	"allpairs/internal/engine/pipeline"
 	"allpairs/internal/engine/plan"
@@ -22,7 +23,7 @@ import (
 // A config is Options, checked and divided among the stages of a job.
 type config struct {
 	kernels   []*engine.Kernel
-	inputs    []input.Request
+	inputs    catalog.Inputs
 	placement plan.Options
 	pipeline  pipeline.Options
 	output    output.Options
@@ -71,9 +72,11 @@ func newConfig(o Options, kernels []Kernel) (c config, err error) {
 	references := input.Request{Paths: o.Against, Extensions: c.kernels[0].Extensions, Only: o.Extension, Omit: o.Exclude, Exclude: o.Output}
 	queries := references
 	queries.Paths, queries.List, queries.ListDir = o.Inputs, o.List, o.ListDir
-	if c.inputs = []input.Request{queries}; o.Against != nil {
-		c.inputs = append(c.inputs, references)
+	c.inputs = catalog.Inputs{Requests: []input.Request{queries}, SkipBad: o.SkipBad}
+	if o.Against != nil {
+		c.inputs.Requests = append(c.inputs.Requests, references)
 	}
+	c.inputs.Checker, _ = kernels[0].(catalog.Checker)
 	_, err = namefilter.New(o.Extension, o.Exclude)
 	return c, err
 }

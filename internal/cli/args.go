@@ -59,6 +59,10 @@ func checkRepeat(flag string, after, earlier []string, hasOperands bool) error {
 		if slices.Contains(earlier, flag) {
 			return fmt.Errorf("%s is given twice; give it once, with commas between the values", flag)
 		}
+	case "exclude":
+		if hasOperands && len(after) > 1 && !strings.HasPrefix(after[1], "-") {
+			return fmt.Errorf("%s takes one pattern, so %s would be an input; quote the pattern, repeat %[1]s for each, or put all inputs first", flag, after[1])
+		}
 	case "against":
 		if hasOperands && len(after) > 1 && !strings.HasPrefix(after[1], "-") {
 			return fmt.Errorf("%s takes one path, so %s would be a query; give a folder of references, repeat %[1]s for each, or put all queries first", flag, after[1])

@@ -31,6 +31,27 @@ func (r *Reader) notFasta() error {
 	return fmt.Errorf("line %d: it is not FASTA: %q cannot be part of a sequence; remove it", r.line, rest[:size])
 }
 
+// BioMart writes "Sequence unavailable" or "No UTR is annotated for this transcript" in
+// place of a sequence. Every letter is a valid residue, so they come out as these.
+const (
+	noSequence = "Sequenceunavailable"
+	noUTR      = "NoUTRisannotatedforthistranscript"
+)
+
+// checkPlaceholder ignores case and spaces, which a program that rewrote the file may have changed.
+func (r *Reader) checkPlaceholder(residues []byte) error {
+	var text string
+	switch {
+	case bytes.EqualFold(residues, []byte(noSequence)):
+		text = "Sequence unavailable"
+	case bytes.EqualFold(residues, []byte(noUTR)):
+		text = "No UTR is annotated for this transcript"
+	default:
+		return nil
+	}
+	return fmt.Errorf("the record at line %d has BioMart's %q in place of a sequence; remove all such records", r.headerLine, text)
+}
+
 func isTar(start []byte) bool {
 	return len(start) > 257 && bytes.HasPrefix(start[257:], []byte("ustar")) && start[99] == 0
 }

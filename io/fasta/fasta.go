@@ -21,6 +21,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"allpairs/internal/sys/fastalimit"
 	"allpairs/io/input"
 	"allpairs/io/internal/suffix"
 )
@@ -64,6 +65,7 @@ type Reader struct {
 	check func() error // checks the whole file against the limits; nil once used. See LookAhead.
 
 	inRecord    bool
+	headerLine  int // of the record
 	hasResidues bool
 }
 
@@ -71,7 +73,7 @@ type Reader struct {
 func NewReader(r io.Reader) *Reader {
 	return &Reader{
 		source:  input.Text(r),
-		limits:  limits{file: 8 << 30, line: 1 << 30, header: 16 << 20},
+		limits:  limits{file: fastalimit.Bytes, line: 1 << 30, header: 16 << 20},
 		buf:     bufferPool.Get().(*buffers),
 		line:    1,
 		afterCR: -1,
@@ -111,6 +113,9 @@ func (r *Reader) Next() (residues []byte, more bool, err error) {
 		return nil, false, r.err
 	}
 	n, more, err := r.readPiece()
+	if err == nil && (n == len(noSequence) || n == len(noUTR)) {
+		err = r.checkPlaceholder(r.buf.piece[:n])
+	}
 	if err == nil && n > 0 {
 		r.hasResidues = true
 		return r.buf.piece[:n], more, nil
@@ -158,7 +163,7 @@ func (r *Reader) readPiece() (n int, more bool, err error) {
 				return n, false, nil
 			}
 			err = r.skipLine()
-			r.inRecord = true
+			r.inRecord, r.headerLine = true, r.line
 		case c == ';' || c == '#':
 			err = r.skipLine()
 		default:
@@ -249,7 +254,7 @@ func (r *Reader) at() int64 { return r.offset + int64(r.pos) }
 func (r *Reader) fill() error {
 	switch {
 	case r.at() > r.limits.file:
-		return fmt.Errorf("it is larger than the limit of %d GiB of FASTA text", r.limits.file>>30)
+		return fastalimit.ErrTooLarge
 	case r.at()-r.lineStart > r.limits.line:
 		return fmt.Errorf("line %d is longer than the limit of %d GiB; wrap its sequence", r.line, r.limits.line>>30)
 	case r.check != nil && (r.at() > r.limits.file/lookAheadAt || r.at()-r.lineStart > r.limits.line/lookAheadAt):

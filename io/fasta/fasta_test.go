@@ -101,6 +101,10 @@ func TestWhatIsNotFastaIsNamed(t *testing.T) {
 		">a\nAC\n>b\x00\x00\x00\x00":          "line 3 has NUL bytes",
 		"\x00\x00\x00\x00":                    "line 1 has NUL bytes",
 
+		">a\nMKV\n>b\nSequence unavailable\n>c\nMKV\n":    `line 3 has BioMart's "Sequence unavailable"`,
+		">a\r\nSEQUENCEUNA\r\nVAILABLE":                   `line 1 has BioMart's "Sequence unavailable"`,
+		">a\nNo UTR is annotated for this transcript\n>b": `line 1 has BioMart's "No UTR is`,
+
 		utf16(unicode.LittleEndian, unicode.IgnoreBOM, ">a\nAC\n"): "UTF-16",
 	} {
 		if _, err := records(t, NewReader(strings.NewReader(text))); err == nil || !strings.Contains(err.Error(), want) {

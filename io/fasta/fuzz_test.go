@@ -25,7 +25,10 @@ func naiveRecords(text string) (all []string, ok bool) {
 		}
 	}
 	all = slices.DeleteFunc(all, func(record string) bool { return record == "" })
-	return all, len(all) > 0
+	isPlaceholder := func(record string) bool {
+		return strings.EqualFold(record, noSequence) || strings.EqualFold(record, noUTR)
+	}
+	return all, len(all) > 0 && !slices.ContainsFunc(all, isPlaceholder)
 }
 
 // FuzzReader holds the Reader to naiveRecords. Unless split is 0, a long comment
@@ -34,6 +37,7 @@ func FuzzReader(f *testing.F) {
 	for _, seed := range []string{
 		">a one\nMKV\nlaw*\n>b\nAC-GT\n", "\ufeff>a\r\nAC\r\n>b\rGT\x1a", "; >x\n#y\n>a\nMKV ;z\n>e\n>b\nA.?>c\nT",
 		">é\nla\u00a0w\u200b\u2028ACGTACGTACGTACGTA", "\xff\xfe>\x00\n\x00A\x00", "ACGT\n>a\nA", ">a\nAC\x00", ">a\nA1", ">a\n", "@r\nAC\n+\nII",
+		">a\nSequence unavailable\n>b\nA",
 	} {
 		for _, split := range []uint8{0, 3, 7} {
 			f.Add(seed, split)

@@ -60,15 +60,14 @@ func (f *finder) excludes(path string) (found bool) {
 	return found
 }
 
-// choiceWarnings says what was left out, and what perhaps should have been.
-// These are few, and no number of other warnings may push them out.
-func (f *finder) choiceWarnings() (warnings []string) {
+// warnOfLeftOut says in one line what was left out, and in another if a pattern was of no use.
+func (f *finder) warnOfLeftOut() {
 	var left []string
 	for i, p := range f.patterns {
 		if f.excluded[i] > 0 {
 			left = append(left, fmt.Sprintf("%s for --exclude %q", english.Plural(f.excluded[i], "name", ""), p.Text))
 		} else {
-			warnings = append(warnings, fmt.Sprintf("--exclude %q matches nothing in %s; a pattern must fit a whole name", p.Text, f.sources()))
+			f.advise("--exclude %q matches nothing in %s; a pattern must fit a whole name", p.Text, f.sources())
 		}
 	}
 	for _, file := range f.Files {
@@ -79,12 +78,8 @@ func (f *finder) choiceWarnings() (warnings []string) {
 			english.PluralWord(n, "another extension", "other extensions"), f.describePassedOver(), f.howToTake()))
 	}
 	if left != nil {
-		warnings = append(warnings, "passed over "+english.OxfordWordSeries(left, "and"))
+		f.advise("passed over %s", english.OxfordWordSeries(left, "and"))
 	}
-	for i := range warnings {
-		warnings[i] = plainText(warnings[i])
-	}
-	return warnings
 }
 
 // sources names the request, which may be one of two in a job.
@@ -100,22 +95,26 @@ func (f *finder) sources() string {
 // describePassedOver names one file of each extension, the commonest first.
 func (c *choice) describePassedOver() string {
 	const mostExtensions = 10
-	names := map[string][]string{}
-	for path := range c.passedOver {
-		names[extensionOf(path)] = append(names[extensionOf(path)], filepath.Base(path))
+	paths := map[string][]string{}
+	for _, path := range slices.Sorted(maps.Keys(c.passedOver)) {
+		paths[extensionOf(path)] = append(paths[extensionOf(path)], path)
 	}
-	extensions := slices.SortedFunc(maps.Keys(names), func(a, b string) int {
-		return cmp.Or(cmp.Compare(len(names[b]), len(names[a])), cmp.Compare(a, b))
+	extensions := slices.SortedFunc(maps.Keys(paths), func(a, b string) int {
+		return cmp.Or(cmp.Compare(len(paths[b]), len(paths[a])), cmp.Compare(a, b))
 	})
 	var parts []string
 	rest := len(c.passedOver)
 	for _, extension := range extensions[:min(len(extensions), mostExtensions)] {
-		group := names[extension]
-		slices.Sort(group)
-		if rest -= len(group); len(group) > 2 {
-			group = []string{fmt.Sprintf("%d like %s", len(group), group[0])}
+		group := paths[extension]
+		rest -= len(group)
+		switch first, last := filepath.Base(group[0]), filepath.Base(group[len(group)-1]); {
+		case len(group) == 1:
+			parts = append(parts, first)
+		case len(group) == 2 && first != last:
+			parts = append(parts, first, last)
+		default:
+			parts = append(parts, fmt.Sprintf("%d like %s", len(group), first))
 		}
-		parts = append(parts, group...)
 	}
 	if rest > 0 {
 		parts = append(parts, fmt.Sprintf("and %d more", rest))
@@ -128,11 +127,14 @@ func (f *finder) howToTake() string {
 	var inUse []string
 	for _, extension := range f.wanted {
 		has := func(file File) bool { return extensionOf(file.Path) == extension }
-		if f.Only == nil && slices.ContainsFunc(f.Files, has) {
+		if len(f.Only) > 0 || slices.ContainsFunc(f.Files, has) {
 			inUse = append(inUse, strings.TrimPrefix(extension, "."))
 		}
 	}
-	return strings.TrimSpace("to take any, name it, or add its extension to --extension " + strings.Join(inUse, ","))
+	if inUse == nil {
+		return "to take any, name it, or give its extension with --extension"
+	}
+	return "to take any, name it, or add its extension to --extension " + strings.Join(inUse, ",")
 }
 
 // extensionOf returns the last extension before any compression suffix, in lower case.

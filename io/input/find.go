@@ -79,7 +79,8 @@ func Find(r Request) (Listing, error) {
 	if f.warnings > maxWarnings {
 		f.Warnings = append(f.Warnings, fmt.Sprintf("and %d more warnings about the inputs", f.warnings-maxWarnings))
 	}
-	f.Warnings = append(f.Warnings, f.choiceWarnings()...)
+	f.warnOfCompanions()
+	f.warnOfLeftOut()
 	return f.Listing, nil
 }
 
@@ -258,8 +259,13 @@ func (f *finder) problem(path, cause string) {
 
 func (f *finder) warn(format string, args ...any) {
 	if f.warnings++; f.warnings <= maxWarnings {
-		f.Warnings = append(f.Warnings, plainText(fmt.Sprintf(format, args...)))
+		f.advise(format, args...)
 	}
+}
+
+// advise is for a warning about the inputs as a whole, which those about single files must not push out.
+func (f *finder) advise(format string, args ...any) {
+	f.Warnings = append(f.Warnings, plainText(fmt.Sprintf(format, args...)))
 }
 
 // cause says why path could not be looked at, without repeating it.

@@ -142,7 +142,8 @@ func TestClashingNames(t *testing.T) {
 	expect(t, root, fastaIn("n"), "n/GCF_1/protein.faa = GCF_1/protein", "n/GCF_2/protein.faa.gz = GCF_2/protein", "n/other.faa = other")
 	expect(t, root, fastaIn("deep"), "deep/x/out/g.fa = x/out/g", "deep/y/out/g.fa = y/out/g", "deep/z/g.fa = z/g")
 	expect(t, root, fastaIn("pair"), "pair/a.faa = a.faa", "pair/a.faa.gz = a.faa.gz", "pair/a.fna = a.fna", "pair/b.faa = b",
-		"warning: differ only in their extensions", "warning: differ only in their extensions")
+		"warning: in pair, a.faa, a.faa.gz and a.fna differ only in their extensions, and each counts")
+	expect(t, root, fastaIn("pair/a.faa", "pair/a.faa.gz"), "pair/a.faa = a.faa", "pair/a.faa.gz = a.faa.gz", "warning: leave out the copies")
 }
 
 func TestOddNames(t *testing.T) {

@@ -18,6 +18,7 @@ func fuzzList(f *testing.F, cvtree bool) {
 		"z b.faa\tE. coli \"K-12\"\nd/a.txt\n", "\ufeff# strains\r\nPath\tLabel\r\n\r\na\t\t b \t\t\r\n", "a\rb\r\rc",
 		"\"a \"\"1\"\"\"\t\"\"\n\"#b\"\t\"x\"\ty\tz", "a  Alpha and more\nb.1,Beta\n,\nsub/d\tD. melanogaster\n",
 		"\xff\xfea\x00\r\x00\n\x00b\x00", ">a\nMKV\n", "a\x00b",
+		"Title\n\nSample;note;path\n\"a;1\";;a.faa\n;x;b.faa\n;;\n", "label\tpath\n\ta.faa\n", "path,label\na,b,c\n",
 	} {
 		f.Add(seed)
 	}
@@ -36,6 +37,10 @@ func fuzzList(f *testing.F, cvtree bool) {
 			}
 		}
 		saved, line := "", 1
+		lines, _ := readLines(strings.NewReader(text), maxListLines, maxListBytes)
+		if _, found := findHeading(lines); found {
+			return // its cells may hold tabs, which a list with no heading cannot
+		}
 		for _, r := range rows {
 			if r.path == "" || r.line < line || strings.ContainsAny(r.path+r.label+r.rest, "\t\r\n\x00") {
 				t.Fatalf("%q gave %+v", text, rows)
@@ -45,6 +50,9 @@ func fuzzList(f *testing.F, cvtree bool) {
 				saved += `"` + strings.ReplaceAll(cell, `"`, `""`) + "\"\t"
 			}
 			saved, line = saved+"\n", r.line+1
+		}
+		if _, found := findHeading(strings.Split(saved, "\n")); found {
+			return
 		}
 		if got, err := parseList(strings.NewReader(saved), cvtree); err != nil || !slices.Equal(got, rows) {
 			t.Fatalf("%+v came back as %+v, %v", rows, got, err)

@@ -51,18 +51,21 @@ func (f *finder) stem(path string) string {
 
 // keepExtensions tells apart files in one folder with one stem, such as a.faa and a.faa.gz.
 func (f *finder) keepExtensions(drafts []draft) {
-	first := map[[2]string]*draft{}
+	byStem := map[[2]string][]*draft{}
+	for i, d := range drafts {
+		key := [2]string{d.dir, d.text}
+		byStem[key] = append(byStem[key], &drafts[i])
+	}
+	var groups [][]*draft
 	for i := range drafts {
 		d := &drafts[i]
-		key := [2]string{d.dir, d.text}
-		other, clash := first[key]
-		if !clash {
-			first[key] = d
-			continue
+		if group := byStem[[2]string{d.dir, d.text}]; len(group) > 1 {
+			if d.text = filepath.Base(d.file.Path); d == group[0] {
+				groups = append(groups, group)
+			}
 		}
-		other.text, d.text = filepath.Base(other.file.Path), filepath.Base(d.file.Path)
-		f.warn("%s and %s differ only in their extensions; both are used", other.file.Path, d.text)
 	}
+	f.warnOfNamesakes(groups)
 }
 
 // assignUnique assigns the labels that are unique, and returns the other drafts,

@@ -11,15 +11,25 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/dustin/go-humanize"
 )
 
-const maxListLine = 64 << 10
+const (
+	maxListLine  = 64 << 10
+	maxListLines = 4_000_000 // twice the files that can be planned for, which leaves room for blank lines
+	maxListBytes = 512 << 20
+
+	// A list with more rows than this, of which none exists, is some other kind of file or in the wrong folder.
+	fewRows = 20
+)
 
 // A row is a line of a list that names something.
 type row struct {
 	line        int
 	path, label string
 	rest        string // any further columns
+	maybeTitle  bool   // it is above the heading, so it counts only if it names a file or folder
 }
 
 func (f *finder) addList() error {
@@ -39,11 +49,18 @@ func (f *finder) addList() error {
 
 func (f *finder) addPaths(rows []row) error {
 	base := f.listBase(rows)
+	if len(rows) > fewRows && !slices.ContainsFunc(rows, func(r row) bool { return exists(under(base, r.path)) }) {
+		f.noneExists(rows, listHint(base, rows[len(rows)-1]))
+		return nil
+	}
 	for i, r := range rows {
-		if r.rest != "" {
-			return fmt.Errorf("line %d has more than two columns; keep only the path and the label", r.line)
-		}
 		path := under(base, r.path)
+		if r.maybeTitle && !exists(path) {
+			continue
+		}
+		if r.rest != "" {
+			return fmt.Errorf("line %d has more than two columns; keep only the path and the label, or add a heading that names those two", r.line)
+		}
 		if !exists(path) {
 			if (i > 0 || !isHeading(r)) && !f.excludes(f.absolute(path)) {
 				f.problem(f.absolute(path), fmt.Sprintf("no such file or directory (line %d of the list)%s", r.line, listHint(base, r)))
@@ -53,6 +70,12 @@ func (f *finder) addPaths(rows []row) error {
 		}
 	}
 	return nil
+}
+
+// noneExists stands for a problem on every row, of which there may be millions.
+func (f *finder) noneExists(rows []row, hint string) {
+	last := rows[len(rows)-1] // the first may be a heading
+	f.problem(f.List, fmt.Sprintf("none of the list's %d names is a file or folder, such as %.200q on line %d%s", len(rows), last.path, last.line, hint))
 }
 
 // listBase returns the folder that relative paths start from: the current one,
@@ -87,18 +110,14 @@ func exists(path string) bool {
 	return !errors.Is(err, os.ErrNotExist)
 }
 
-func isHeading(r row) bool {
-	return slices.Contains([]string{"path", "file", "filename", "name"}, strings.ToLower(r.path))
-}
-
 // listHint guesses why a listed path does not exist.
 func listHint(base string, r row) string {
 	path := r.path
 	switch i := strings.IndexAny(path, ",; "); {
 	case r.label != "" && exists(under(base, r.label)):
-		return "; put the path first and the label second"
+		return "; put the path first and the label second, or add the heading label<TAB>path"
 	case i > 0 && exists(under(base, path[:i])):
-		return "; put a tab between a path and its label"
+		return "; put a tab between a path and its label, or add a heading such as path,label"
 	case strings.Contains(path, `\`):
 		return `; separate folders with /, not \`
 	case strings.ContainsAny(path, "*?$") || path[0] == '~':
@@ -124,46 +143,73 @@ func (f *finder) readList() ([]row, error) {
 }
 
 func parseList(r io.Reader, cvtree bool) ([]row, error) {
-	lines := bufio.NewScanner(Text(r))
-	lines.Buffer(nil, maxListLine)
-	lines.Split(scanLines)
-	var rows []row
-	line := 1
-	for ; lines.Scan(); line++ {
-		cells, err := parseLine(lines.Text(), cvtree)
-		if err != nil {
-			return nil, fmt.Errorf("line %d %w", line, err)
-		}
-		if len(cells) > 0 {
-			cells = append(cells, "")
-			rows = append(rows, row{line, cells[0], cells[1], strings.TrimSpace(strings.Join(cells[2:], " "))})
-		}
+	lines, err := readLines(r, maxListLines, maxListBytes)
+	h, found := findHeading(lines)
+	if !found || cvtree {
+		return plainRows(lines, cvtree), err
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return nil, fmt.Errorf("line %d is longer than the limit of %d KiB; put one path on each line", line, maxListLine>>10)
+	titles := plainRows(lines[:h.line-1], false)
+	for i := range titles {
+		titles[i].maybeTitle = true
 	}
-	return rows, lines.Err()
+	if h.isPlain(lines) {
+		clear(lines[:h.line])
+		return append(titles, plainRows(lines, false)...), nil
+	}
+	rows, err := h.rows(lines)
+	return append(titles, rows...), err
 }
 
-// parseLine returns the cells of a line that are not empty.
-func parseLine(line string, cvtree bool) ([]string, error) {
-	line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")) // lists get joined with cat
-	switch {
-	case line == "" || line[0] == '#':
-		return nil, nil
-	case strings.Contains(line, "\x00"):
-		return nil, errors.New("has NUL bytes; save the list as UTF-8 text, with one path on each line")
-	case line[0] == '>':
-		return nil, errors.New("is a FASTA header; give sequence files without --list")
+// plainRows takes each line's first cell for the path, and its second for the label.
+func plainRows(lines []string, cvtree bool) []row {
+	rows := make([]row, 0, len(lines))
+	for i, line := range lines {
+		if cells := splitCells(line, cvtree); len(cells) > 0 {
+			cells = append(cells, "")
+			rows = append(rows, row{line: i + 1, path: cells[0], label: cells[1], rest: strings.TrimSpace(strings.Join(cells[2:], " "))})
+		}
 	}
-	cells := strings.Split(line, "\t")
+	return rows
+}
+
+// readLines returns a list's lines, with comments blank. It does no more with
+// them, so that refusing a list past the limits takes little time and memory.
+func readLines(r io.Reader, mostLines, mostBytes int) (lines []string, err error) {
+	text := bufio.NewScanner(Text(r))
+	text.Buffer(nil, maxListLine)
+	text.Split(scanLines)
+	for size := 0; text.Scan(); {
+		size += len(text.Bytes()) + 1
+		whole := strings.TrimPrefix(text.Text(), "\ufeff") // lists get joined with cat
+		switch line := strings.TrimSpace(whole); {
+		case len(lines) == mostLines || size > mostBytes:
+			return nil, fmt.Errorf("it is longer than the limit of %s lines or %d MiB; a list has one path on each line, and data files are given without --list",
+				humanize.Comma(int64(mostLines)), mostBytes>>20)
+		case line == "" || line[0] == '#':
+			whole = ""
+		case strings.Contains(line, "\x00"):
+			return nil, fmt.Errorf("line %d has NUL bytes; save the list as UTF-8 text, with one path on each line", len(lines)+1)
+		case line[0] == '>':
+			return nil, fmt.Errorf("line %d is a FASTA header; give sequence files without --list", len(lines)+1)
+		}
+		lines = append(lines, whole)
+	}
+	if errors.Is(text.Err(), bufio.ErrTooLong) {
+		return nil, fmt.Errorf("line %d is longer than the limit of %d KiB; put one path on each line", len(lines)+1, maxListLine>>10)
+	}
+	return lines, text.Err()
+}
+
+// splitCells returns the cells of a line that are not empty.
+func splitCells(line string, cvtree bool) []string {
+	cells := strings.Split(strings.TrimSpace(line), "\t")
 	if cvtree && len(cells) == 1 {
 		cells = strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == ',' })
 	}
 	for i, cell := range cells {
 		cells[i] = unquote(strings.TrimSpace(cell))
 	}
-	return slices.DeleteFunc(cells, func(cell string) bool { return cell == "" }), nil
+	return slices.DeleteFunc(cells, func(cell string) bool { return cell == "" })
 }
 
 // unquote undoes what a spreadsheet does to a cell.

@@ -30,6 +30,11 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 		strings.ReplaceAll(clean, "d/", root+"/d/"),
 		"# strains\nPath\tLabel\n" + clean,
 		`"z b.faa"` + "\t" + `"E. coli ""K-12"""` + "\n" + `"d/a.txt"` + "\t" + `""`,
+		"My strains\n\t\nValues\nPath\tLabel\n" + strings.ReplaceAll(clean, "\t", "\t\t"),
+		"label\tpath\nE. coli \"K-12\"\tz b.faa\n\td/a.txt\n",
+		"file\tname\tremarks\nz b.faa\tE. coli \"K-12\"\tnew\n\t\t\nd/a.txt\t\told\n",
+		"sep=;\r\nID;Sample;Path;\r\n1;\"E. coli \"\"K-12\"\"\";z b.faa;\r\n;;;\r\n2;;d/a.txt;\r\n",
+		"path, label\nz b.faa, \"E. coli \"\"K-12\"\"\"\npath, label\nd/a.txt\n",
 		string(pack(t, "gzip", []byte(clean))),
 	} {
 		expect(t, root, listOf(t, "list", text), `z b.faa = E. coli "K-12"`, "d/a.txt = a.txt")
@@ -55,6 +60,11 @@ func TestRelativePathsShareOneBase(t *testing.T) {
 		"problem: b.faa: no such file or directory (line 2 of the list)", "warning: also fit the list's own folder")
 }
 
+func TestAFolderAboveAHeadingIsNoTitle(t *testing.T) {
+	root := inTree(t, "d/a.faa", "b.faa")
+	expect(t, root, listOf(t, "list", "Title\nd\npath\tlabel\nb.faa\tBeta\n"), "d/a.faa = a", "b.faa = Beta")
+}
+
 func TestGivenLabelsStand(t *testing.T) {
 	root := inTree(t, "d/a.faa", "d/b.faa")
 	expect(t, root, listOf(t, "list", "d/a.faa\nd/b.faa\ta\n"), "d/a.faa = d/a", "d/b.faa = a")
@@ -72,6 +82,10 @@ func TestFaultyListsAreExplained(t *testing.T) {
 		"\ta label with no path\n":   "problem: no such file",
 		"d\tlabel":                   "error: line 1: d is a folder",
 		strings.Repeat("a", 100_000): "error: line 1 is longer than the limit",
+		"path,label\nd/a.faa,a,b":    "error: line 2 does not fit the heading",
+		"label,path\nAlpha,":         "error: line 2 has no path",
+		"gone.faa\npath,label":       "problem: gone.faa: no such file\nproblem: line 2",
+		strings.Repeat("1.5\n", 21):  `problem: list: none of the list's 21 names is a file or folder, such as "1.5" on line 21`,
 		"d/a.faa,label":              "problem: put a tab between",
 		"d/a.faa label":              "problem: put a tab between",
 		`d\a.faa`:                    `problem: not \`,
@@ -80,10 +94,34 @@ func TestFaultyListsAreExplained(t *testing.T) {
 		"d/*.faa":                    "problem: does not expand",
 		"d/a":                        "problem: add --list-dir",
 	} {
-		expect(t, root, listOf(t, "list", text), want)
+		expect(t, root, listOf(t, "list", text), strings.Split(want, "\n")...)
 	}
 	expect(t, root, Request{List: "absent"}, "error: list absent: no such file")
 	expect(t, root, Request{List: "d"}, "error: list d: is a directory")
+}
+
+// endless repeats its text, and counts the bytes.
+type endless struct {
+	line string
+	read int
+}
+
+func (e *endless) Read(p []byte) (int, error) {
+	n := copy(p, e.line[e.read%len(e.line):])
+	e.read += n
+	return n, nil
+}
+
+func TestAnEndlessListMeetsALimit(t *testing.T) {
+	const mostLines, mostBytes = 10_000, 2 << 20
+	for _, line := range []string{strings.Repeat("\n", 4096), strings.Repeat("1\n", 2048), "#" + strings.Repeat("-", 4094) + "\n"} {
+		list := &endless{line: line}
+		_, err := readLines(list, mostLines, mostBytes)
+		most := min(mostBytes, len(line)/strings.Count(line, "\n")*mostLines) + maxListLine
+		if err == nil || !strings.Contains(err.Error(), "limit of 10,000 lines or 2 MiB") || list.read > most {
+			t.Errorf("%.10q: %v after %d bytes", line, err, list.read)
+		}
+	}
 }
 
 func TestCVTreeLists(t *testing.T) {
@@ -94,6 +132,12 @@ func TestCVTreeLists(t *testing.T) {
 		"g/a.faa = Alpha", "g/b.1.faa.gz = Beta", "g/c.faa.xz = c", "g/sub/d.faa = D. melanogaster", "g/e.faa = e",
 		"problem: line 6 of the list could mean f.faa or f.ffn", "problem: g/none: no such file",
 		`warning: line 1 of the list has more than a name and a label, so "and more" is left out`)
+	r = choosing(listOf(t, "list", "f\nnone\n"), "", "*.ffn", "none")
+	r.ListDir = "g"
+	expect(t, root, r, "g/f.faa = f", "warning: passed over")
+	r = listOf(t, "list", strings.Repeat("none\n", 21))
+	r.ListDir = "g"
+	expect(t, root, r, "problem: none of the list's 21 names")
 	r.ListDir = "absent"
 	expect(t, root, r, "error: its folder absent: no such file")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -13,18 +14,33 @@ func (f *finder) addNames(rows []row) error {
 		return fmt.Errorf("its folder %s: %s", f.ListDir, cause(f.ListDir, err))
 	}
 	folders := map[string]map[string][]string{}
-	for i, r := range rows {
-		if r.rest != "" {
-			f.warn("line %d of the list has more than a name and a label, so %q is left out", r.line, r.rest)
-		}
-		path := f.absolute(under(f.ListDir, r.path))
+	meanings := func(r row) (path string, names []string) {
+		path = f.absolute(under(f.ListDir, r.path))
 		dir, name := filepath.Dir(path), filepath.Base(path)
 		if folders[dir] == nil {
 			folders[dir] = f.shortNames(dir)
 		}
-		names := folders[dir][name]
+		names = folders[dir][name]
 		if info, err := os.Lstat(path); err == nil && (!info.IsDir() || len(names) == 0) {
 			names = []string{name}
+		}
+		return path, names
+	}
+	if len(rows) > fewRows && !slices.ContainsFunc(rows, func(r row) bool { _, names := meanings(r); return names != nil }) {
+		f.noneExists(rows, "; check --list-dir and --extension")
+		return nil
+	}
+	for i, r := range rows {
+		if r.rest != "" {
+			f.warn("line %d of the list has more than a name and a label, so %q is left out", r.line, r.rest)
+		}
+		path, names := meanings(r)
+		dir := filepath.Dir(path)
+		if len(names) > 1 {
+			names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return f.excludes(filepath.Join(dir, name)) })
+			if len(names) == 0 {
+				continue
+			}
 		}
 		switch {
 		case len(names) == 1:
@@ -32,8 +48,8 @@ func (f *finder) addNames(rows []row) error {
 				return fmt.Errorf("line %d: %w", r.line, err)
 			}
 		case len(names) > 1:
-			f.problem(path, fmt.Sprintf("line %d of the list could mean %s; write the extension", r.line, strings.Join(names, " or ")))
-		case i > 0 || !isHeading(r):
+			f.problem(path, fmt.Sprintf("line %d of the list could mean %s; write the extension, or give --extension", r.line, strings.Join(names, " or ")))
+		case (i > 0 || !isHeading(r)) && !f.excludes(path):
 			f.problem(path, fmt.Sprintf("no such file, with or without an extension (line %d of the list)", r.line))
 		}
 	}

@@ -2,8 +2,14 @@ package catalog
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
+	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/inputs/mounts"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/budget"
@@ -13,11 +19,30 @@ import (
 	"allpairs/io/journal"
 )
 
-// List has rank 0 find and label the inputs: those of one request, or the
-// queries and the references of two. It reads no input, and refuses more files
-// than a rank has the memory for.
-func List(ctx context.Context, rt *rank.Runtime, requests []input.Request) (Catalog, error) {
-	c, err := rank.FromRoot(ctx, rt, record.Plan, func(context.Context) (Catalog, error) { return find(requests) })
+// Inputs says where a job's files are, and which can be refused as soon as they are listed.
+type Inputs struct {
+	Requests []input.Request // one, or the queries and the references
+	SkipBad  bool
+	Checker  Checker // nil if the kernel is none
+}
+
+// A Checker is a kernel that knows something of a file before it prepares it.
+type Checker interface {
+	// CheckSize returns the cause if a file of so many bytes, as stored, cannot be used.
+	CheckSize(bytes int64) error
+
+	// ExplainAlone returns what to do about a job's only file. It is never nil.
+	ExplainAlone(path string) error
+}
+
+// List has rank 0 find and label the inputs. It reads no input of a job that
+// has pairs, and refuses more files than a rank has the memory for.
+func List(ctx context.Context, rt *rank.Runtime, in Inputs) (Catalog, error) {
+	tooLarge := false // known only to rank 0
+	c, err := rank.FromRoot(ctx, rt, record.Plan, func(context.Context) (c Catalog, err error) {
+		c, tooLarge, err = find(in)
+		return c, exit.Refuse(err)
+	})
 	if err != nil {
 		return c, err
 	}
@@ -27,25 +52,64 @@ func List(ctx context.Context, rt *rank.Runtime, requests []input.Request) (Cata
 	if err := mounts.CheckListing(ctx, rt, c.Skipped); err != nil {
 		return c, err
 	}
-	if err := c.CheckEnough(); err != nil {
+	if err := rt.OnRoot(ctx, record.Plan, func(context.Context) error { return exit.Refuse(in.check(c, tooLarge)) }); err != nil {
 		return c, err
 	}
 	return c, budget.Check(rt.Self().Host, rt.Self().Memory, len(c.Files))
 }
 
-func find(requests []input.Request) (Catalog, error) {
-	c := Catalog{Rectangular: len(requests) > 1, Listed: time.Now()}
-	for side, r := range requests {
+// find also reports whether any file was skipped for its size.
+func find(in Inputs) (c Catalog, tooLarge bool, err error) {
+	c = Catalog{Rectangular: len(in.Requests) > 1, Listed: time.Now()}
+	for side, r := range in.Requests {
 		found, err := input.Find(r)
 		if err != nil {
-			return c, exit.Refuse(err)
-		}
-		for _, f := range found.Files {
-			c.Files = append(c.Files, newFile(f, len(c.Files), side > 0))
+			return c, false, err
 		}
 		c.Skipped, c.Warnings = append(c.Skipped, found.Problems...), append(c.Warnings, found.Warnings...)
+		for _, f := range found.Files {
+			if err := in.checkSize(f); err != nil {
+				c.Skipped, tooLarge = append(c.Skipped, input.Problem{Path: f.Path, Cause: err.Error()}), true
+			} else {
+				c.Files = append(c.Files, newFile(f, len(c.Files), side > 0))
+			}
+		}
 	}
-	return c, nil
+	return c, tooLarge, nil
+}
+
+// check refuses a listing that is not worth planning.
+func (in Inputs) check(c Catalog, tooLarge bool) error {
+	err := c.CheckEnough()
+	switch {
+	case err != nil && len(c.Files) == 1 && len(c.Skipped) == 0 && !c.Rectangular:
+		return in.explainAlone(err, c.Files[0].Path)
+	case err == nil && tooLarge && !in.SkipBad:
+		// Other bad files wait until all are prepared, but the rest of these may be nearly as large.
+		return fmt.Errorf("%s\n%s", badfiles.Describe(c.Skipped), badfiles.RemoveOrSkip(len(c.Skipped)))
+	}
+	return err
+}
+
+func (in Inputs) checkSize(f input.File) error {
+	if in.Checker == nil {
+		return nil
+	}
+	return in.Checker.CheckSize(f.Size)
+}
+
+// explainAlone adds the name of the only file to err, and why it might have been taken for several.
+func (in Inputs) explainAlone(err error, path string) error {
+	var cause error
+	switch extension := strings.ToLower(filepath.Ext(input.UnpackedName(path))); {
+	case slices.Contains([]string{".zip", ".tar", ".tgz", ".tbz2", ".txz", ".7z"}, extension):
+		cause = errors.New("it is an archive; unpack it, and give the folder")
+	case in.Checker != nil:
+		cause = in.Checker.ExplainAlone(path)
+	default:
+		return fmt.Errorf("%w:\n  %s", err, badfiles.ShowPath(path))
+	}
+	return fmt.Errorf("%w:\n  %s: %v", err, badfiles.ShowPath(path), cause)
 }
 
 func newFile(f input.File, number int, reference bool) File {

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -91,8 +92,12 @@ func (s *fileStatus) willBeRefused(c Config) bool {
 // accept fails the job or drops the bad files, once every file is prepared.
 func (s *fileStatus) accept(c Config) (*catalog.Catalog, error) {
 	s.kind = s.good().Kind()
+	paths := map[string][]string{} // by kind
 	for i, f := range s.catalog.Files {
-		if !s.isBad(i) && f.Kind != s.kind {
+		if s.isBad(i) {
+			continue
+		}
+		if paths[f.Kind] = append(paths[f.Kind], f.Path); f.Kind != s.kind {
 			s.bad[i] = fmt.Sprintf("is %s, but %s %s; one job compares files of one kind",
 				f.Kind, english.Plural(s.kinds[s.kind], "other file is", "other files are"), s.kind)
 		}
@@ -106,8 +111,8 @@ func (s *fileStatus) accept(c Config) (*catalog.Catalog, error) {
 		return nil, err
 	}
 	if s.willBeRefused(c) {
-		return nil, exit.Refuse(fmt.Errorf("%s\nFix or remove %s, or add --skip-bad to continue without",
-			badfiles.Describe(good.Skipped), english.PluralWord(len(good.Skipped), "it", "them")))
+		remedy := cmp.Or(badfiles.ChooseKind(paths), badfiles.RemoveOrSkip(len(good.Skipped)))
+		return nil, exit.Refuse(fmt.Errorf("%s\n%s", badfiles.Describe(good.Skipped), remedy))
 	}
 	return &good, nil
 }

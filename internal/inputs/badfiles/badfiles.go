@@ -40,12 +40,23 @@ func Find(r input.Request, skip bool, remedy string, log io.Writer) (input.Listi
 // FixOrSkip is the remedy for a command that has --skip-bad.
 const FixOrSkip = "Fix them, or add --skip-bad to continue without them"
 
+// RemoveOrSkip is the remedy for so many files whose contents are at fault.
+func RemoveOrSkip(files int) string {
+	return fmt.Sprintf("Fix or remove %s, or add --skip-bad to continue without", english.PluralWord(files, "it", "them"))
+}
+
+// mostLines is more than anyone reads, and keeps a wrong list from filling a log.
+const mostLines = 1000
+
 // Describe counts the problems, and then gives each a line. It has no final line end.
 func Describe(problems []input.Problem) string {
 	var text strings.Builder
 	text.WriteString(english.Plural(len(problems), "input", "") + " cannot be used:")
-	for _, p := range problems {
+	for _, p := range problems[:min(len(problems), mostLines)] {
 		fmt.Fprintf(&text, "\n  %s: %s", ShowPath(p.Path), p.Cause)
+	}
+	if len(problems) > mostLines {
+		fmt.Fprintf(&text, "\n  and %d more", len(problems)-mostLines)
 	}
 	return text.String()
 }

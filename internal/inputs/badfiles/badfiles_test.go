@@ -1,6 +1,7 @@
 package badfiles
 
 import (
+	"strings"
 	"testing"
 
 	"allpairs/io/input"
@@ -18,5 +19,12 @@ func TestEachProblemTakesOneLine(t *testing.T) {
   "/caf\xe9": it is a pipe`
 	if got != want {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestAFloodOfProblemsIsCounted(t *testing.T) {
+	got := Describe(make([]input.Problem, mostLines+7))
+	if strings.Count(got, "\n") != mostLines+1 || !strings.HasPrefix(got, "1,007 inputs") || !strings.HasSuffix(got, "and 7 more") {
+		t.Errorf("got %.100q", got)
 	}
 }

@@ -22,9 +22,8 @@ func readNpy(r io.Reader, limit memoryLimit) ([]float64, error) {
 	case h.Count > 1 && h.Count != slices.Max(h.Shape):
 		shape := strings.ReplaceAll(strings.Trim(fmt.Sprint(h.Shape), "[]"), " ", ", ")
 		return nil, fmt.Errorf("its array has shape (%s), not one row or column; save one vector per file", shape)
-	}
-	if err := limit.check(h.Count, 8); err != nil {
-		return nil, err
+	case h.Count > limit.numbers():
+		return nil, limit.tooManyNumbers()
 	}
 	data := make([]byte, int(h.Count)*h.Type.Size+1) // one more than there should be
 	switch n, err := io.ReadFull(r, data); {

@@ -2,7 +2,9 @@ package vector
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -11,7 +13,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/iotest"
 
+	"allpairs/internal/sys/exit"
 	"allpairs/internal/sys/npy"
 	"allpairs/internal/test/testbed"
 )
@@ -19,31 +23,35 @@ import (
 func TestTextAsPeopleSaveIt(t *testing.T) {
 	want := []float64{1.5, -2, 1234, 0.25}
 	for name, text := range map[string]string{
-		"column":            "1.5\n-2\n1234\n0.25\n",
-		"row":               "1.5 -2  1234\t0.25",
-		"commas":            "1.5,-2,1234,.25,\n",
-		"commas and spaces": "+1.5, -2,\t1.234e3 , 25E-2\n",
-		"tabs":              "1.5\t-2\t1234\t0.25\t\n",
-		"Windows":           "\ufeff1.5\r\n-2\r\n1234\r\n0.25\r\n\r\n",
-		"old Mac":           "1.5\r-2\r1234\r0.25",
-		"UTF-16":            "\xff\xfe" + strings.Join(strings.Split("1.5 -2 1234 0.25\n", ""), "\x00") + "\x00",
-		"quoted":            `"1.5","-2","1234","0.25"`,
-		"comments":          "# sample 7\n1.5 # first\n\n  -2\n1234\n#\n0.25",
-		"headings":          "Sample 12\n\n\"value\"\n1.5\n-2\n1234\n0.25\n",
-		"named columns":     "a,b,c,d\n1.5,-2,1234,0.25\n,,,\n",
-		"margins":           ",,\n,1.5,\n,-2,\n,1234,\n,0.25,\n",
-		"tab margin":        "\t1.5\n\t-2\n\t1234\n\t0.25\n",
-		"decimal commas":    "sep=;\n1,5;-2;1234,000;0,250\n",
-		"commas and tabs":   "1,500\t-2\t1234\t0,25\n",
-		"commas in quotes":  "\"1,5\"\n-2\n1234\n\"0,25\"\n",
-		"commas in a sheet": "1,5;\n-2;\n1234;\n0,25;\n",
-		"typeset":           "1.5\u00a0−2 1234 0.25",
-		"printed by NumPy":  "[ 1.500e+00 -2.000e+00\n  1.234e+03  2.500e-01]\n",
-		"JSON":              "[\n  1.5,\n  -2,\n  1234,\n  0.25\n]\n",
-		"nested column":     "[[1.5],\n [-2],\n [1234],\n [0.25]]",
+		"column":             "1.5\n-2\n1234\n0.25\n",
+		"row":                "1.5 -2  1234\t0.25",
+		"commas":             "1.5,-2,1234,.25,\n",
+		"commas and spaces":  "+1.5, -2,\t1.234e3 , 25E-2\n",
+		"tabs":               "1.5\t-2\t1234\t0.25\t\n",
+		"Windows":            "\ufeff1.5\r\n-2\r\n1234\r\n0.25\r\n\r\n",
+		"old Mac":            "1.5\r-2\r1234\r0.25",
+		"UTF-16":             "\xff\xfe" + strings.Join(strings.Split("1.5 -2 1234 0.25\n", ""), "\x00") + "\x00",
+		"quoted":             `"1.5","-2","1234","0.25"`,
+		"comments":           "# sample 7\n1.5 # first\n\n  -2\n1234\n#\n0.25",
+		"headings":           "Sample 12\n\n\"value\"\n1.5\n-2\n1234\n0.25\n",
+		"named columns":      "a,b,c,d\n1.5,-2,1234,0.25\n,,,\n",
+		"blank row in CSV":   "My report\n\"\"\nvalue\n1.5\n-2\n1234\n0.25\n",
+		"blank rows, quoted": "\"My report\",\"\"\n\"\",\"\"\n1.5,-2,1234,0.25\n\"\"\n",
+		"margins":            ",,\n,1.5,\n,-2,\n,1234,\n,0.25,\n",
+		"tab margin":         "\t1.5\n\t-2\n\t1234\n\t0.25\n",
+		"decimal commas":     "sep=;\n1,5;-2;1234,000;0,250\n",
+		"commas and tabs":    "1,500\t-2\t1234\t0,25\n",
+		"commas in quotes":   "\"1,5\"\n-2\n1234\n\"0,25\"\n",
+		"commas in a sheet":  "1,5;\n-2;\n1234;\n0,25;\n",
+		"typeset":            "1.5\u00a0−2 1234 0.25",
+		"printed by NumPy":   "[ 1.500e+00 -2.000e+00\n  1.234e+03  2.500e-01]\n",
+		"JSON":               "[\n  1.5,\n  -2,\n  1234,\n  0.25\n]\n",
+		"nested column":      "[[1.5],\n [-2],\n [1234],\n [0.25]]",
 	} {
-		if got, _, err := read(strings.NewReader(text), 0); !slices.Equal(got, want) {
-			t.Errorf("%s: got %v, %v", name, got, err)
+		for _, r := range []io.Reader{strings.NewReader(text), iotest.OneByteReader(strings.NewReader(text))} {
+			if got, _, err := read(r, 0); !slices.Equal(got, want) {
+				t.Errorf("%s: got %v, %v", name, got, err)
+			}
 		}
 	}
 }
@@ -75,6 +83,8 @@ func TestAmbiguousTextIsRefused(t *testing.T) {
 		"\t2\t3":                          `line 1: number 1 is ""`,
 		"1.5\t\t2.5":                      `line 1: number 2 is ""`,
 		"1\n\"\"\n3\n":                    `line 2: number 2 is ""`,
+		"value\n\"\"\n2\n3\n":             `line 2: number 1 is ""`,
+		"1\n2\n\"\"\n":                    `line 3: number 3 is ""`,
 		"NA\n2\n3\n":                      `line 1: number 1 is "NA"`,
 		"nan\n2\n3\n":                     `line 1: number 1 is "nan"`,
 		"1\n#DIV/0!\n3\n":                 `line 2: number 2 is "#DIV/0!"`,
@@ -99,9 +109,42 @@ func TestAColumnMayStartWithZero(t *testing.T) {
 	}
 }
 
-func TestAVectorBeyondMemoryNamesTheRemedy(t *testing.T) {
-	_, _, err := readText(strings.NewReader(strings.Repeat("1 ", 200)), 1000)
-	if err == nil || !strings.Contains(err.Error(), "--memory") {
+func TestAVectorBeyondMemoryIsBadInput(t *testing.T) {
+	const limit = 1000
+	if x, _, err := readText(strings.NewReader(strings.Repeat("-1.000000000000000000e+00\r\n", limit/8)), limit); len(x) != limit/8 {
+		t.Errorf("a vector at the limit gave %d numbers, %v", len(x), err)
+	}
+	for text, want := range map[string]string{
+		strings.Repeat("1\n", limit/8+1): "more than the 125 numbers",
+		strings.Repeat("1 ", limit):      "line 1: it is longer than the 1000 B",
+		strings.Repeat("\n", 5*limit):    "of text that a thread can read",
+	} {
+		_, _, err := readText(strings.NewReader(text), limit)
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "--memory") || exit.HasStatus(err) {
+			t.Errorf("%.10q: got %v", text, err)
+		}
+	}
+	if advice := highestLimit().remedy(); strings.Contains(advice, "--memory") {
+		t.Errorf("where more memory cannot help, got %q", advice)
+	}
+}
+
+func TestALongVectorKeepsItsOrder(t *testing.T) {
+	want := make([]float64, 2*pieceLength+3)
+	for i := range want {
+		want[i] = float64(i + 1)
+	}
+	row := strings.Trim(fmt.Sprint(want), "[]")
+	for _, separator := range []string{" ", ",", "\n", "\r", "\r\n"} {
+		if got, _, err := read(strings.NewReader(strings.ReplaceAll(row, " ", separator)), 0); !slices.Equal(got, want) {
+			t.Errorf("%q: %d numbers, %v", separator, len(got), err)
+		}
+	}
+}
+
+func TestAFailedReadIsNotTheEnd(t *testing.T) {
+	failure := errors.New("truncated")
+	if _, _, err := read(io.MultiReader(strings.NewReader("1.5\n2.5\n3e"), iotest.ErrReader(failure)), 0); err != failure {
 		t.Errorf("got %v", err)
 	}
 }

@@ -12,43 +12,41 @@ import (
 	"unicode/utf8"
 
 	"allpairs/internal/sys/number"
-	"allpairs/io/input"
 )
 
 const fillIn = "fill in missing and infinite values, or drop them from every vector"
 
 // readText reads one row or one column of numbers.
 func readText(r io.Reader, limit memoryLimit) (x []float64, columns []string, err error) {
-	b, err := io.ReadAll(io.LimitReader(input.Text(r), int64(limit)+1))
+	p := textParser{limit: limit}
+	startsWithZero := false
+	err = eachLine(r, limit, func(number int, line string) error {
+		p.line, startsWithZero = number, startsWithZero || number == 1 && line == "0"
+		return p.parseLine(line)
+	})
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := limit.check(int64(len(b)), 1); err != nil {
-		return nil, nil, err
-	}
-	text := string(b)
-	if strings.ContainsRune(text, 0) {
-		return nil, nil, errors.New("it is neither text nor .npy; save it as CSV or with numpy.save")
-	}
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	p := textParser{limit: limit}
-	for line := range strings.Lines(text) {
-		p.line++
-		if err := p.parseLine(line); err != nil {
-			return nil, nil, fmt.Errorf("line %d: %w", p.line, err)
-		}
-	}
-	if strings.HasPrefix(text, "0\n") && p.integers == 1 && len(p.x) > 2 {
+	if startsWithZero && p.integers == 1 && p.count > 2 {
 		return nil, nil, errors.New(`line 1: "0" may be a number or, as no other is an integer, the name that pandas gives a column; ` +
 			"write it as 0.0, or save the column with header=False")
 	}
-	return p.x, p.columns, p.finish()
+	if err := p.finish(); err != nil {
+		return nil, nil, err
+	}
+	return slices.Concat(append(p.full, p.last)...), p.columns, nil
 }
+
+// pieceLength is how many numbers are kept together while a text is read. One
+// growing slice would leave garbage of four times its size.
+const pieceLength = 1 << 16
 
 // A textParser collects the numbers of a text, and checks that they are one row or column.
 type textParser struct {
 	limit   memoryLimit
-	x       []float64
+	full    [][]float64 // pieces of the vector
+	last    []float64   // the piece after those
+	count   int
 	columns []string
 	line    int
 
@@ -56,6 +54,7 @@ type textParser struct {
 	rows    int   // how many held numbers
 	inRow   int   // how many numbers the last one holds
 	wide    error // the error if a row of several numbers proves not to be the only row
+	gap     error // the error if the numbers are a column, which then has an empty cell
 	heading error // the error if no number follows the headings
 
 	marks    number.Marks
@@ -67,8 +66,15 @@ func (p *textParser) parseLine(line string) error {
 	if strings.Trim(line, ",; \t") == "" {
 		return nil
 	}
-	if len(p.x) == 0 && isHeading(line) {
-		p.columns = cellsOf(line)
+	// A CSV writer quotes an empty cell that is alone in its row, whether it is a missing value or a blank row.
+	if strings.Trim(line, ",; \t\"") == "" && strings.Contains(line, `""`) {
+		if p.gap == nil {
+			p.gap = fmt.Errorf(`line %d: number %d is ""; %s`, p.line, p.count+1, fillIn)
+		}
+		return nil
+	}
+	if p.count == 0 && isHeading(line) {
+		p.columns, p.gap = cellsOf(line), nil
 		if p.heading == nil {
 			p.heading = fmt.Errorf("line %d: %s is not a number, and no numbers follow", p.line, quote(line))
 		}
@@ -84,11 +90,11 @@ func (p *textParser) parseLine(line string) error {
 		return errors.New("a bracket closes that was not opened")
 	}
 
-	before := len(p.x)
+	before := p.count
 	if err := p.parseCells(line, wrapped || opened); err != nil {
 		return err
 	}
-	found := len(p.x) - before
+	found := p.count - before
 	if !wrapped || opened {
 		p.inRow = 0
 	}
@@ -174,6 +180,13 @@ func (p *textParser) parseCells(line string, bracketed bool) error {
 		return fmt.Errorf("%s may be one number or two; %s, and put a space after a comma between numbers", quote(line), number.Advice)
 	case separator == ',' && strings.Contains(line, ", ") && innerComma.MatchString(line):
 		return fmt.Errorf("commas seem to be both inside and between its numbers; %s", number.Advice)
+	case separator == ' ' && !strings.Contains(line, `"`):
+		for cell := range strings.FieldsSeq(line) {
+			if err := p.parseCell(cell); err != nil {
+				return err
+			}
+		}
+		return nil
 	case separator == ' ':
 		line = strings.Join(strings.Fields(line), " ")
 	}
@@ -216,22 +229,34 @@ func (p *textParser) parseCell(cell string) error {
 	case notation == number.TooLarge:
 		return fmt.Errorf("%s is too large for a 64-bit number", quote(cell))
 	case notation == number.Missing, notation == number.Infinite, notation == number.Invalid && isMissing(cell):
-		return fmt.Errorf("number %d is %s; %s", len(p.x)+1, quote(cell), fillIn)
+		return fmt.Errorf("number %d is %s; %s", p.count+1, quote(cell), fillIn)
 	case notation == number.Invalid:
 		return fmt.Errorf("%s is not a number; keep only the vector, and start any other line with #", quote(cell))
 	case !strings.ContainsAny(cell, ".,eE"):
 		p.integers++
 	}
 	p.marks.Add(p.line, []byte(cell), notation)
-	p.x = append(p.x, v)
-	return p.limit.check(int64(len(p.x)), 8)
+	return p.add(v)
+}
+
+func (p *textParser) add(v float64) error {
+	if p.count++; int64(p.count) > p.limit.numbers() {
+		return p.limit.tooManyNumbers()
+	}
+	if len(p.last) == pieceLength {
+		p.full, p.last = append(p.full, p.last), make([]float64, 0, pieceLength)
+	}
+	p.last = append(p.last, v)
+	return nil
 }
 
 func (p *textParser) finish() error {
 	switch {
 	case p.depth > 0:
 		return fmt.Errorf("line %d: the file ends before its closing bracket; copy it again", p.line)
-	case len(p.x) > 0:
+	case p.count > 0 && p.wide == nil && p.gap != nil:
+		return p.gap
+	case p.count > 0:
 		return p.marks.Check()
 	}
 	return cmp.Or(p.heading, errors.New("it holds no numbers"))

@@ -1,0 +1,30 @@
+package cv
+
+import (
+	"errors"
+
+	"allpairs/internal/sys/fastalimit"
+	"allpairs/io/fasta"
+	"allpairs/io/input"
+)
+
+// CheckSize refuses a file that is too large even as it is stored.
+func (k *Kernel) CheckSize(bytes int64) error {
+	if bytes > fastalimit.Bytes {
+		return fastalimit.ErrTooLarge
+	}
+	return nil
+}
+
+// ExplainAlone says why a job's only file gives no pair. It reads just the file's start.
+func (k *Kernel) ExplainAlone(path string) error {
+	file, err := input.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if _, _, err := fasta.NewReader(file).Next(); err != nil {
+		return err
+	}
+	return errors.New("each file is one genome, however many records it has; to compare its records, split them into files")
+}
