@@ -50,7 +50,7 @@ func (f *finder) addList() error {
 func (f *finder) addPaths(rows []row) error {
 	base := f.listBase(rows)
 	if len(rows) > fewRows && !slices.ContainsFunc(rows, func(r row) bool { return exists(under(base, r.path)) }) {
-		f.noneExists(rows, listHint(base, rows[len(rows)-1]))
+		f.noneExists(base, rows, listHint(base, rows[len(rows)-1]))
 		return nil
 	}
 	for i, r := range rows {
@@ -72,10 +72,12 @@ func (f *finder) addPaths(rows []row) error {
 	return nil
 }
 
-// noneExists stands for a problem on every row, of which there may be millions.
-func (f *finder) noneExists(rows []row, hint string) {
+// noneExists stands for a problem on every row, of which there may be millions. It
+// gives one row's path, so that other hosts can tell whether this one lacks a mount.
+func (f *finder) noneExists(base string, rows []row, hint string) {
 	last := rows[len(rows)-1] // the first may be a heading
-	f.problem(f.List, fmt.Sprintf("none of the list's %d names is a file or folder, such as %.200q on line %d%s", len(rows), last.path, last.line, hint))
+	f.problem(f.absolute(under(base, last.path)), fmt.Sprintf("no such file or directory (line %d of the list %s), and none of its other %d names exists%s",
+		last.line, plainText(f.List), len(rows)-1, hint))
 }
 
 // listBase returns the folder that relative paths start from: the current one,

@@ -85,7 +85,7 @@ func TestFaultyListsAreExplained(t *testing.T) {
 		"path,label\nd/a.faa,a,b":    "error: line 2 does not fit the heading",
 		"label,path\nAlpha,":         "error: line 2 has no path",
 		"gone.faa\npath,label":       "problem: gone.faa: no such file\nproblem: line 2",
-		strings.Repeat("1.5\n", 21):  `problem: list: none of the list's 21 names is a file or folder, such as "1.5" on line 21`,
+		strings.Repeat("1.5\n", 21):  "problem: 1.5: no such file or directory (line 21 of the list list), and none of its other 20 names",
 		"d/a.faa,label":              "problem: put a tab between",
 		"d/a.faa label":              "problem: put a tab between",
 		`d\a.faa`:                    `problem: not \`,
@@ -137,7 +137,7 @@ func TestCVTreeLists(t *testing.T) {
 	expect(t, root, r, "g/f.faa = f", "warning: passed over")
 	r = listOf(t, "list", strings.Repeat("none\n", 21))
 	r.ListDir = "g"
-	expect(t, root, r, "problem: none of the list's 21 names")
+	expect(t, root, r, "problem: none of its other 20 names")
 	r.ListDir = "absent"
 	expect(t, root, r, "error: its folder absent: no such file")
 }

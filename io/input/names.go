@@ -27,7 +27,7 @@ func (f *finder) addNames(rows []row) error {
 		return path, names
 	}
 	if len(rows) > fewRows && !slices.ContainsFunc(rows, func(r row) bool { _, names := meanings(r); return names != nil }) {
-		f.noneExists(rows, "; check --list-dir and --extension")
+		f.noneExists(f.ListDir, rows, "; check --list-dir and --extension")
 		return nil
 	}
 	for i, r := range rows {
