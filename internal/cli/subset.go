@@ -20,11 +20,8 @@ func openWithLabels(c *cli.Context, source resultdir.Source) (m *resultdir.Matri
 			return nil, nil, exit.Refuse(fmt.Errorf("--subset: %w", err))
 		}
 	}
-	if m, err = openMatrix(c, source); err != nil {
-		return nil, nil, refuseMatrix(source.WhyNotMatrix(c.Context, err))
-	}
-	if list == nil && !c.IsSet("label") {
-		return m, nil, nil
+	if m, err = openMatrix(c, source); err != nil || list == nil && !c.IsSet("label") {
+		return m, nil, err
 	}
 	index := labels.NewIndex(slices.Concat(m.Layout.Rows, m.Layout.Cols), source.Path+": the matrix has no label")
 	if list != nil {

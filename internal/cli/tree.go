@@ -172,10 +172,10 @@ func findTrees(c *cli.Context, source resultdir.Source) (trees []*tree.Tree, giv
 	if build == nil {
 		return nil, false, fmt.Errorf("--method is nj or upgma, not %q", method)
 	}
-	sameTree := method == "nj" && !c.IsSet("subset") && !c.IsSet("label")
-	switch trees, err = source.Trees(c.Context); {
-	case trees != nil && !sameTree:
-		return nil, true, fmt.Errorf("%s is a tree already, and can only be rooted; --method, --subset and --label need a matrix", source.Path)
+	sameTree := method == "nj" && !slices.ContainsFunc([]string{"subset", "label", "from-similarity"}, c.IsSet)
+	switch trees, err = source.Trees(); {
+	case trees != nil && (!sameTree || slices.ContainsFunc([]string{"fill", "layout", "columns"}, c.IsSet)):
+		return nil, true, fmt.Errorf("%s is a tree already, and can only be rooted; --method, a subset and the flags for reading a matrix do not apply", source.Path)
 	case trees != nil || err != nil:
 		return trees, true, err
 	}

@@ -39,6 +39,11 @@ func Open(path string) (io.ReadCloser, error) {
 	}{r, file}, nil
 }
 
+// Decompress is Open for a stream.
+func Decompress(stored io.Reader) (io.Reader, error) {
+	return decompress(bufio.NewReader(stored), maxDecompressed)
+}
+
 // bufferSize keeps tiny files cheap to open, and reads of large ones large.
 func bufferSize(file *os.File) int {
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 )
@@ -22,6 +23,9 @@ type Options struct {
 	// AsWritten says that a Sink wrote the file. So a half that has only zeros or
 	// NA means just that, and rows and columns with different labels are different files.
 	AsWritten bool
+
+	// Pipe, if not nil, gives the bytes of a pipe that the caller has opened already.
+	Pipe io.Reader
 }
 
 const (

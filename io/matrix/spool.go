@@ -77,11 +77,15 @@ const maxPipe = 8 << 30 // a table of 25,000 files
 
 // savePipe copies a file that can be read only once, and points r.path at the copy.
 func (r *Reader) savePipe(limit int64) error {
-	pipe, err := os.Open(r.path)
-	if err != nil {
-		return err
+	pipe := r.options.Pipe
+	if pipe == nil {
+		file, err := os.Open(r.path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		pipe = file
 	}
-	defer pipe.Close()
 	spool, err := r.newSpool()
 	if err != nil {
 		return err

@@ -133,7 +133,7 @@ func (r Request) writeMatrix(ctx context.Context, path string, s subject, target
 	}
 	m, err := source.Open(ctx)
 	if err != nil {
-		return exit.Refuse(source.WhyNotMatrix(ctx, err))
+		return exit.Refuse(err)
 	}
 	defer m.Close()
 	for _, note := range m.Notes {

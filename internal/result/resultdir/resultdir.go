@@ -5,6 +5,7 @@
 package resultdir
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,7 @@ type Source struct {
 	Path    string
 	run     *record.Run // if a job wrote the file
 	reading Reading
+	pipe    *pipe // nil for a file or folder
 }
 
 // Find takes a file or an output folder.
@@ -50,6 +52,12 @@ func Find(path string, reading Reading) (Source, error) {
 		s.run = writerOf(path)
 	} else if s.Path, s.run, err = findInFolder(path); err != nil {
 		return Source{}, err
+	}
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		s.pipe = new(pipe)
+		if s.pipe.file, err = os.Open(path); err != nil {
+			return Source{}, err
+		}
 	}
 	if reading.FromSimilarity != nil && s.stored() == Distances {
 		return Source{}, fmt.Errorf("%s holds distances already; leave out --from-similarity", s.Path)
@@ -127,11 +135,18 @@ type Matrix struct {
 
 // Open reads the matrix. The caller may then narrow it with Keep.
 func (s Source) Open(ctx context.Context) (*Matrix, error) {
+	isTree, treeErr := s.whyNotMatrix()
+	if isTree {
+		return nil, treeErr
+	}
 	options := s.reading.Options
+	if s.pipe != nil {
+		options.Pipe = s.pipe.all()
+	}
 	options.AsWritten = s.run != nil
 	r, err := options.Open(ctx, s.Path)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(treeErr, err)
 	}
 	m := &Matrix{Reader: r, Source: s}
 	// Only CVTree's tiny values are known to be mere rounding.

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -30,14 +31,19 @@ func TestNewickUnderAnyName(t *testing.T) {
 	d := newResultDir(t, newickFiles())
 	const rooted = "(a:0.5,(b:3,(c:1,d:2)90:2):0.5);/"
 	for line, want := range map[string]string{
-		"allpairs tree outtree --outgroup a":                   rooted,
-		"allpairs tree result.txt --outgroup a":                rooted,
-		"allpairs tree - --outgroup a < outtree":               rooted,
-		"gzip < outtree > z; allpairs tree z --outgroup a":     rooted,
-		"allpairs tree replicates --outgroup a 2> log":         rooted + "(a:0.5,(c:1,(b:1,d:1):4):0.5);/",
-		"allpairs tree replicates 2>&1 > out | cut -d';' -f 1": "note: replicates has 2 trees/",
-		"allpairs tree brackets.tsv":                           "('(a, b)':1,'[c]':1);/",
-		"allpairs tree genus.tsv":                              "('[Clostridium] (sp.)':1,b:1);/",
+		"allpairs tree outtree --outgroup a":                              rooted,
+		"allpairs tree result.txt --outgroup a":                           rooted,
+		"allpairs tree - --outgroup a < outtree":                          rooted,
+		"gzip < outtree > z; allpairs tree z --outgroup a":                rooted,
+		"allpairs tree replicates --outgroup a 2> log":                    rooted + "(a:0.5,(c:1,(b:1,d:1):4):0.5);/",
+		"allpairs tree replicates 2>&1 > out | cut -d';' -f 1":            "note: replicates has 2 trees/",
+		"cat outtree | allpairs tree - --outgroup a":                      rooted,
+		"allpairs tree <(bzip2 < result.txt) --outgroup a":                rooted,
+		"mkfifo f; cat outtree > f & allpairs tree f --outgroup a":        rooted,
+		"allpairs tree negative.csv | allpairs tree - --negative-as-zero": "(a:0,b:3,c:4);/",
+		"cat brackets.tsv | allpairs tree -":                              "('(a, b)':1,'[c]':1);/",
+		"allpairs tree brackets.tsv":                                      "('(a, b)':1,'[c]':1);/",
+		"allpairs tree genus.tsv":                                         "('[Clostridium] (sp.)':1,b:1);/",
 
 		"allpairs tree negative.csv":                               "(a:-2,b:3,c:4);/",
 		"allpairs tree negative.csv --negative-as-zero":            "(a:0,b:3,c:4);/",
@@ -53,6 +59,11 @@ func TestNewickUnderAnyName(t *testing.T) {
 		"allpairs export distances":                          "NEXUS",
 		"allpairs export result.txt":                         "is a Newick tree, and not a matrix",
 		"allpairs report outtree":                            "is a Newick tree, and not a matrix",
+		"cat nexus.tre | allpairs tree -":                    "/dev/stdin: this is a NEXUS file",
+		"cat outtree | allpairs export -":                    "is a Newick tree, and not a matrix",
+		"cat cut | allpairs tree -":                          "/dev/stdin: not a Newick tree: at line 1",
+		"allpairs export commas":                             "decimal comma",
+		"allpairs tree outtree --fill 1":                     "is a tree already",
 		"allpairs tree cut":                                  "cut: not a Newick tree: at line 1",
 		"allpairs tree commas":                               "decimal comma",
 		"allpairs tree empty.nwk":                            "the file is empty",
@@ -63,6 +74,25 @@ func TestNewickUnderAnyName(t *testing.T) {
 		if r := d.shell(line); r.Status != 2 || r.Stdout != "" || !strings.Contains(r.Stderr, want) {
 			t.Errorf("%s: status %d, %q, %s", line, r.Status, r.Stdout, r.Stderr)
 		}
+	}
+}
+
+// Only the start of a pipe is looked at for a tree, and the rest must follow it unharmed.
+func TestLongPipes(t *testing.T) {
+	t.Parallel()
+	var pairs strings.Builder
+	for i := range 150 {
+		for j := range i {
+			fmt.Fprintf(&pairs, "taxon%d\ttaxon%d\t0.%d\n", j, i, 1000+i*j)
+		}
+	}
+	d := newResultDir(t, map[string]string{"list": pairs.String(), "trees": strings.Repeat("((a:1,b:3):2,c:1,d:2);\n", 60_000)})
+	d.output(`allpairs export list > whole.tsv
+		cat list | allpairs export - | cmp - whole.tsv
+		gzip < list | allpairs tree - | cmp - <(allpairs tree list)
+		sed 's/taxon0/(a, b)/' list | allpairs export - | sed 's/(a, b)/taxon0/' | cmp - whole.tsv`)
+	if got := d.output("cat trees | allpairs tree - | wc -l"); got != "60000\n" {
+		t.Errorf("%s trees", got)
 	}
 }
 
