@@ -36,6 +36,8 @@ func TestADisklessNodeRefusesAJobOrFitsIt(t *testing.T) {
 	for _, job := range [][]string{
 		{"run", "/proteomes", "-o", "out", "--scratch", "/tmp"},
 		{"run", "/large", "-o", "out", "--exec", "echo 1"},
+		{"map", "/large", "-o", "out", "--exec", "true", "--threads", "2"},
+		{"map", "/proteomes/s01.faa", "-o", "out", "--exec", "true", "--preload", "/large"},
 	} {
 		dir := t.TempDir()
 		r := onDisklessNode(t, "100M", dir, mounts, job...)

@@ -27,3 +27,12 @@ func (rt *Runtime) NoRoomInMemory(need int64) error {
 		"name a disk with --scratch, or ask for more memory, as with --mem=%dM",
 		rt.Self().Host, filepath.Dir(rt.Scratch), budget.Text(MemoryFor(need)), budget.Text(MemoryFor(room*int64(len(rt.HostRanks())))), MemoryFor(need)>>20+2))
 }
+
+// CheckScratchInMemory refuses a job that keeps no items, if the files that it puts on this host's scratch would not fit in memory.
+func (rt *Runtime) CheckScratchInMemory(files int64) error {
+	ranks := int64(len(rt.HostRanks()))
+	if room, inMemory := rt.ScratchInMemory(); inMemory && files > room*ranks {
+		return rt.NoRoomInMemory(files + files/16) // with some for the inputs that follow a preload
+	}
+	return nil
+}

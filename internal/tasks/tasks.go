@@ -101,6 +101,10 @@ func Run(ctx context.Context, o Options) error {
 		if err != nil {
 			return err
 		}
+		slots := countSlots(rt.Cluster, o.ThreadsPerTask)
+		if err := checkScratchInMemory(ctx, rt, state.tasks, unchanged, slots, shared.Bytes); err != nil {
+			return err
+		}
 		// Old outputs are removed only now that nothing can be refused.
 		recipe := recipeOf(o.Command, shared.Hash)
 		err = rt.OnRoot(ctx, record.Plan, func(ctx context.Context) error { return state.plan(ctx, o.settings(), recipe, unchanged) })
@@ -108,7 +112,6 @@ func Run(ctx context.Context, o Options) error {
 			return err
 		}
 
-		slots := countSlots(rt.Cluster, o.ThreadsPerTask)
 		w := worker{rt: rt, executor: executor{rt, cmd, shared.Path, outputDir(o.Output)}}
 		if rt.IsRoot() {
 			w.dispatcher, w.ledger = newDispatcher(state.tasks, recipe, o, rt.Cluster, slots), state.ledger

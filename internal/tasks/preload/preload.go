@@ -6,6 +6,7 @@
 package preload
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,7 +50,7 @@ func OnHosts(ctx context.Context, rt *rank.Runtime, source, command, output stri
 	first := rt.HostRanks()[0]
 	err = rt.OnAll(ctx, record.Stage, func(ctx context.Context) (err error) {
 		if rt.Rank() == first {
-			mine, err = load(ctx, source, filepath.Join(rt.Scratch, "preload"), namedAsFolder.MatchString(command), output, rt.Scratch)
+			mine, err = load(ctx, source, filepath.Join(rt.Scratch, "preload"), namedAsFolder.MatchString(command), rt.CheckScratchInMemory, output, rt.Scratch)
 		}
 		if err != nil && ctx.Err() == nil && len(rt.Hosts) > 1 {
 			return rt.OnThisHost(err)
@@ -74,7 +75,7 @@ func OnHosts(ctx context.Context, rt *rank.Runtime, source, command, output stri
 
 // load copies or unpacks a file, folder or archive into the new folder dir, and
 // skips the folders in exclude. A single file gets a plain name, unless asFolder.
-func load(ctx context.Context, source, dir string, asFolder bool, exclude ...string) (Copy, error) {
+func load(ctx context.Context, source, dir string, asFolder bool, fits func(bytes int64) error, exclude ...string) (Copy, error) {
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return Copy{}, err
 	}
@@ -83,7 +84,7 @@ func load(ctx context.Context, source, dir string, asFolder bool, exclude ...str
 		return Copy{}, err
 	}
 	defer root.Close()
-	l := &loader{ctx: ctx, root: root, dir: dir, sums: map[string]xxh3.Uint128{}}
+	l := &loader{ctx: ctx, root: root, dir: dir, fits: fits, sums: map[string]xxh3.Uint128{}}
 	for _, path := range exclude {
 		if info, err := os.Stat(path); err == nil {
 			l.exclude = append(l.exclude, info)
@@ -117,6 +118,7 @@ type loader struct {
 	dir     string
 	file    string // its name in dir, if the source is one file and no archive
 	bytes   int64
+	fits    func(bytes int64) error // in memory, if scratch is held there
 	sums    map[string]xxh3.Uint128 // by name, of that name and what it holds
 }
 
@@ -256,5 +258,5 @@ func (l *loader) checkSpace(size int64) error {
 		err = fmt.Errorf("it needs at least %s, and %s has %s free; name a larger folder with --scratch",
 			humanize.IBytes(uint64(l.bytes)+uint64(size)), filepath.Dir(l.dir), humanize.IBytes(uint64(l.bytes+free)))
 	}
-	return err
+	return cmp.Or(err, l.fits(l.bytes+size))
 }

@@ -24,7 +24,7 @@ func must(t *testing.T, err error) {
 }
 
 func loadInTemp(t *testing.T, source string, exclude ...string) (Copy, error) {
-	return load(t.Context(), source, filepath.Join(t.TempDir(), "copy"), false, exclude...)
+	return load(t.Context(), source, filepath.Join(t.TempDir(), "copy"), false, anySize, exclude...)
 }
 
 func save(t *testing.T, name string, data []byte) string {
@@ -184,7 +184,7 @@ func TestAnArchiveCannotReachOutside(t *testing.T) {
 			sources = append(sources, save(t, "db.zip", zipOf(t, members...)))
 		}
 		for _, source := range sources {
-			_, err := load(t.Context(), source, filepath.Join(around, "copy"), false)
+			_, err := load(t.Context(), source, filepath.Join(around, "copy"), false, anySize)
 			must(t, os.RemoveAll(filepath.Join(around, "copy")))
 			left, _ := os.ReadDir(around)
 			if data, _ := os.ReadFile(kept); exit.Status(err) != exit.Refused || len(left) != 1 || string(data) != "kept" {
@@ -236,7 +236,7 @@ func FuzzArchiveMembers(f *testing.F) {
 		} else if err != nil {
 			t.Skip()
 		}
-		_, loadErr := load(t.Context(), save(t, source, packed), dir, false)
+		_, loadErr := load(t.Context(), save(t, source, packed), dir, false, anySize)
 		if loadErr != nil && exit.Status(loadErr) != exit.Refused {
 			t.Fatalf("a bad archive was blamed on the machine: %v", loadErr)
 		}
@@ -275,3 +275,5 @@ func TestBadSourcesAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func anySize(int64) error { return nil }
