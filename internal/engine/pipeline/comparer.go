@@ -159,6 +159,9 @@ func (c *comparer) compare(w window, region cut.Region) error {
 	if err := c.kernel.Compare(ctx, block); err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
+	if c.kernel.Local && c.workers.justStopped() {
+		return context.Cause(c.workers.ctx)
+	}
 	c.compared.Add(pairs - counted.Load())
 	c.speed.Store(math.Float64bits(w.weight(region) / time.Since(began).Seconds()))
 	for _, t := range block.Tiles {

@@ -50,6 +50,13 @@ func (r *rounds) stop(statuses []status) error {
 	return reason
 }
 
+// justStopped reports whether a signal may still be on its way through a command.
+// Slurm signals a job's processes one by one, and a shell that sees its program
+// die may print a value before its own turn comes.
+func (w *workers) justStopped() bool {
+	return w.ctx.Err() != nil && time.Since(w.stoppedAt()) < 200*time.Millisecond
+}
+
 // An estimate returns how long a block has left, and whether that comes from the
 // block's own progress. It is 0 if nothing is known.
 type estimate func() (left time.Duration, measured bool)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -27,6 +28,8 @@ type workers struct {
 	urgent, blocks context.Context
 	abandonBlocks  context.CancelFunc
 
+	stoppedAt func() time.Time // when ctx was cancelled, once it has been
+
 	group *errgroup.Group
 	cpus  *semaphore.Weighted // one is held for each call to Prepare, and for each block that has one thread
 	idle  chan struct{}       // signalled when the loader or the comparer runs out of work
@@ -37,6 +40,8 @@ func newWorkers(ctx context.Context, cpus int) *workers {
 	w.blocks, w.abandonBlocks = context.WithCancel(w.urgent)
 	ctx, w.stopStarting = context.WithCancelCause(ctx)
 	w.group, w.ctx = errgroup.WithContext(ctx)
+	w.stoppedAt = sync.OnceValue(time.Now)
+	context.AfterFunc(w.ctx, func() { w.stoppedAt() })
 	return w
 }
 

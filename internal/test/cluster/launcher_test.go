@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -186,6 +187,7 @@ func TestLauncherPassesOnSIGUSR1(t *testing.T) {
 		cmd, pids, log := j.launch(t, family)
 		cmd.Process.Signal(unix.SIGUSR1)
 		testbed.Await(t, "the job to take the signal", func() bool { return strings.Contains(log.String(), "pairs under way") })
+		time.Sleep(300 * time.Millisecond) // a command that ends with the signal is not trusted
 		j.release()
 		cmd.Wait()
 		// The two held pairs are finished, and no other is begun.
