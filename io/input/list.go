@@ -19,6 +19,7 @@ const (
 	maxListLine  = 64 << 10
 	maxListLines = 4_000_000 // twice the files that can be planned for, which leaves room for blank lines
 	maxListBytes = 512 << 20
+	maxListBad   = 100_000 // each is kept, sent to every rank, and looked for on every host
 
 	// A list with more rows than this, of which none exists, is some other kind of file or in the wrong folder.
 	fewRows = 20
@@ -49,12 +50,15 @@ func (f *finder) addList() error {
 
 func (f *finder) addPaths(rows []row) error {
 	base := f.listBase(rows)
-	if len(rows) > fewRows && !slices.ContainsFunc(rows, func(r row) bool { return exists(under(base, r.path)) }) {
+	if len(rows) > fewRows && len(rows) <= maxListBad && !slices.ContainsFunc(rows, func(r row) bool { return exists(under(base, r.path)) }) {
 		f.noneExists(base, rows, listHint(base, rows[len(rows)-1]))
 		return nil
 	}
 	for i, r := range rows {
 		path := under(base, r.path)
+		if len(f.Problems) > maxListBad {
+			return f.tooManyBad()
+		}
 		if r.maybeTitle && !exists(path) {
 			continue
 		}
@@ -72,12 +76,17 @@ func (f *finder) addPaths(rows []row) error {
 	return nil
 }
 
-// noneExists stands for a problem on every row, of which there may be millions. It
+// noneExists stands for a problem on every row, of which there may be thousands. It
 // gives one row's path, so that other hosts can tell whether this one lacks a mount.
 func (f *finder) noneExists(base string, rows []row, hint string) {
 	last := rows[len(rows)-1] // the first may be a heading
 	f.problem(f.absolute(under(base, last.path)), fmt.Sprintf("no such file or directory (line %d of the list %s), and none of its other %d names exists%s",
 		last.line, plainText(f.List), len(rows)-1, hint))
+}
+
+func (f *finder) tooManyBad() error {
+	p := f.Problems[len(f.Problems)-1]
+	return fmt.Errorf("more than the limit of %s of its paths cannot be used, such as %.200q: %s", humanize.Comma(maxListBad), p.Path, p.Cause)
 }
 
 // listBase returns the folder that relative paths start from: the current one,

@@ -124,6 +124,14 @@ func TestAnEndlessListMeetsALimit(t *testing.T) {
 	}
 }
 
+func TestAListOfMostlyNumbersIsRefused(t *testing.T) {
+	root := inTree(t, "a.faa")
+	r := listOf(t, "list", "a.faa\n"+strings.Repeat("1.5\n", maxListBad+2))
+	expect(t, root, r, `error: more than the limit of 100,000 of its paths cannot be used, such as "1.5"`)
+	r.ListDir = "."
+	expect(t, root, r, "error: more than the limit of 100,000")
+}
+
 func TestCVTreeLists(t *testing.T) {
 	root := inTree(t, "g/a.faa", "g/a.txt", "g/a/", "g/b.1.faa.gz", "g/c.faa.xz", "g/sub/d.faa", "g/e.faa", "g/f.faa", "g/f.ffn")
 	r := listOf(t, "list", "a  Alpha and more\r\nb.1,Beta\r\nc.faa\r\nsub/d\tD. melanogaster\r\ne.faa\r\nf\r\nnone\r\n")

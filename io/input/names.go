@@ -26,11 +26,14 @@ func (f *finder) addNames(rows []row) error {
 		}
 		return path, names
 	}
-	if len(rows) > fewRows && !slices.ContainsFunc(rows, func(r row) bool { _, names := meanings(r); return names != nil }) {
+	if len(rows) > fewRows && len(rows) <= maxListBad && !slices.ContainsFunc(rows, func(r row) bool { _, names := meanings(r); return names != nil }) {
 		f.noneExists(f.ListDir, rows, "; check --list-dir and --extension")
 		return nil
 	}
 	for i, r := range rows {
+		if len(f.Problems) > maxListBad {
+			return f.tooManyBad()
+		}
 		if r.rest != "" {
 			f.warn("line %d of the list has more than a name and a label, so %q is left out", r.line, r.rest)
 		}
