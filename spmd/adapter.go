@@ -28,6 +28,10 @@ type (
 	resampler interface{ Replicates() []Kernel }
 )
 
+func init() {
+	engine.Adapt = func(k any) *engine.Kernel { return forEngine(k.(Kernel)) }
+}
+
 // forEngine asks a kernel, and its replicates, all that the engine needs to know.
 func forEngine(k Kernel) *engine.Kernel {
 	e := withDefaults(k)

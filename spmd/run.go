@@ -33,7 +33,7 @@ func Run(ctx context.Context, o Options, kernels ...Kernel) error {
 		if err != nil {
 			return count.Explain(err)
 		}
-		memory := budget.New(rt.Self().Memory, rt.Self().Threads, len(files.Files))
+		memory := budget.New(rt.Self().Memory, rt.Self().Threads, len(files.Files), engine.Demand(job.kernels, files.Sources, rt.Size()))
 		folders, err := output.Claim(ctx, rt, job.output, memory, job.kernels, files)
 		pipe := pipeline.New(rt, job.pipeline, memory, folders, count)
 		for i := 0; i < len(job.kernels) && err == nil; i++ {

@@ -8,10 +8,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"allpairs/internal/cli/sizing"
+	"allpairs/internal/engine"
 	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/sys/exit"
 	"allpairs/internal/sys/outfile"
-	"allpairs/io/fasta"
 	"allpairs/io/input"
 	"allpairs/placement"
 )
@@ -20,9 +21,9 @@ func planCommand() *cli.Command {
 	const files, cluster, output = "Input", "Cluster", "Output"
 	return &cli.Command{
 		Name:      "plan",
-		Usage:     "show how a job would be spread over a cluster, without running it",
-		ArgsUsage: "(INPUT... | --files M) --nodes N",
-		Description: `It needs no MPI and reads no file contents. It prints a row for each number of nodes:
+		Usage:     "show how a job would be spread over a cluster, and its memory, scratch and time",
+		ArgsUsage: "(INPUT... | --files M) --nodes N [FLAGS OF RUN]",
+		Description: `It needs no MPI, and writes no results. It prints a row for each number of nodes:
 
    files, bytes, pairs  the most that any node stores or compares; bytes are as on disk
    bound                no plan that keeps every pair local has fewer files on its fullest node
@@ -32,11 +33,22 @@ func planCommand() *cli.Command {
 
 For one number of nodes it first lists each node's files, bytes and pairs.
 
+Given inputs, it then tries the job's comparison on a small sample of them, and
+estimates a fresh job with all its k and replicates. It never runs an --exec command.
+
+   memory, scratch      what the fullest node needs; allpairs slurm asks for this memory
+   time                 the sum of prepare (with staging and the exchange), compare,
+                        and output (the matrix, the tree and the report)
+
+Set --threads to a node's cores. The estimate goes to standard error, unless --network,
+--pair-time, or a flag that only describes the job, such as -k or -o, is given.
+
 Examples:
    allpairs plan --files 10000 --nodes 1,2,4,8,64
+   allpairs plan proteomes/ -k 5,6 --bootstrap 100 --nodes 1,2,4,8 --threads 32
    allpairs plan proteomes/ --nodes 8 --json
    allpairs plan new/ --against references/ --nodes 4 --threads 32,32,16,16`,
-		Flags: append(inputFlags(),
+		Flags: append(slices.Concat(inputFlags(), estimateFlags()),
 			&cli.IntFlag{Name: "files", Category: files, DefaultText: "the inputs", Usage: "plan for `M` files of equal size"},
 			againstFlag(),
 			&cli.IntFlag{Name: "references", Category: files, DefaultText: "none", Usage: "with --files, pair each with `R` other files only"},
@@ -45,7 +57,7 @@ Examples:
 
 			&cli.StringFlag{Name: "nodes", Aliases: []string{"N"}, Category: cluster, Usage: "plan for `N` nodes, or for each of a list such as 1,2,4,8"},
 			&cli.IntFlag{Name: "ranks-per-node", Category: cluster, Value: 1, Usage: "divide each node's pairs among `R` ranks"},
-			&cli.StringFlag{Name: "threads", Category: cluster, Value: "1", Usage: "`LIST` of the threads of a rank on each node, repeated as needed"},
+			&cli.StringFlag{Name: "threads", Aliases: []string{"j"}, Category: cluster, Value: "1", Usage: "`LIST` of the threads of a rank on each node, repeated as needed"},
 			&cli.StringFlag{Name: "placement", Category: cluster, Value: "design", Usage: placementHelp},
 			&cli.IntFlag{Name: "replicas", Category: cluster, Value: 1, Usage: "keep each file on at least `R` nodes"},
 
@@ -59,7 +71,10 @@ Examples:
 // planOptions are the command line of plan, with its inputs listed.
 type planOptions struct {
 	request placement.Request // all but the hosts
-	onDisk  []int64           // the size of each file; nil with --files
+	files   []input.File      // the queries, and then any references; nil with --files
+	queries int
+	onDisk  []int64 // the size of each of those
+	job     plannedJob
 	nodes   []int
 	threads []int
 	ranks   int // on each node
@@ -76,6 +91,14 @@ func plan(c *cli.Context) error {
 			return exit.Refuse(err)
 		}
 	}
+	var job *sizing.Job
+	var notes []string
+	if p.files != nil && !c.Bool("no-estimate") {
+		job = sizing.NewJob(c.Context, p.job.options, p.job.kernels, p.files, p.queries, true)
+		notes = assumptions(c, p, job)
+	} else if asksForEstimate(c) {
+		fmt.Fprintln(c.App.ErrWriter, "note: there is no estimate, which needs the inputs themselves in place of --files")
+	}
 	var rows []planRow
 	for _, nodes := range p.nodes {
 		r := p.on(nodes)
@@ -89,13 +112,25 @@ func plan(c *cli.Context) error {
 				return err
 			}
 		}
+		var e *estimate
+		if job != nil {
+			needs := job.Needs(r, made)
+			e = &estimate{needs.Memory, needs.Scratch, job.Time(r, made, p.job.assumed), slices.Concat(notes, needs.Notes)}
+		}
 		r.Sizes = p.onDisk // planned by the sizes when unpacked, but staged as they are
-		rows = append(rows, planRow{r.Method.String(), made.Summary(r), made.Loads(r)})
+		rows = append(rows, planRow{r.Method.String(), made.Summary(r), made.Loads(r), e})
 	}
 	if c.Bool("json") {
 		return printPlanJSON(c.App.Writer, rows)
 	}
-	return printPlanTables(c.App.Writer, rows, p.onDisk != nil)
+	if err := printPlanTables(c.App.Writer, rows, p.onDisk != nil); err != nil || job == nil {
+		return err
+	}
+	// A script that reads the plan's table must find nothing after it that it did not ask for.
+	if asksForEstimate(c) {
+		return printEstimates(c.App.Writer, rows, notes)
+	}
+	return printEstimates(c.App.ErrWriter, rows, notes)
 }
 
 // on returns the request for so many nodes.
@@ -122,6 +157,7 @@ func readPlanOptions(c *cli.Context) (p planOptions, err error) {
 	if p.request.Cost, known = costs[c.String("cost")]; !known {
 		f.refuse("--cost is sum, product or constant, not %q", c.String("cost"))
 	}
+	p.job = readPlannedJob(f)
 	if c.IsSet("files") {
 		p.countFiles(f)
 	} else {
@@ -167,22 +203,23 @@ func (p *planOptions) listFiles(f *flagReader) {
 		return
 	}
 	f.check(p.add(c, inputs))
-	queries := len(p.onDisk)
-	p.request.Work = placement.Triangle(queries)
+	p.queries = len(p.files)
+	p.request.Work = placement.Triangle(p.queries)
 	if c.IsSet("against") && f.err == nil {
 		f.check(p.add(c, input.Request{Paths: c.StringSlice("against"), Only: inputs.Only, Omit: inputs.Omit}))
-		p.request.Work = placement.Rectangle(queries, len(p.onDisk)-queries)
+		p.request.Work = placement.Rectangle(p.queries, len(p.files)-p.queries)
 	}
 }
 
 func (p *planOptions) add(c *cli.Context, r input.Request) error {
-	if !c.Bool("all-files") {
-		r.Extensions = fasta.Extensions()
+	if r.Exclude = p.job.options.Output; !c.Bool("all-files") {
+		r.Extensions = engine.Adapt(p.job.kernels[0]).Extensions
 	}
 	found, err := badfiles.Find(r, c.Bool("skip-bad"), "Add --skip-bad to plan without them, or --all-files to take files that are not FASTA", c.App.ErrWriter)
 	if err != nil {
 		return err
 	}
+	p.files = append(p.files, found.Files...)
 	paths := []string{r.List}
 	for _, f := range found.Files {
 		paths = append(paths, f.Path)

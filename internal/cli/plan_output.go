@@ -19,7 +19,8 @@ const maxAssignments = 1_000_000_000
 type planRow struct {
 	Placement string `json:"placement"`
 	placement.Summary
-	PerNode []placement.Load `json:"per_node"`
+	PerNode  []placement.Load `json:"per_node"`
+	Estimate *estimate        `json:"estimate,omitempty"`
 }
 
 func printPlanJSON(w io.Writer, rows []planRow) error {

@@ -12,7 +12,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"allpairs/internal/cli/sizing"
-	"allpairs/internal/rank"
 	"allpairs/internal/sys/exit"
 	"allpairs/placement"
 	"allpairs/slurm"
@@ -25,7 +24,7 @@ func slurmCommand() *cli.Command {
 		ArgsUsage: "-- run|map ARGUMENT...",
 		Description: `Prints an sbatch script for the job after --. It runs one rank on each node, in
 the current folder. Near its time limit the job checkpoints and requeues itself.
-Memory and scratch space are estimated from the names and sizes of the inputs.
+Memory and scratch space are estimated from a sample of the inputs, as by allpairs plan.
 
 Examples:
    allpairs slurm --nodes 8 --time 4h -- run proteomes/ -o out > job.sh
@@ -73,7 +72,7 @@ func slurmScript(c *cli.Context) (string, error) {
 		return "", errors.New("the job's --memory is more than --mem, so Slurm could kill it; leave out one of them")
 	}
 	b.CPUs = cmp.Or(b.CPUs, job.threads)
-	needs, err := job.estimate(sizing.Nodes{Count: b.Nodes, CPUs: b.CPUs})
+	needs, err := job.estimate(sizing.Nodes{Count: b.Nodes, CPUs: b.CPUs, Partition: b.Partition})
 	if err != nil && b.Memory == 0 {
 		return "", err
 	} else if err != nil { // an earlier job may be about to make the inputs
@@ -82,7 +81,7 @@ func slurmScript(c *cli.Context) (string, error) {
 	for _, note := range needs.Notes {
 		fmt.Fprintln(c.App.ErrWriter, "note:", note)
 	}
-	b.Memory, b.Scratch = cmp.Or(b.Memory, rank.MemoryFor(cmp.Or(job.memory, needs.Memory))), needs.Scratch
+	b.Memory, b.Scratch = cmp.Or(b.Memory, needs.Memory), needs.Scratch
 	return b.Script()
 }
 
@@ -164,7 +163,7 @@ func readJobResources(c *cli.Context) (job jobResources, err error) {
 		if err != nil {
 			return err
 		}
-		job.estimate = func(n sizing.Nodes) (sizing.Needs, error) { return sizing.Run(o, kernels, n) }
+		job.estimate = func(n sizing.Nodes) (sizing.Needs, error) { return sizing.Run(c.Context, o, kernels, n) }
 		return o.Check(kernels...)
 	}
 	if err = dispatch(c.Context, app, append([]string{app.Name}, words...)); err == nil && job.estimate == nil {

@@ -1,6 +1,9 @@
 package engine
 
-import "allpairs/placement"
+import (
+	"allpairs/io/input"
+	"allpairs/placement"
+)
 
 // Hints are how a built-in kernel tunes the engine. None of them changes a value.
 type Hints struct {
@@ -38,6 +41,16 @@ type Hints struct {
 	// and each item of a block, all threads together, however little it is
 	// offered. Blocks are cut so that these fill at most half of Block.Memory.
 	PairMemory, ItemMemory int64
+
+	// PrepareMemory and CompareMemory are the bytes with which one thread works at
+	// full speed: on a file, and on a block of so many items. A kernel that sets
+	// them leaves more of the budget to items, and must still work with less.
+	PrepareMemory func(input.File) int64
+	CompareMemory func(items int) int64
+
+	// LargestItem bounds the item of a file of any size, of the kind that Describe
+	// gave. It also says that Prepare takes the first part of a file as a whole one.
+	LargestItem func(kind string) float64
 
 	// Similarity turns a value into a similarity, if the kernel has such a form.
 	Similarity func(value float64) float64

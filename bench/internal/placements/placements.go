@@ -99,7 +99,7 @@ func (o Options) trials(ctx context.Context, session *results.Session) ([]*trial
 		}
 		for _, method := range o.methods() {
 			t := &trial{method: method, job: some.With("--placement", method)}
-			plan := []string{session.Program, "plan", "--json", "--nodes", strconv.Itoa(o.Nodes), "--placement", method}
+			plan := []string{session.Program, "plan", "--json", "--no-estimate", "--nodes", strconv.Itoa(o.Nodes), "--placement", method}
 			summary, err := job.Output(ctx, append(plan, "--list", some.Inputs.List)...)
 			if err != nil {
 				return nil, err

@@ -55,7 +55,6 @@ type blockLimits struct {
 }
 
 func startComparer(pool *workers, w Work, rt *rank.Runtime, b budget.Budget, checkpoint time.Duration) *comparer {
-	const mostPairs = 1 << 21 // larger blocks are no faster
 	c := &comparer{
 		workers: pool, kernel: w.Kernel, store: w.Store, clock: rt.Clock,
 		files: w.Files.Files, needs: w.Plan.Files(rt.Rank()), tiles: w.Plan.Tiles(rt.Rank()), oneWay: map[results.Pair]bool{},
@@ -64,7 +63,7 @@ func startComparer(pool *workers, w Work, rt *rank.Runtime, b budget.Budget, che
 	for _, saved := range w.Plan.OneWay {
 		c.oneWay[saved] = true
 	}
-	pairs := min(mostPairs, b.Results/8)
+	pairs := min(engine.MostBlockPairs, b.Results/8)
 	if w.Kernel.TileSize == 0 {
 		// One block at a time has all the threads.
 		c.slots, c.limits = semaphore.NewWeighted(1), blockLimits{b.Threads, b.Compare, pairs, checkpoint}

@@ -55,12 +55,18 @@ func (p *Pipeline) fitInMemory(uses []scratchUse, room int64, files int) error {
 		return bytes / int64(len(ranks))
 	}
 	divide := func(memory int64) budget.Budget {
-		return budget.New(max(memory, budget.Least(files)), p.budget.Threads, files)
+		return budget.New(max(memory, budget.Least(files)), p.budget.Threads, files, p.budget.Demand)
 	}
 	working := func(b budget.Budget) int64 { return b.Total - b.Items }
 
 	room -= filesEach(p.rt.HostRanks())
-	if left := room - uses[p.rt.Rank()].Items; left < working(p.budget) {
+	items := uses[p.rt.Rank()].Items
+	if p.budget.Demand != (budget.Demand{}) {
+		// Work has no memory to spare, and a job that was sized from a sample of its files must
+		// not be refused for a rougher estimate. The limit on spilling stops one that is too large.
+		items /= 2
+	}
+	if left := room - items; left < working(p.budget) {
 		if left < working(divide(0)) {
 			var most int64 // so that the advice suits every host
 			for _, ranks := range p.rt.Hosts {

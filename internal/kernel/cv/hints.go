@@ -1,12 +1,15 @@
 package cv
 
 import (
+	"math"
+	"path/filepath"
 	"strconv"
 
 	"allpairs/cvtree"
 	"allpairs/internal/engine"
 	"allpairs/internal/sys/isa"
 	"allpairs/io/fasta"
+	"allpairs/io/input"
 	"allpairs/placement"
 )
 
@@ -25,6 +28,9 @@ func (k *Kernel) Hints() engine.Hints {
 		LeastRecords:   leastRecords,
 		Speed:          [...]float64{isa.Portable: 5e9, isa.AVX2: 30e9, isa.AVX512: 60e9}[k.set],
 		ItemMemory:     1 << 10,
+		PrepareMemory:  k.prepareMemory,
+		CompareMemory:  compareMemory,
+		LargestItem:    k.largestItem,
 		Similarity:     o.Metric.Similarity,
 		TenDecimals:    true,
 		InstructionSet: k.set.String(),
@@ -54,4 +60,66 @@ func expansion(o cvtree.Options) float64 {
 		return 9
 	}
 	return 15
+}
+
+// cores returns how many cores are possible in an alphabet, and how many residues it has.
+func (k *Kernel) cores(a cvtree.Alphabet) (cores, residues float64) {
+	residues = 20
+	if a == cvtree.DNA {
+		residues = 4
+	}
+	return math.Pow(residues, float64(k.method.Options(a).K-2)), residues
+}
+
+// largestItem is the size of a vector that has every k-mer, each with a count
+// too high for the usual 4 bytes.
+func (k *Kernel) largestItem(kind string) float64 {
+	a := cvtree.Protein
+	if kind == cvtree.DNA.String() {
+		a = cvtree.DNA
+	}
+	cores, residues := k.cores(a)
+	return 1.05 * cores * (12 + 12*residues*residues) // with the index of its pages
+}
+
+// prepareMemory lets package count take all of a file's k-mers in one pass, with
+// the residues in memory.
+func (k *Kernel) prepareMemory(f input.File) int64 {
+	const (
+		buffers     = 2 << 20 // of the readers, the decompressor and the writer
+		narrowCores = 1 << 22 // with fewer, an occurrence takes 4 bytes and not 8
+	)
+	o, size := k.options(), float64(f.Weight())
+	need := func(a cvtree.Alphabet) int64 {
+		cores, residues := k.cores(a)
+		held, sorted, cells, width := size, 1.25*size, cores*(residues+1)*(residues+1), 4.0
+		if o.Resampling.Bootstrap || o.Resampling.Jackknife != 0 {
+			held *= 2 // with the records that were drawn
+		}
+		if a == cvtree.DNA && !o.Compat {
+			sorted *= 2 // both strands
+		}
+		if cores >= narrowCores {
+			width = 8
+		}
+		// It sorts the occurrences or counts them in a table, and spills residues past a quarter of its memory.
+		return buffers + int64(max(held+width*min(sorted, cells), 4*size))
+	}
+	switch extension := filepath.Ext(input.UnpackedName(f.Path)); {
+	case o.Alphabet != cvtree.Detect:
+		return need(o.Alphabet)
+	case extension == ".faa":
+		return need(cvtree.Protein)
+	case extension == ".fna":
+		return need(cvtree.DNA)
+	}
+	return max(need(cvtree.Protein), need(cvtree.DNA))
+}
+
+// compareMemory lets package dot take a block's vectors all at once, up to its
+// limit. Its subblocks grow by 128 vectors, and a panel takes as much as 128 more.
+func compareMemory(items int) int64 {
+	const step, mostVectors, pairBytes, vectorBytes = 128, 1024, 40, 32 << 10
+	n := int64(min(max(items+step-1, 2*step)/step*step, mostVectors))
+	return n*n/2*pairBytes + n*vectorBytes
 }

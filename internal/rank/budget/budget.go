@@ -4,6 +4,7 @@ package budget
 
 import (
 	"fmt"
+	"sort"
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sys/unix"
@@ -18,6 +19,7 @@ const (
 
 	perFile      = 1 << 10 // its name, its facts and its route, on every rank
 	leastPrepare = 16 * mebibyte
+	buffers      = 8 * mebibyte // for staging and the journal, and Go's own
 )
 
 // A Budget is one rank's, in bytes and threads.
@@ -32,19 +34,60 @@ type Budget struct {
 	Threads   int
 	Workers   int // threads that may each hold files open
 	Preparers int // calls to Prepare at once
+
+	Demand Demand // that it was divided for
 }
 
-// New divides memory, which is at least Least(files). Work gets 60% of it, up
-// to a gibibyte a thread, and prepared files get the rest.
-func New(memory int64, threads, files int) Budget {
+// A Demand is the memory with which a rank works at full speed, apart from its
+// prepared files. It is zero if the kernel cannot tell.
+type Demand struct {
+	Prepare int64 // for one call to Prepare, on the largest file
+	Compare int64 // for one thread of Compare
+	Results int64 // for the values of one block
+}
+
+// total is the demand of all of a rank's threads.
+func (d Demand) total(threads, files int) int64 {
+	return int64(min(threads, files))*d.Prepare + int64(threads)*d.Compare + d.Results
+}
+
+// New divides memory, which is at least Least(files). Work gets its demand, and
+// prepared files get the rest. Work never gets more than 80%, or a gibibyte a
+// thread. If its demand is unknown it gets 60%, with the same limit for a thread.
+func New(memory int64, threads, files int, d Demand) Budget {
 	usable := memory - int64(files)*perFile
-	working := min(usable/10*6, mostWorking(threads))
-	b := Budget{Total: memory, Items: usable - working, Compare: working / 3, Results: working / 12, Threads: threads}
-	b.Pending = min(usable/8, 256*mebibyte)
-	b.Workers = min(threads, workersByOpenFiles())
-	b.Preparers = min(b.Workers, max(1, int(working/2/leastPrepare)))
-	b.Prepare = working / 2 / int64(b.Preparers)
+	b := Budget{Total: memory, Demand: d, Pending: min(usable/8, 256*mebibyte), Threads: threads, Workers: min(threads, workersByOpenFiles())}
+	working, demand, other := min(usable/10*8, mostWorking(threads)), d.total(threads, files), buffers+Transit(memory)
+	if demand == 0 {
+		working = min(working, usable/10*6)
+	}
+	if demand == 0 || demand+other > working {
+		b.Preparers = min(b.Workers, max(1, int(working/2/leastPrepare)))
+		b.Items, b.Prepare, b.Compare, b.Results = usable-working, working/2/int64(b.Preparers), working/3, working/12
+		return b
+	}
+
+	// The demand is judged from names and sizes, so where memory is plentiful work gets more.
+	working = min(working, max(demand, usable/32)+other)
+	scaled := func(bytes int64) int64 { return int64(float64(working-other) / float64(demand) * float64(bytes)) }
+	b.Preparers = min(b.Workers, files)
+	b.Items, b.Prepare, b.Compare, b.Results = usable-working, scaled(d.Prepare), scaled(int64(threads)*d.Compare), scaled(d.Results)
 	return b
+}
+
+// ToStore is the least memory, in whole mebibytes, with which New keeps so many
+// bytes of prepared files off scratch, and meets as much of the demand as it ever would.
+func ToStore(items int64, threads, files int, d Demand) int64 {
+	enough := func(mebibytes int) bool {
+		memory := int64(mebibytes) * mebibyte
+		if memory < Least(files) {
+			return false
+		}
+		b := New(memory, threads, files, d)
+		wanted := min(d.total(threads, files)+buffers+Transit(memory), mostWorking(threads))
+		return b.Items >= items && memory-int64(files)*perFile-b.Items >= wanted
+	}
+	return int64(sort.Search(int((items+2*mostWorking(threads)+Least(files))/mebibyte), enough)) * mebibyte
 }
 
 // Check refuses a rank, on the named host, that has too little memory for so many files.
@@ -64,16 +107,11 @@ func mostWorking(threads int) int64 { return int64(threads+1) * gibibyte }
 // Least is the memory that a rank needs for a job of so many files.
 func Least(files int) int64 { return (60 + int64(files)*perFile/mebibyte) * mebibyte }
 
-// ToStore is the memory that keeps so many bytes of prepared files off scratch.
-func ToStore(items int64, threads, files int) int64 {
-	return min(items/2*5, items+mostWorking(threads)) + int64(files)*perFile
-}
-
 // ForTree is the memory that rank 0 needs to make a tree.
 func ForTree(files int) int64 { return tree.Memory(files)/2*3 + int64(files)*perFile }
 
 // Transit is how much of prepared files a rank sends and takes in one round.
-func Transit(memory int64) int64 { return min(memory/20, 64*mebibyte) }
+func Transit(memory int64) int64 { return min(memory/20, max(memory/64, 16*mebibyte), 64*mebibyte) }
 
 // Band is the size of a band of the matrix, which is in memory up to four
 // times over on its way from a rank to a file.

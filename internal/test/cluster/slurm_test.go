@@ -36,6 +36,7 @@ func TestSlurm(t *testing.T) {
 		"Cray's plugin":              slurmIsRecognisedWithCraysPlugin,
 		"Intel MPI":                  slurmNamesIntelsVariable,
 		"a damaged message":          slurmFailsOnADamagedMessage,
+		"memory for whole nodes":     slurmSizesWholeNodes,
 		"bench scaling":              slurmRunsBenchScaling,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, cluster) })

@@ -1,0 +1,72 @@
+package cv
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"allpairs/cvtree"
+	"allpairs/internal/engine"
+	"allpairs/internal/engine/blob"
+	"allpairs/internal/test/testbed"
+	"allpairs/io/input"
+	"allpairs/placement"
+	"allpairs/spmd"
+)
+
+func TestPrepareNeedsNoScratchWithItsMemory(t *testing.T) {
+	genome, proteome := filepath.Join(testbed.Genomes(t, 2, 1_000_000), "s1.fna"), filepath.Join(testbed.Proteomes(t, 2, 1_000_000), "s1.faa")
+	for _, c := range []struct {
+		path, kind string
+		o          cvtree.Options
+	}{
+		{genome, "DNA", cvtree.Options{K: 7}},
+		{genome, "DNA", cvtree.Options{K: 15}},
+		{proteome, "protein", cvtree.Options{K: 3}},
+		{proteome, "protein", cvtree.Options{Resampling: cvtree.Resampling{Bootstrap: true, Replicate: 1}}},
+	} {
+		k, err := New(c.o, 0)
+		info, statErr := os.Stat(c.path)
+		if err != nil || statErr != nil {
+			t.Fatal(err, statErr)
+		}
+		hints, vector := k.Hints(), new(bytes.Buffer)
+		in := spmd.Input{Path: c.path, Scratch: "/no/such/folder", Memory: hints.PrepareMemory(input.File{Path: c.path, Size: info.Size()})}
+		if err := k.Prepare(t.Context(), &in, vector); err != nil || float64(vector.Len()) > hints.LargestItem(c.kind) {
+			t.Errorf("%+v: the vector has %d bytes, of at most %.0f; error %v", c.o, vector.Len(), hints.LargestItem(c.kind), err)
+		}
+	}
+}
+
+// Small vectors make one part for each subblock.
+func TestCompareTakesAllVectorsAtOnceWithItsMemory(t *testing.T) {
+	k, err := New(cvtree.Options{}, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	arena := blob.NewArena(t.TempDir(), 8<<20)
+	defer arena.Close()
+	w := arena.NewWriter()
+	if err := k.Prepare(t.Context(), &spmd.Input{Path: filepath.Join(testbed.Proteomes(t, 2, 300), "s1.faa"), Memory: 1 << 20}, w); err != nil {
+		t.Fatal(err)
+	}
+	vector, _ := w.Finish()
+	parts := func(n int, memory int64) (parts int) {
+		all := placement.Span{Hi: n}
+		b := &engine.Block{Memory: memory, Threads: 1, Tiles: []*engine.Tile{{Tile: placement.Tile{Rows: all, Cols: all, Triangle: true}}}}
+		b.Split = func(n int, _ func(int, int) error) error { parts = n; return nil }
+		for range n {
+			b.Items = append(b.Items, engine.Item{Blob: vector})
+		}
+		if err := engine.Adapt(k).Compare(t.Context(), b); err != nil {
+			t.Fatal(err)
+		}
+		return parts
+	}
+	for _, n := range []int{129, 256, 257, 700, 1024} {
+		if enough, less := parts(n, compareMemory(n)), parts(n, compareMemory(n)-1); enough != 1 || less == 1 {
+			t.Errorf("%d vectors make %d subblocks, and %d with a byte less", n, enough, less)
+		}
+	}
+}
