@@ -104,7 +104,7 @@ func (r *Reader) openDelimited(lines sample) error {
 		return asPairs.use()
 	case asTable.grade != unfit:
 		return errors.New("the layout is ambiguous: the file may be a list of pairs whose labels are numbers, or a table; say which with --layout pairs or --layout square")
-	case r.options.wantsPairs() || lines.hasTwoLabels():
+	case r.options.wantsPairs() || lines.looksLikeList():
 		return cmp.Or(asPairs.err, asTable.err)
 	}
 	return asTable.err

@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -147,7 +148,7 @@ type surveyedList struct {
 	pairList
 	rows, cols, all labelSet // the first labels, the second ones, and both
 	count, selves   int      // of pairs, and of those that have the same label twice
-	decimal         bool     // some value has a decimal mark
+	decimals        int      // of values with a decimal mark
 }
 
 const mostPairCells = 1 << 32
@@ -164,7 +165,9 @@ func (r *Reader) surveyList(p pairList) (*surveyedList, error) {
 		if l.count++; a == b {
 			l.selves++
 		}
-		l.decimal = l.decimal || isDecimal(string(text))
+		if bytes.ContainsAny(text, ".,") {
+			l.decimals++
+		}
 		if len(l.rows.list)*len(l.cols.list) > mostPairCells {
 			s.fail("%v", tooManyCells(len(l.rows.list), len(l.cols.list)))
 		}
@@ -220,21 +223,27 @@ func isHeading(cell string) bool {
 func (l *surveyedList) grade(ourName bool) grade {
 	names := slices.DeleteFunc(slices.Clone(l.cols.list), isValue)
 	var (
-		repeats    = l.count > len(l.rows.list) || l.isRectangle() && len(names) > 0 || l.count == 1
+		repeats    = l.count > len(l.rows.list)
 		narrow     = l.width <= l.columns[2]+1
 		whole      = !slices.ContainsFunc(l.cols.list, isDecimal)
-		fractional = whole && l.decimal // so the second column is unlike the third
+		fractional = whole && l.decimals > 0 // so the second column is unlike the third
 	)
 	switch {
 	case 2*len(names) > len(l.cols.list) || ourName && !l.indexed:
 		// A table with a column of names beside its labels has a long header, and no label twice.
-		if narrow || !l.headed() || repeats {
+		if narrow || !l.headed() || repeats || len(l.cols.list) == 1 {
 			return confirmed
 		}
-	case l.isAllPairs() && (fractional || l.headed() && l.count > 3), fractional && narrow && !l.headed() && !l.indexed:
+	case slices.ContainsFunc(l.all.list, isMissing):
+	case l.isAllPairs() && (fractional || l.headed() && l.count > 3):
 		return confirmed
-	case l.isAllPairs(), l.isRectangle() && len(l.cols.list) > 1 && len(l.rows.list) > 1,
-		repeats && l.count > 1 && !l.indexed && (fractional || narrow && (whole || l.headed())):
+	case l.indexed:
+		if narrow && (l.isAllPairs() || l.isRectangle() && min(len(l.rows.list), len(l.cols.list)) > 1) {
+			return possible
+		}
+	case fractional && narrow && !l.headed() && 2*l.decimals > l.count:
+		return confirmed
+	case l.isAllPairs() || repeats && (fractional || l.isRectangle() && len(l.cols.list) > 1 || narrow && (whole || l.headed())):
 		return possible
 	}
 	return unfit

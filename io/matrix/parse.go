@@ -56,3 +56,8 @@ func isValue(cell string) bool {
 }
 
 func isDecimal(cell string) bool { return isValue(cell) && strings.ContainsAny(cell, ".,") }
+
+func isMissing(cell string) bool {
+	_, notation := parseValue([]byte(cell))
+	return notation == number.Missing
+}

@@ -54,10 +54,17 @@ func (s sample) hasValues(columns []string) bool {
 	})
 }
 
-// hasTwoLabels says whether most lines begin as those of a list of pairs do.
-func (s sample) hasTwoLabels() bool {
-	named := slices.DeleteFunc(slices.Clone(s), func(l sampleLine) bool { return !isName(l.cell(1)) })
-	return 2*len(named) > len(s)+1 || len(named) == len(s)
+// looksLikeList says which layout's error to show if none fits. Most lines of
+// a list begin with two names or, if it has only three columns, repeat a first label.
+func (s sample) looksLikeList() bool {
+	var firsts labelSet
+	named := 0
+	for _, l := range s {
+		if firsts.add(l.cells[0]); isName(l.cells[1]) {
+			named++
+		}
+	}
+	return 2*named > len(s)+1 || named == len(s) || s.widest() == 3 && len(firsts.list) < len(s)-1
 }
 
 // recurs says whether a cell of the first line is on another too.

@@ -21,7 +21,7 @@ type table struct {
 
 // tables returns the ways to read a table that begins with these lines, past any title.
 func (s sample) tables() []table {
-	for len(s) > 1 && !s[1].endsInValue() && len(s[0].cells) <= len(s[1].cells) && s[0].cells[0] != "" {
+	for slices.ContainsFunc(s[1:], sampleLine.endsInValue) && !s[1].endsInValue() && len(s[0].cells) <= len(s[1].cells) && s[0].cells[0] != "" {
 		s = s[1:]
 	}
 	first := s[0]

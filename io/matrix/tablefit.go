@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -66,7 +67,8 @@ func (s *surveyedTable) isSquare(o Options) bool {
 	}
 	// A triangle with no labels for its rows would lose its first column to them.
 	triangle = triangle && (s.corner == "" || slices.ContainsFunc(s.labels, isName))
-	return !o.AsWritten && s.rows > 1 && (s.renamedByR() || s.usual && !s.uneven && s.various && (symmetric || triangle))
+	byValues := s.usual && !s.uneven && s.various && (symmetric || triangle) && (s.rows > 2 || s.self == 0)
+	return !o.AsWritten && s.rows > 1 && (byValues || s.renamedByR())
 }
 
 // renamedByR says whether each column has its row's label as R alters it: with
@@ -113,10 +115,13 @@ func (r *Reader) testRectangle(s *surveyedTable) fit {
 	switch {
 	case !s.labelled:
 		return fit{grade: possible, use: func() error { return r.useTable(s, Layout{Rows: numbered(s.rows), Cols: numbered(s.width)}) }}
+	// In these two cases, a damaged cell may be what keeps the table from being square.
 	case s.corner != "" && slices.ContainsFunc(s.cols, isDecimal):
-		return fit{err: fmt.Errorf("line %d has values where the labels of the columns should be, and the table is not square; add a line of labels above it", s.after)}
+		_, err := r.surveyTable(table{separator: s.separator, after: s.after - 1, labelled: true, usual: true})
+		return fit{err: cmp.Or(err, fmt.Errorf("line %d has values where the labels of the columns should be, and the table is not square; add a line of labels above it", s.after))}
 	case s.corner != "" && r.options.Layout == "" && slices.ContainsFunc(s.labels, isFraction):
-		return fit{err: errors.New("the first column has values where the labels of the rows should be, and the table is not square; add a column of labels, or give --layout square if these are labels")}
+		_, err := r.surveyTable(table{separator: s.separator, after: s.after, cols: append([]string{s.corner}, s.cols...), usual: true})
+		return fit{err: cmp.Or(err, errors.New("the first column has values where the labels of the rows should be, and the table is not square; add a column of labels, or give --layout square if these are labels"))}
 	}
 	return fit{grade: possible, use: func() error { return r.useTable(s, Layout{Rows: s.labels, Cols: s.cols}) }}
 }
@@ -159,10 +164,10 @@ func (s *surveyedTable) trimmedTriangle(o Options) (labels []string, stored shap
 	}
 	if s.hasBothLabels() {
 		if labels = slices.Concat(s.cols[:1], s.labels); s.right <= someNA && s.width >= n && hasPrefix(labels, s.cols) {
-			return labels, lower, !slices.Contains(s.labels, labels[0])
+			return labels, lower, !s.gap && !slices.Contains(s.labels, labels[0])
 		}
 		if labels = slices.Concat(s.labels[:1], s.cols); s.left <= someNA && s.width == n && hasPrefix(labels, s.labels) {
-			return labels, upper, !slices.Contains(s.cols, labels[0])
+			return labels, upper, !s.gap && !slices.Contains(s.cols, labels[0])
 		}
 		return nil, full, false
 	}

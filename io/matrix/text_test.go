@@ -65,6 +65,19 @@ func savedForms() map[string]string {
 		"lower half":          ",a,b,c\na,,,\nb,0.25,,\nc,0.5,0.125,\n",
 		"lower half, ragged":  ",a,b,c\na,0\nb,0.25,0\nc,0.5,0.125,0\n",
 		"upper half":          ",a,b,c\na,-,0.25,0.5\nb,,-,0.125\nc,,,-\n",
+		"header only":         "a,b,c\n0,0.25,0.5\n0.25,0,0.125\n0.5,0.125,0\n",
+		"labels only":         cleanTable[len("\ta\tb\tc\n"):],
+		"lower half, NA":      ",a,b,c\na,0,NA,NA\nb,0.25,0,NA\nc,0.5,0.125,0\n",
+		"upper half, zeros":   ",a,b,c\na,0,0.25,0.5\nb,0,0,0.125\nc,0,0,0\n",
+		"lower half, trimmed": "      a     b\nb 0.250\nc 0.500 0.125\n",
+		"upper half, trimmed": ",b,c\na,0.25,0.5\nb,,0.125\n",
+		"lower half, labels":  "a\nb 0.25\nc 0.5 0.125\n",
+		"other column labels": changed("\ta\tb\tc", "\ta:1\tb:1\tc:1"),
+		"numbered rows":       changed("\na", "\n0", "\nb", "\n1", "\nc", "\n2"),
+		"PHYLIP, zeros":       "3\na 0 0 0\nb 0.25 0 0\nc 0.5 0.125 0\n",
+		"PHYLIP, and another": "3\na\nb 0.25\nc 0.5 0.125\n\n3\na\nb 1\nc 2 3\n",
+		"pairs, long header":  "x,y,dist,name\na,b,0.25,p\na,c,0.5,q\nb,c,0.125,r\n",
+		"pairs, numbered":     ",level_0,level_1,0\n1,a,b,0.25\n2,a,c,0.5\n5,b,c,0.125\n",
 		"PHYLIP":              "    3\na 0 0.25 0.5\nb 0.25 0 0.125\nc 0.5 0.125 0\n",
 		"PHYLIP, wrapped":     "3\na 0 0.25\n 0.5\nb\n0.25 0 0.125\nc 0.5\n0.125\n0\n",
 		"PHYLIP, lower":       "3\na\nb 0.25\nc 0.5\n  0.125\n",
@@ -99,6 +112,10 @@ func TestLabelsOfOtherPrograms(t *testing.T) {
 		"3\nStrain 1  \nStrain 2  0.25\nStrain 3  0.5 0.125\n":                     three("Strain 1", "Strain 2", "Strain 3"),
 		"3\nA 1       \nB 2       0.25\nC 3       0.5 0.125\n":                     three("A 1", "B 2", "C 3"),
 		"\t3\nmy genomes/a 1\nb 2\t0.25\n[3 seqs] c\r [...]\t0.5\t0.125\n":         three("my genomes/a 1", "b 2", "[3 seqs] c\r [...]"),
+		"3\nE.  coli  \nB         0.25\nC         0.5 0.125\n":                     three("E.  coli", "B", "C"),
+		"\n0 0.25 0.5\n0.25 0 0.125\n0.5 0.125 0\n":                                three("0", "1", "2"),
+		"7,8,9\n0,0.25,0.5\n0.25,0,0.125\n0.5,0.125,0\n":                           three("7", "8", "9"),
+		"7 8 0.25 0 5/9\n7 9 0.5 0 5/9\n8 9 0.125 0 5/9\n":                         three("7", "8", "9"),
 		"3\n1\n2 0.25\n3 0.5 0.125\n":                                              three("1", "2", "3"),
 		"0.0 0.25 0.5\n0.25 0.0 0.125\n0.5 0.125 0.0\n":                            three("0", "1", "2"),
 		"1 2 3\n1 0 0.25 0.5\n2 0.25 0 0.125\n3 0.5 0.125 0\n":                     three("1", "2", "3"),
@@ -117,28 +134,35 @@ func TestLabelsOfOtherPrograms(t *testing.T) {
 
 func TestFaultsAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"\n \n":                                    "the file is empty",
-		">seq 1\nACGT\n":                           "not a matrix",
-		"a\tb\t#VALUE!\na\tc\t0.5\nb\tc\t0.1\n":    `line 1: "#VALUE!" is not a number`,
-		"PK\x03\x04":                               "workbook",
-		changed("b\t0.25", "b\t0.2x"):              `line 3: "0.2x" is not a number`,
-		changed("0.125", "12.5%"):                  `line 3: "12.5%" is not a number`,
-		changed("\t0\t0.125", "\t0.125"):           "line 3: the row has 2 values, for 3 columns",
-		changed("\t0\t0.125", "\t0\t0.125\t1"):     "line 3: the row has 4 values, for 3 columns",
-		changed("\nc", "\nb"):                      `rows 2 and 3 are both labelled "b"`,
-		changed("\nc", "\n"):                       "line 4: the row has no label",
-		changed("\tb", "\t"):                       "line 1: column 2 has no label",
-		changed("\nb", "\n\"b"):                    "line 3: a quote is never closed",
-		changed("0.125", "0,125"):                  `line 3: "0,125" has a decimal comma, but line 2 has a point`,
-		"\ta\tb\na\t0\t1,234\nb\t1,234\t0\n":       `line 2: the comma in "1,234" may mark decimals or thousands`,
-		"a\t0\t0.25\t0.5\nb\t0.25\t0\t0.125\n":     "line 1 has values where the labels",
-		gzipped(cleanTable)[:40]:                   "truncated",
-		"3\na 0 0.25 0.5\nb 0.25 0 0.125\n":        "ends after 2 of its 3 rows",
-		"3\na 0 0.25 0.5\nb 0.25 0\nc 0.5 0.1 0\n": `line 3: the row of "b" has 2 values, and should have 3`,
-		"2\na\nb 0.25\nc 0.5 0.125\n":              "line 4: the file has more than the 2 rows",
-		"2\na 0 1\na 1 0\n":                        `both labelled "a"`,
-		"999999999999\na 0 1\n":                    "should have 999999999999",
-		"a\tb\t0.25\na\tc\t1\na\tb\t0.5\n":         `line 3: "a" and "b" have had another value`,
+		"\n \n":                                            "the file is empty",
+		">seq 1\nACGT\n":                                   "not a matrix",
+		"a\tb\t#VALUE!\na\tc\t0.5\nb\tc\t0.1\n":            `line 1: "#VALUE!" is not a number`,
+		"PK\x03\x04":                                       "workbook",
+		changed("b\t0.25", "b\t0.2x"):                      `line 3: "0.2x" is not a number`,
+		changed("0.125", "12.5%"):                          `line 3: "12.5%" is not a number`,
+		changed("\t0\t0.125", "\t0.125"):                   "line 3: the row has 2 values, for 3 columns",
+		changed("\t0\t0.125", "\t0\t0.125\t1"):             "line 3: the row has 4 values, for 3 columns",
+		changed("\nc", "\nb"):                              `rows 2 and 3 are both labelled "b"`,
+		changed("\nc", "\n"):                               "line 4: the row has no label",
+		changed("\tb", "\t"):                               "line 1: column 2 has no label",
+		changed("\nb", "\n\"b"):                            "line 3: a quote is never closed",
+		changed("0.125", "0,125"):                          `line 3: "0,125" has a decimal comma, but line 2 has a point`,
+		"\ta\tb\na\t0\t1,234\nb\t1,234\t0\n":               `line 2: the comma in "1,234" may mark decimals or thousands`,
+		"a\t0\t0.25\t0.5\nb\t0.25\t0\t0.125\n":             "line 1 has values where the labels",
+		gzipped(cleanTable)[:40]:                           "truncated",
+		"3\na 0 0.25 0.5\nb 0.25 0 0.125\n":                "ends after 2 of its 3 rows",
+		"3\na 0 0.25 0.5\nb 0.25 0\nc 0.5 0.1 0\n":         `line 3: the row of "b" has 2 values, and should have 3`,
+		"2\na\nb 0.25\nc 0.5 0.125\n":                      "line 4: the file has more than the 2 rows",
+		"2\na 0 1\na 1 0\n":                                `both labelled "a"`,
+		"1,2,10\n1,3,40\n2,3,45\n":                         "ambiguous",
+		"x,md5,y,d\na,f0,b,0.1\na,f0,c,0.2\n":              `line 2: "b" is not a number; if this is a list of pairs, name its columns with --columns`,
+		"id,name,a,b\na,x,0,1\nb,y,1,0\n":                  "column 2 has labels where a table has values",
+		"id,a,b,note\na,0,1,x\nb,1,0,y\n":                  `line 2: "x" is not a number`,
+		"a,b,c\n0,0.25,0.5\n0.25,0,0.125\n":                "the first column has values where the labels",
+		"a,b,c\n0,0.25,0.5\n0.25,0,0.125\n#REF!,0.125,0\n": `line 4: "#REF!" is not a number`,
+		"1,2,#REF!\n1,3,0.5\n1,4,0.5\n2,3,0.1\n":           `line 1: "#REF!" is not a number`,
+		"999999999999\na 0 1\n":                            "should have 999999999999",
+		"a\tb\t0.25\na\tc\t1\na\tb\t0.5\n":                 `line 3: "a" and "b" have had another value`,
 	} {
 		path := save(t, text)
 		if m, err := load(path); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), path) {
@@ -152,6 +176,11 @@ func TestAssumptionsAreNoted(t *testing.T) {
 		cleanTable[:strings.Index(cleanTable, "\nc")]: `"c" has a column and no row`,
 		cleanTable + "Total\t1\t1\t1\n":               `"Total" has a row and no column`,
 		changed("\ta\tb\tc", "\tA\tB\tC"):             `column "A" and row "a" are both read as "a"`,
+		savedForms()["lower half, NA"]:                "every value above the diagonal is NA",
+		savedForms()["upper half, zeros"]:             "every value below the diagonal is 0",
+		savedForms()["PHYLIP, and another"]:           "another matrix begins on line 6",
+		savedForms()["pairs, long header"]:            `the values are those under "dist"`,
+		"id,x,y\n7,1,2\n8,3,4\n":                      `the numbers under "id" are read as the labels`,
 		"0 0.5\n0.5 0\n":                              "numbered from 0",
 		"a\tb\t0.25\nb\tc\t0.5\n":                     "lacks 1 pairs",
 	} {
@@ -193,6 +222,52 @@ func TestPipe(t *testing.T) {
 	got, err := load(path)
 	check(t, err)
 	wantSame(t, got, three("a", "b", "c"))
+}
+
+// pipeOf feeds a pipe with copies of a text, until its reader closes it.
+func pipeOf(t *testing.T, text string, copies int) string {
+	path := filepath.Join(t.TempDir(), "pipe")
+	check(t, unix.Mkfifo(path, 0o666))
+	go func() {
+		pipe, err := os.OpenFile(path, os.O_WRONLY, 0)
+		for ; err == nil && copies > 0; copies-- {
+			_, err = pipe.WriteString(text)
+		}
+		pipe.Close()
+	}()
+	return path
+}
+
+func TestPipeHasALimit(t *testing.T) {
+	pairs := strings.Repeat("a\tb\t0.5\n", 1<<17) // 1 MiB
+	for _, c := range []struct {
+		text   string
+		copies int
+		want   string
+	}{
+		{pairs, 2, ""},
+		{pairs, math.MaxInt, "at most 2.0 MiB; save the matrix as a file"},
+		{strings.Repeat("ACGT\n", 1000), math.MaxInt, "not a matrix"},
+	} {
+		r := &Reader{ctx: t.Context(), path: pipeOf(t, c.text, c.copies)}
+		err := r.savePipe(2 << 20)
+		if r.Close(); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%d of %.8q gave %v, not %s", c.copies, c.text, err, c.want)
+		}
+	}
+}
+
+// A long line comes in many reads. Spoiling those that were searched shows any second search.
+func TestALineIsSearchedOnce(t *testing.T) {
+	for _, before := range []string{"", "first\n"} {
+		split, line := splitLines(), []byte("abcdef\n")
+		split([]byte(before), false)
+		split(line[:3], false)
+		line[0] = '\n'
+		if length, _, _ := split(line, false); length != len(line) {
+			t.Errorf("the line has %d bytes", length)
+		}
+	}
 }
 
 func TestTemporaryFolder(t *testing.T) {

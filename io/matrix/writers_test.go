@@ -81,11 +81,3 @@ func isFour(m whole, labels []string, divisor float64) bool {
 	}
 	return true
 }
-
-func loadAs(t *testing.T, o Options, path string) (whole, error) {
-	r, err := o.Open(t.Context(), path)
-	if err != nil {
-		return whole{}, err
-	}
-	return drain(r)
-}
