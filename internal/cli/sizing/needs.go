@@ -62,7 +62,7 @@ func (j *Job) Needs(r placement.Request, plan *placement.Plan) (needs Needs) {
 		needs.Notes = append(needs.Notes, fmt.Sprintf("it would take --mem %dG to keep all prepared files off scratch, and every thread at full speed", perNode*request(wanted, ranks)/gibibyte+1))
 	}
 	if tree := budget.ForTree(len(j.files)); j.makesTree() && tree <= cmp.Or(j.options.Memory, mostMemory/perNode) {
-		memory = max(memory, tree)
+		memory = max(memory, tree+mebibyte) // a rank rounds its share down
 	} else if j.makesTree() && j.options.Memory > 0 {
 		needs.Notes = append(needs.Notes, "the tree will be left out unless --memory is at least "+budget.Text(tree))
 	} else if j.makesTree() {

@@ -17,7 +17,6 @@ import (
 	"allpairs/internal/engine/blob"
 	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/rank"
-	"allpairs/internal/rank/budget"
 	"allpairs/internal/rank/clock"
 	"allpairs/internal/result/record"
 	"allpairs/io/input"
@@ -28,7 +27,6 @@ import (
 const (
 	leastSampled, mostSampled = 3, 256 // files
 	sampleBytes               = 64 * mebibyte
-	headBytes                 = 32 * mebibyte // of a larger file, if the kernel can do without the rest
 	sampleMemory              = 512 * mebibyte
 )
 
@@ -37,15 +35,17 @@ type sample struct {
 	files   []input.File
 	weights []int64 // by file
 	bySize  []int   // all files, smallest first
+	head    int64   // how much is read of a larger file, if the kernel can do without the rest
 	chosen  []int   // smallest first
 }
 
 // newSample takes files at even steps through the list by size, and in turn at
 // even steps through its bytes, since a few large files can outweigh all the rest.
 // The steps halve until the sample is full. The same files give the same sample.
-func newSample(files []input.File) sample {
-	sizes := weights(files)
-	s := sample{files: files, weights: sizes}
+// Expansion is the kernel's hint, and keeps the items within about sampleMemory.
+func newSample(files []input.File, expansion float64) sample {
+	sizes, full := weights(files), min(sampleBytes, int64(sampleMemory/max(expansion, 1)))
+	s := sample{files: files, weights: sizes, head: full / 2}
 	for file := range files {
 		s.bySize = append(s.bySize, file)
 	}
@@ -64,11 +64,11 @@ func newSample(files []input.File) sample {
 		if step%2 == 1 {
 			at = sort.SearchFloat64s(upTo, fraction*total)
 		}
-		if len(places) == mostSampled || len(places) >= leastSampled && bytes >= sampleBytes {
+		if len(places) == mostSampled || len(places) >= leastSampled && bytes >= full {
 			break
 		}
 		if !slices.Contains(places, at) {
-			places, bytes = append(places, at), bytes+min(sizes[s.bySize[at]], headBytes)
+			places, bytes = append(places, at), bytes+min(sizes[s.bySize[at]], s.head)
 		}
 	}
 	for _, at := range slices.Sorted(slices.Values(places)) {
@@ -114,7 +114,7 @@ func (s sample) try(ctx context.Context, k *engine.Kernel, timed bool) (c costs,
 		c.item, c.sampled, c.spread = s.itemSizes(k, trials), len(trials), spread(trials)
 		if slices.ContainsFunc(trials, func(t trial) bool { return t.weight < s.weights[t.file] }) {
 			c.guessed = 1.2 // xz packs DNA that much better than Weight supposes
-			notes = append(notes, fmt.Sprintf("only the first %s of large files was tried, so the estimate is rough", budget.Text(headBytes)))
+			notes = append(notes, "only the start of large files was tried, so the estimate is rough")
 		}
 		if timed {
 			c.own, err = s.speed(ctx, k, trials)
@@ -174,8 +174,8 @@ func (s sample) prepare(ctx context.Context, k *engine.Kernel, file int, dir str
 	}
 	defer os.Remove(in.Path)
 	t = trial{file: file, weight: max(f.Weight(), 1)}
-	if k.LargestItem != nil && t.weight > headBytes {
-		t.preparing = cpuSeconds(func() { t.weight, err = unpackHead(f, in.Path) })
+	if k.LargestItem != nil && t.weight > s.head {
+		t.preparing = cpuSeconds(func() { t.weight, err = s.unpackHead(f, in.Path) })
 	} else {
 		t.stage = cpuSeconds(func() { _, err = stage.Copy(ctx, f, in.Path, nil) })
 	}
@@ -193,7 +193,7 @@ func (s sample) prepare(ctx context.Context, k *engine.Kernel, file int, dir str
 }
 
 // unpackHead writes the start of a file's contents, and returns the weight that they stand for.
-func unpackHead(f input.File, to string) (weight int64, err error) {
+func (s sample) unpackHead(f input.File, to string) (weight int64, err error) {
 	contents, err := input.Open(f.Path)
 	if err != nil {
 		return 0, err
@@ -203,7 +203,7 @@ func unpackHead(f input.File, to string) (weight int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if weight, err = io.CopyN(head, contents, headBytes); err == io.EOF {
+	if weight, err = io.CopyN(head, contents, s.head); err == io.EOF {
 		weight, err = f.Weight(), nil
 	}
 	return weight, errors.Join(err, head.Close())

@@ -41,10 +41,9 @@ type Job struct {
 // queries. Time needs a job that is timed, which takes about a second more for each kernel.
 func NewJob(ctx context.Context, o spmd.Options, kernels []spmd.Kernel, files []input.File, queries int, timed bool) *Job {
 	j := &Job{options: o, files: files, queries: queries}
-	sample := newSample(files)
 	for _, k := range kernels {
 		kernel := engine.Adapt(k)
-		c, notes := sample.try(ctx, kernel, timed)
+		c, notes := newSample(files, kernel.Expansion).try(ctx, kernel, timed)
 		j.kernels, j.costs = append(j.kernels, kernel), append(j.costs, c)
 		for _, note := range notes {
 			if !slices.Contains(j.Notes, note) {

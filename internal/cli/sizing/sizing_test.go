@@ -140,13 +140,16 @@ func place(t *testing.T, files []input.File, nodes, threads int) (placement.Requ
 func TestTheSampleIsBoundedAndSpread(t *testing.T) {
 	files := slices.Repeat([]input.File{{Size: 1000}}, 5000)
 	files[77].Size = 100 * mebibyte
-	if s := newSample(files); len(s.chosen) != mostSampled || s.chosen[len(s.chosen)-1] != 77 {
+	if s := newSample(files, 5); len(s.chosen) != mostSampled || s.chosen[len(s.chosen)-1] != 77 {
 		t.Errorf("one file has most of the bytes, and the sample is %v", s.chosen)
 	}
-	if s := newSample(slices.Repeat([]input.File{{Size: gibibyte}}, 5000)); len(s.chosen) != leastSampled {
+	if s := newSample(slices.Repeat([]input.File{{Size: gibibyte}}, 5000), 5); len(s.chosen) != leastSampled {
 		t.Errorf("of large files the sample is %v", s.chosen)
 	}
-	if s := newSample(make([]input.File, 40)); len(s.chosen) != 40 {
+	if s := newSample(slices.Repeat([]input.File{{Size: mebibyte}}, 5000), 32); len(s.chosen)*32*mebibyte != sampleMemory {
+		t.Errorf("of files with large items the sample is %v", s.chosen)
+	}
+	if s := newSample(make([]input.File, 40), 0); len(s.chosen) != 40 {
 		t.Errorf("of a few empty files the sample is %v", s.chosen)
 	}
 }
