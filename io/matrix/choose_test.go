@@ -42,6 +42,7 @@ func TestChosenLayouts(t *testing.T) {
 		{Options{Layout: "triangle"}, cleanTable, three(abc...)},
 		{columns("q,r,d"), wide, three(abc...)},
 		{columns("1,3,4"), wide, three(abc...)},
+		{columns("1,2,3"), "a,a,0,\na,b,0.25,x\na,c,0.5,x\nb,c,0.125,x\n", three(abc...)},
 		{columns("3,2,1"), "0.25 b a\n0.5 c a\n0.125 c b\n", three(abc...)},
 		{columns("x,y,d"), "d x y\n1 0.25 a b\n2 0.5 a c\n3 0.125 b c\n", three(abc...)},
 		{columns("1,2,3"), "x y 0\na b 1\n", whole{Layout{Rows: []string{"x", "y", "a", "b"}, Symmetric: true}, []float64{0, 0, na, na, 0, 0, na, na, na, na, 0, 1, na, na, 1, 0}}},
