@@ -1,7 +1,9 @@
 package spmd_test
 
 import (
+	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -53,6 +55,26 @@ func TestAMatrixThatNoJournalHoldsIsNotReplacedByLess(t *testing.T) {
 				succeed(t, o, k)
 			})
 		}
+	}
+}
+
+// picky is the toy, for which most files have become bad.
+type picky struct{ toy }
+
+func (k *picky) Prepare(ctx context.Context, in *spmd.Input, w io.Writer) error {
+	if in.Label > "f002" {
+		return errors.New("not today")
+	}
+	return k.toy.Prepare(ctx, in, w)
+}
+
+func TestSkippedFilesCostNoEarlierValue(t *testing.T) {
+	o := spmd.Options{Inputs: numbered(t, 5), Output: t.TempDir(), Ranks: 2, SkipBad: true}
+	succeed(t, o, new(toy))
+	remove(t, o.Output, "journal")
+	fail(t, t.Context(), o, new(picky), 2, "would lack 9 of its pairs")
+	if read(t, o.Output, "matrix.tsv") != new(toy).table(o.Inputs, nil) {
+		t.Error("the matrix has changed")
 	}
 }
 

@@ -36,6 +36,9 @@ func Run(ctx context.Context, o Options, kernels ...Kernel) error {
 		memory := budget.New(rt.Self().Memory, rt.Self().Threads, len(files.Files), engine.Demand(job.kernels, files.Sources, rt.Size()))
 		folders, err := output.Claim(ctx, rt, job.output, memory, job.kernels, files)
 		pipe := pipeline.New(rt, job.pipeline, memory, folders, count)
+		if err == nil {
+			err = folders.CheckEarlierMatrices(ctx, files, pipe.Hash)
+		}
 		for i := 0; i < len(job.kernels) && err == nil; i++ {
 			err = runKernel(ctx, rt, job, job.kernels[i], files, memory, pipe, folders.Each[i])
 			rt.Clock.Restart() // each folder has its own times

@@ -54,11 +54,12 @@ type assignment struct {
 
 // A result is how an attempt ended.
 type result struct {
-	Task    int
-	Seconds float64
-	Hash    string // of the input
-	Output  outputSize
-	Failure string // "" for success
+	Task     int
+	Seconds  float64
+	Hash     string // of the input
+	Replaced bool   // the input was no longer as listed; see change.AsListed
+	Output   outputSize
+	Failure  string // "" for success
 
 	// Aborted says that the attempt does not count: the job is being stopped,
 	// or the machine is at fault.
@@ -109,11 +110,12 @@ func (e executor) attemptIn(ctx context.Context, a assignment, home string, r *r
 			return err
 		}
 	}
+	asListed := change.AsListed(a.File)
 	in, hash, err := stageInput(ctx, a.File, inDir)
 	if err != nil {
 		return err
 	}
-	r.Hash, r.bytesRead = hash, a.File.Size
+	r.Hash, r.Replaced, r.bytesRead = hash, !asListed || !change.AsListed(a.File), a.File.Size
 	values["in"], values["label"], values["tmp"], values["preload"] = in, label, work, e.preload
 
 	stdout, err := os.Create(filepath.Join(home, "stdout"))

@@ -64,6 +64,9 @@ func (d *dispatcher) receive(rank int, r result) (e entry, done bool) {
 	switch {
 	case r.Failure == "":
 		t.Done = &completion{d.recipe, t.stamp, r.Hash, r.Output, t.last}
+		if r.Replaced {
+			t.Done.ChangeTime = 0
+		}
 		d.finished++
 	case t.last.Attempts <= d.retries:
 		d.queue.retry(r.Task, rank)

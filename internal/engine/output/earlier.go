@@ -66,14 +66,51 @@ func (f *Folder) CheckEarlierMatrix(ctx context.Context, c catalog.Catalog, save
 	for i, h := range hashed {
 		unknown[i].Hash = h.Hash
 	}
-	if lost, err = f.lostPairs(ctx, c, store); err != nil || lost == 0 {
+	return f.refuseAnyLoss(ctx, c, store)
+}
+
+// CheckEarlierMatrices makes the check of the later folders before any is filled.
+// It can do so for those that have no journal, which are the ones at risk.
+func (all *Folders) CheckEarlierMatrices(ctx context.Context, c catalog.Catalog, hash change.Hasher) error {
+	for _, f := range all.Each[1:] {
+		if f.Journals.Earlier != nil {
+			continue
+		}
+		empty, err := results.Open(ctx, f.rt, f.budget, f.Journals)
+		if err == nil {
+			err = f.CheckEarlierMatrix(ctx, c, nil, empty, hash)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkEarlierMatrixAgain is for a job that has skipped files or failed pairs,
+// and so has less in its matrix than it set out to.
+func (f *Folder) checkEarlierMatrixAgain(ctx context.Context, c catalog.Catalog, store *results.Store, failures results.Failures) error {
+	if failures.Count == 0 && c.Skipped == nil {
+		return nil
+	} else if failures.Count == 0 {
+		return f.refuseAnyLoss(ctx, c, store)
+	}
+	lost, err := f.lostPairs(ctx, catalog.Catalog{}, store)
+	if err != nil || lost == 0 {
 		return err
 	}
-	what := "this job's matrix would lack"
-	if f.earlier.replicates > len(f.kernel.Replicates) {
-		what = "this job has too few replicates to make the tree again from"
+	return failedPairs(c, failures, "The earlier matrix stays, as no journal holds all its pairs")
+}
+
+func (f *Folder) refuseAnyLoss(ctx context.Context, c catalog.Catalog, store *results.Store) error {
+	lost, err := f.lostPairs(ctx, c, store)
+	switch {
+	case err != nil || lost == 0:
+		return err
+	case f.earlier.replicates > len(f.kernel.Replicates):
+		return refuseToReplace(f.Journals.Dir, fmt.Sprintf("a tree with support from %d replicates, which no journal holds and this job would not make again", f.earlier.replicates))
 	}
-	return refuseToReplace(f.Journals.Dir, fmt.Sprintf("%s %s of its pairs, which no journal holds", what, humanize.Comma(lost)))
+	return refuseToReplace(f.Journals.Dir, fmt.Sprintf("this job's matrix would lack %s of its pairs, which no journal holds", humanize.Comma(lost)))
 }
 
 func refuseToReplace(dir, because string) error {

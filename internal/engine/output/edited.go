@@ -1,9 +1,7 @@
 package output
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +10,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"allpairs/cvtree/tree"
+	"allpairs/internal/engine/catalog"
+	"allpairs/internal/result/record"
 	"allpairs/internal/sys/outfile"
 )
 
@@ -19,18 +19,23 @@ import (
 
 func hashTree(newick string) string { return fmt.Sprintf("%016x", xxh3.HashString(newick)) }
 
-// hasEditedTree reports whether the folder's tree.nwk is no longer what a job wrote.
+// hasEditedTree reports whether the folder's tree.nwk may not be what a job wrote.
 func (f *lockedFolder) hasEditedTree() bool {
-	text, err := os.ReadFile(filepath.Join(f.Dir, treeFile))
-	if errors.Is(err, fs.ErrNotExist) || !slices.Contains(f.Files(), treeFile) {
+	path := filepath.Join(f.Dir, treeFile)
+	info, err := os.Lstat(path)
+	if err != nil || !slices.Contains(f.Files(), treeFile) {
 		return false
 	}
+	text, _ := os.ReadFile(path)
 	if f.TreeHash() != "" {
 		return hashTree(string(text)) != f.TreeHash()
 	}
-	// The first release saved no hash. Its trees are unrooted, and written as ours are.
+	// The first release saved no hash. Its trees are unrooted, and older than run.json.
+	if run, err := os.Stat(filepath.Join(f.Dir, record.FileName)); err != nil || info.ModTime().After(run.ModTime()) {
+		return true
+	}
 	t, err := tree.Parse(string(text))
-	return err != nil || t.Newick() != string(text) || len(t.Nodes[t.Root()].Children) != min(3, len(t.Leaves()))
+	return err != nil || len(t.Nodes[t.Root()].Children) != min(3, len(t.Leaves()))
 }
 
 // setAside renames a file that is in the way and may be the user's, and says so.
@@ -44,32 +49,41 @@ func (f *lockedFolder) setAside(name, because string) error {
 }
 
 func (f *lockedFolder) setEditedTreeAside() error {
-	return f.setAside(treeFile, "you had changed it, and it was made from other results than this job's")
+	return f.setAside(treeFile, "you may have changed it, and this job does not make the same tree")
 }
 
-// saveTree writes the job's tree, unless the user's version of it was kept.
-func (f *Folder) saveTree(newick string) error {
-	if f.keptTree && !f.editedTreeIsCurrent(newick) {
-		if err := f.locked.setEditedTreeAside(); err != nil {
-			return err
+// saveTree writes the job's tree, which is "" if it has none. The user's version
+// of the same tree stays instead, and that of any other is renamed.
+func (f *Folder) saveTree(c catalog.Catalog, newick string) error {
+	path := filepath.Join(f.locked.Dir, treeFile)
+	if old, _ := os.ReadFile(path); f.editedTree && string(old) != newick {
+		if f.keptTree = f.editedTreeIsCurrent(c, newick); !f.keptTree {
+			if err := f.locked.setEditedTreeAside(); err != nil {
+				return err
+			}
 		}
-		f.keptTree = false
+	}
+	if f.keptTree || newick != "" {
+		f.written = append(f.written, treeFile)
+	}
+	if newick == "" || f.keptTree && f.locked.TreeHash() != "" {
+		return nil
 	}
 	if err := f.locked.SaveTreeHash(hashTree(newick)); err != nil || f.keptTree {
 		return err
 	}
-	return outfile.WriteBytes(filepath.Join(f.locked.Dir, treeFile), []byte(newick))
+	return outfile.WriteBytes(path, []byte(newick))
 }
 
-// editedTreeIsCurrent reports whether the user's tree, of the same files as this
-// job's, has all that the job's has.
-func (f *Folder) editedTreeIsCurrent(newick string) bool {
-	hadSupport := f.earlier.replicates > 0
-	switch {
-	case hadSupport && f.kernel.Replicates == nil:
+// editedTreeIsCurrent reports whether the user's tree was made from the job's
+// matrix, and from its replicates if it has any.
+func (f *Folder) editedTreeIsCurrent(c catalog.Catalog, newick string) bool {
+	switch saved := f.locked.TreeHash(); {
+	case saved == hashTree(newick):
 		return true
-	case f.locked.TreeHash() != "":
-		return f.locked.TreeHash() == hashTree(newick)
+	case f.failed > 0 || !f.earlier.hadFiles(c):
+		return false
+	default:
+		return f.replicates == 0 || saved == "" && f.replicates == f.earlier.replicates
 	}
-	return f.earlier.replicates == len(f.kernel.Replicates)
 }

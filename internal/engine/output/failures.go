@@ -1,7 +1,6 @@
 package output
 
 import (
-	"context"
 	"fmt"
 	"path/filepath"
 
@@ -9,7 +8,6 @@ import (
 
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/engine/results"
-	"allpairs/internal/result/record"
 	"allpairs/internal/sys/outfile"
 	"allpairs/io/matrix"
 )
@@ -23,21 +21,6 @@ func (f *Folder) writeFailures(c catalog.Catalog, failures results.Failures) err
 	f.failure = failedPairs(c, failures, "See "+path)
 	f.written = append(f.written, failuresFile)
 	return outfile.WriteBytes(path, table)
-}
-
-// keepEarlierMatrix ends a job in which pairs failed, if its partial matrix would
-// replace values that no journal holds.
-func (f *Folder) keepEarlierMatrix(ctx context.Context, c catalog.Catalog, store *results.Store, failures results.Failures) error {
-	if failures.Count == 0 {
-		return nil
-	}
-	lost, err := f.lostPairs(ctx, catalog.Catalog{}, store)
-	if err != nil || lost == 0 {
-		return err
-	}
-	return f.rt.OnRoot(ctx, record.Gather, func(context.Context) error {
-		return failedPairs(c, failures, "The earlier matrix stays, as no journal holds all its pairs")
-	})
 }
 
 func failedPairs(c catalog.Catalog, failures results.Failures, more string) error {

@@ -47,7 +47,7 @@ func (f *Folder) WriteMatrix(ctx context.Context, c catalog.Catalog, store *resu
 	if err != nil {
 		return nil, err
 	}
-	if err := f.keepEarlierMatrix(ctx, c, store, failures); err != nil {
+	if err := f.checkEarlierMatrixAgain(ctx, c, store, failures); err != nil {
 		return nil, err
 	}
 	request := results.Request{Kernel: f.kernel, Files: c, HasFailures: failures.Count > 0}
@@ -78,7 +78,7 @@ func (f *Folder) WriteMatrix(ctx context.Context, c catalog.Catalog, store *resu
 		return nil, err
 	}
 	return distances, f.rt.OnRoot(ctx, record.Gather, func(context.Context) error {
-		if err := f.commit(c, sinks); err != nil || f.failed == 0 {
+		if err := f.commit(sinks); err != nil || f.failed == 0 {
 			return err
 		}
 		return f.writeFailures(c, failures)
@@ -111,11 +111,12 @@ func (f *Folder) createMatrix(layout matrix.Layout) (sinks []matrix.Sink, err er
 }
 
 // commit puts the matrix in place of all that earlier jobs wrote.
-func (f *Folder) commit(c catalog.Catalog, sinks []matrix.Sink) error {
-	if f.keptTree = f.failed == 0 && f.earlier.hadFiles(c) && f.locked.hasEditedTree(); f.keptTree {
-		f.written = append(f.written, treeFile)
+func (f *Folder) commit(sinks []matrix.Sink) error {
+	staying := f.written
+	if f.editedTree = f.locked.hasEditedTree(); f.editedTree {
+		staying = append([]string{treeFile}, staying...) // until saveTree has the new one to compare
 	}
-	err := f.locked.removeOutputs(f.written)
+	err := f.locked.removeOutputs(staying)
 	for i := 0; i < len(sinks) && err == nil; i++ {
 		err = sinks[i].Commit()
 	}

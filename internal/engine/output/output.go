@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"allpairs/internal/engine"
@@ -62,14 +63,14 @@ type Folder struct {
 	foldersLeft int // how many of the job's folders are filled after this one
 
 	// Only rank 0 has these.
-	locked            *lockedFolder
-	earlier           earlierJob
-	written           []string
-	keptTree          bool // the user's version of tree.nwk stays
-	pairsInSavedTrees int64
-	replicates        int
-	failed            int64 // pairs
-	failure           error
+	locked               *lockedFolder
+	earlier              earlierJob
+	written              []string
+	editedTree, keptTree bool // tree.nwk may be the user's version; it stays
+	pairsInSavedTrees    int64
+	replicates           int
+	failed               int64 // pairs
+	failure              error
 }
 
 // Claim locks the folders for a job, and refuses any that holds another job's
@@ -103,7 +104,20 @@ func Claim(ctx context.Context, rt *rank.Runtime, o Options, b budget.Budget, ke
 		all.Each[i].Journals = journals
 	}
 	all.discard = found.Discard || err != nil
-	return all, err
+	if err != nil {
+		return all, err
+	}
+	return all, warnIfNotShared(rt, found.Journals[0].Dir)
+}
+
+// warnIfNotShared names a host that lacks the output folder. The job still gives
+// the right matrix, as each rank gathers from its own journal.
+func warnIfNotShared(rt *rank.Runtime, dir string) error {
+	visible, err := rank.Gather(rt, record.Plan, folder.IsVisible(dir))
+	if i := slices.Index(visible, false); i >= 0 {
+		rt.Note(fmt.Sprintf("%s does not see the output folder %s, so its pairs are saved on its own disk, and a later job may compute them again; mount the folder there", rt.Members[i].Host, dir))
+	}
+	return err
 }
 
 func (all *Folders) lock(rt *rank.Runtime, o Options, kernels []*engine.Kernel, c catalog.Catalog) error {
@@ -172,7 +186,7 @@ func commonSettings(kernels []*engine.Kernel, kind string) map[string]string {
 		other := k.Settings(kind)
 		for name, value := range common {
 			if other[name] != value {
-				common[name] = "several"
+				common[name] = folder.Several
 			}
 		}
 	}

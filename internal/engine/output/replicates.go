@@ -63,6 +63,7 @@ func (f *Folder) writeReplicates(ctx context.Context, best *tree.Tree, c catalog
 	}
 	return f.rt.OnRoot(ctx, record.Tree, func(context.Context) error {
 		*best, f.replicates = *r.support.Tree(), len(f.kernel.Replicates)
+		f.written = append(f.written, replicatesFile)
 		return outfile.Publish(r.file)
 	})
 }

@@ -44,23 +44,17 @@ func (f *Folder) WriteTree(ctx context.Context, c catalog.Catalog, distances *Di
 		}
 		return true, err
 	})
-	if err != nil || !hasTree {
+	if err == nil && hasTree && f.kernel.Replicates != nil {
+		err = f.writeReplicates(ctx, best, c, store, compute)
+	}
+	if err != nil {
 		return err
 	}
-
-	if f.kernel.Replicates != nil {
-		if err := f.writeReplicates(ctx, best, c, store, compute); err != nil {
-			return err
-		}
-	}
 	return f.rt.OnRoot(ctx, record.Tree, func(context.Context) error {
-		if !f.keptTree {
-			f.written = append(f.written, treeFile)
+		if !hasTree {
+			return f.saveTree(c, "")
 		}
-		if f.replicates > 0 {
-			f.written = append(f.written, replicatesFile)
-		}
-		return f.saveTree(best.Newick())
+		return f.saveTree(c, best.Newick())
 	})
 }
 

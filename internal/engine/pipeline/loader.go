@@ -99,7 +99,7 @@ func (l *loader) prepare(s stagedFile, items *blob.Writer) error {
 	if err = cmp.Or(err, scratchErr); err != nil {
 		return err
 	}
-	o := schedule.Outcome{File: s.file, Bad: cause, Size: item.Size, Hash: s.copy.hash}
+	o := schedule.Outcome{File: s.file, Bad: cause, Size: item.Size, Hash: s.copy.hash, Replaced: s.copy.replaced}
 	if cause != "" {
 		l.finish(&o, nil)
 		return nil

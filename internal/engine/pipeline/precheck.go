@@ -3,6 +3,8 @@ package pipeline
 import (
 	"context"
 	"io"
+	"maps"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -27,40 +29,73 @@ func (p *Pipeline) DropBadFiles(ctx context.Context, k *engine.Kernel, c catalog
 	if !p.options.SkipBad || len(unknown) == 0 || 4*len(unknown) > len(c.Files) {
 		return c, nil
 	}
-	tried := make([]trial, len(unknown))
+	var mine []int
+	for i := p.rt.Rank(); i < len(unknown); i += p.rt.Size() {
+		mine = append(mine, unknown[i])
+	}
+	byRank, err := p.tryFiles(ctx, k, c, mine)
+	if err != nil {
+		return c, err
+	}
+	bad, badOn := map[int]string{}, map[int]string{}
+	var unstaged []mounts.Failure
+	for i, file := range unknown {
+		rank := i % len(byRank)
+		if t := byRank[rank][i/len(byRank)]; t.Unstaged != nil {
+			bad[file], unstaged = t.Unstaged.Cause, append(unstaged, *t.Unstaged)
+		} else if t.Cause != "" {
+			bad[file], badOn[file] = t.Cause, p.rt.Members[rank].Host
+		}
+	}
+	if err := mounts.Check(ctx, p.rt, unstaged); err != nil {
+		return c, err
+	}
+	if err := p.checkBadOnAllHosts(ctx, k, c, bad, badOn); err != nil {
+		return c, err
+	}
+	c = c.Without(bad)
+	return c, c.CheckEnough()
+}
+
+// checkBadOnAllHosts has every host try the files on which a command failed, as
+// the command may have lacked something of its own there.
+func (p *Pipeline) checkBadOnAllHosts(ctx context.Context, k *engine.Kernel, c catalog.Catalog, causes, hosts map[int]string) error {
+	files := slices.Sorted(maps.Keys(hosts))
+	if !k.Local || len(p.rt.Hosts) == 1 || files == nil {
+		return nil
+	}
+	var mine []int
+	if p.rt.Rank() == p.rt.HostRanks()[0] {
+		mine = files
+	}
+	byRank, err := p.tryFiles(ctx, k, c, mine)
+	for rank, trials := range byRank {
+		if i := slices.Index(trials, trial{}); i >= 0 {
+			return mounts.BadOnOneHost(c.Files[files[i]].Path, causes[files[i]], hosts[files[i]], p.rt.Members[rank].Host)
+		}
+	}
+	return err
+}
+
+// tryFiles has each rank stage and prepare some files, and returns all ranks' trials.
+func (p *Pipeline) tryFiles(ctx context.Context, k *engine.Kernel, c catalog.Catalog, files []int) ([][]trial, error) {
+	trials := make([]trial, len(files))
 	err := p.rt.Supervise(ctx, func(ctx context.Context) error {
 		group, ctx := errgroup.WithContext(ctx)
 		group.SetLimit(p.budget.Preparers)
 		tries := workers{group: group}
-		for i := p.rt.Rank(); i < len(unknown); i += p.rt.Size() {
+		for i, file := range files {
 			tries.start(func() (err error) {
-				tried[i], err = p.preparer(k).try(ctx, &c.Files[unknown[i]])
+				trials[i], err = p.preparer(k).try(ctx, &c.Files[file])
 				return err
 			})
 		}
 		return group.Wait()
 	})
 	if err != nil {
-		return c, err
+		return nil, err
 	}
-	byRank, err := comm.Pool(p.rt, tried)
-	if err != nil {
-		return c, err
-	}
-	bad := map[int]string{}
-	var unstaged []mounts.Failure
-	for i, file := range unknown {
-		if t := byRank[i%len(byRank)][i]; t.Unstaged != nil {
-			bad[file], unstaged = t.Unstaged.Cause, append(unstaged, *t.Unstaged)
-		} else if t.Cause != "" {
-			bad[file] = t.Cause
-		}
-	}
-	if err := mounts.Check(ctx, p.rt, unstaged); err != nil {
-		return c, err
-	}
-	c = c.Without(bad)
-	return c, c.CheckEnough()
+	return comm.Pool(p.rt, trials)
 }
 
 // A trial says why a file could not be staged, or else prepared. It is empty for a good one.

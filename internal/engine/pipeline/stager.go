@@ -36,7 +36,10 @@ type reads struct {
 	bytes, fetched int64
 }
 
-type localCopy struct{ path, hash string }
+type localCopy struct {
+	path, hash string
+	replaced   bool // see schedule.Outcome
+}
 
 func newStager(rt *rank.Runtime, o Options) *stager {
 	s := &stager{rt: rt, keeps: o.Reread || o.KeepsCopies, copies: map[int]localCopy{}}
@@ -66,7 +69,9 @@ func (s *stager) stage(ctx context.Context, f *catalog.File, fetch bool) (c loca
 			return c, err
 		}
 	}
-	if c.hash, err = s.read(ctx, f.Source(), copyTo, fetch); err == nil && s.keeps {
+	asListed := change.AsListed(f.Source())
+	c.hash, err = s.read(ctx, f.Source(), copyTo, fetch)
+	if c.replaced = !asListed || !change.AsListed(f.Source()); err == nil && s.keeps {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.copies[f.Number] = c

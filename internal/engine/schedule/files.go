@@ -10,6 +10,7 @@ import (
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/inputs/mounts"
 	"allpairs/internal/sys/exit"
 )
 
@@ -20,20 +21,24 @@ type Outcome struct {
 	Size  int64  // of its item
 	Hash  string
 	Facts engine.Facts
+
+	// Replaced says that the path no longer led to the file as it was listed.
+	Replaced bool
 }
 
 // fileStatus holds what the ranks have found out about the files.
 type fileStatus struct {
-	catalog catalog.Catalog // with its own copy of the files, which it fills in
-	bad     map[int]string  // the causes, by file
-	kinds   map[string]int  // how many of the files that have been read are of each
-	kind    string          // the job's, once the files are accepted
-	unsaved []int           // files that the journals may lack
+	catalog   catalog.Catalog // with its own copy of the files, which it fills in
+	bad       map[int]string  // the causes, by file
+	kinds     map[string]int  // how many of the files that have been read are of each
+	kind      string          // the job's, once the files are accepted
+	heardFrom map[int]string  // by file: the host of its first outcome
+	unsaved   []int           // files that the journals may lack
 }
 
 func newFileStatus(c catalog.Catalog) fileStatus {
 	c.Files = slices.Clone(c.Files)
-	s := fileStatus{catalog: c, bad: map[int]string{}, kinds: map[string]int{}}
+	s := fileStatus{catalog: c, bad: map[int]string{}, kinds: map[string]int{}, heardFrom: map[int]string{}}
 	for i, f := range c.Files {
 		if f.Hash != "" {
 			s.kinds[f.Kind]++
@@ -44,9 +49,17 @@ func newFileStatus(c catalog.Catalog) fileStatus {
 }
 
 // hear takes in an outcome. The facts of a resampled file are not the file's.
-func (s *fileStatus) hear(o Outcome, resampled bool) error {
+func (s *fileStatus) hear(host string, o Outcome, resampled bool) error {
 	f := &s.catalog.Files[o.File]
+	first, heard := s.heardFrom[o.File]
+	if !heard {
+		s.heardFrom[o.File] = host
+	}
 	switch {
+	case heard && o.Bad != "" && !s.isBad(o.File):
+		return mounts.BadOnOneHost(f.Path, o.Bad, host, first)
+	case heard && o.Bad == "" && s.isBad(o.File):
+		return mounts.BadOnOneHost(f.Path, s.bad[o.File], first, host)
 	case o.Hash != "" && f.Hash != "" && o.Hash != f.Hash:
 		return exit.Refuse(fmt.Errorf("%s does not hold what it did when last read, though its size and times are the same; see that all hosts have the same file, then touch it and run again", badfiles.ShowPath(f.Path)))
 	case o.Bad != "":
@@ -58,7 +71,9 @@ func (s *fileStatus) hear(o Outcome, resampled bool) error {
 		s.kinds[o.Facts.Kind]++
 		f.Hash, f.Kind, f.Self, f.HasSelf = o.Hash, o.Facts.Kind, o.Facts.Self, o.Facts.HasSelf
 		f.Records, f.Letters, f.Ambiguous = o.Facts.Records, o.Facts.Residues, o.Facts.Ambiguous
-		s.unsaved = append(s.unsaved, o.File)
+		if s.unsaved = append(s.unsaved, o.File); o.Replaced {
+			f.ChangeTime = 0 // the listed times must not vouch for these contents
+		}
 	}
 	return nil
 }

@@ -139,10 +139,11 @@ func (s *State) Step(statuses []Status) (a Actions, err error) {
 }
 
 func (s *State) hear(from int, o Outcome) error {
+	host := s.config.Cluster.Members[from].Host
 	if o.Bad != "" && s.accepted {
-		return s.files.badOnOneHost(s.config.Cluster.Members[from].Host, o)
+		return s.files.badOnOneHost(host, o)
 	}
-	if err := s.files.hear(o, s.config.Replicate > 0); err != nil || o.Bad != "" {
+	if err := s.files.hear(host, o, s.config.Replicate > 0); err != nil || o.Bad != "" {
 		return err
 	}
 	s.exchange.add(from, o)

@@ -5,6 +5,7 @@ package tally
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -22,7 +23,7 @@ type Tally struct {
 	forecast forecast
 
 	// These are of the latest matrix.
-	name           string // "" or, for one of several, as in " of replicate 3 (k5)"
+	name           string // "" or, for one of several, as in " for k5, replicate 3"
 	pairs, missing int64
 	saved          int64
 }
@@ -42,11 +43,15 @@ func (t *Tally) Begin(k *engine.Kernel, c catalog.Catalog, missing int64) {
 		t.pairs *= 2
 	}
 	t.missing, t.saved, t.name = missing, t.pairs-missing, ""
-	if k.Replicate > 0 {
-		t.name = fmt.Sprintf(" of replicate %d", k.Replicate)
-	}
+	var which []string
 	if t.severalK {
-		t.name += " (" + k.Variant + ")"
+		which = append(which, k.Variant)
+	}
+	if k.Replicate > 0 {
+		which = append(which, fmt.Sprint("replicate ", k.Replicate))
+	}
+	if which != nil {
+		t.name = " for " + strings.Join(which, ", ")
 	}
 	t.forecast.begin(k, t.kernels[slices.Index(t.kernels, k)+1:], c, t.pairs, missing)
 }
@@ -72,9 +77,9 @@ func (t *Tally) Explain(err error) error {
 	case t.pairs == 0:
 		return fmt.Errorf("%w\n0 new pairs are saved, as the job had not begun; those of earlier runs are kept", err)
 	}
-	text := fmt.Sprintf("%s of %s pairs%s are saved", humanize.Comma(t.saved), humanize.Comma(t.pairs), t.name)
+	text := fmt.Sprintf("%s of %s pairs are saved%s", humanize.Comma(t.saved), humanize.Comma(t.pairs), t.name)
 	if len(t.forecast.later)+1 < len(t.kernels) {
-		text += ", as is all that the job did before them"
+		text += ", and so is all earlier work"
 	}
 	return fmt.Errorf("%w\n%s", err, text)
 }

@@ -96,7 +96,7 @@ func TestAStopNamesItsMatrix(t *testing.T) {
 	tally.Begin(kernels[1].Replicates[1], catalogOf(files), pairs-1000)
 	tally.End(234)
 	err := tally.Explain(exit.With(exit.Stopped, errors.New("stopped")))
-	if exit.Status(err) != exit.Stopped || err.Error() != "stopped\n1,234 of 4,950 pairs of replicate 2 (k6) are saved, as is all that the job did before them" {
+	if exit.Status(err) != exit.Stopped || err.Error() != "stopped\n1,234 of 4,950 pairs are saved for k6, replicate 2, and so is all earlier work" {
 		t.Errorf("got %v", err)
 	}
 }

@@ -92,10 +92,16 @@ func HashAll(ctx context.Context, rt *rank.Runtime, phase record.Phase, files []
 	return hashed, mounts.Check(ctx, rt, failures)
 }
 
+// AsListed reports whether a path still leads to the file that was listed, untouched.
+// If it does not when the file is read, the listed stamp must not be saved with the hash.
+func AsListed(f input.File) bool {
+	var now unix.Stat_t
+	return unix.Stat(f.Path, &now) == nil && now.Size == f.Size && now.Mtim.Nano() == f.ModTime && now.Ctim.Nano() == f.ChangeTime && now.Ino == f.Inode
+}
+
 // Since reports whether a file has changed since it was listed and gave a hash.
 func Since(ctx context.Context, f input.File, hash string) bool {
-	var now unix.Stat_t
-	if unix.Stat(f.Path, &now) == nil && now.Size == f.Size && now.Mtim.Nano() == f.ModTime && now.Ctim.Nano() == f.ChangeTime && now.Ino == f.Inode {
+	if AsListed(f) {
 		return false
 	}
 	again, err := Hash(ctx, f, "", nil)

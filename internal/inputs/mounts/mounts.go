@@ -117,8 +117,13 @@ func findFault(f Failure, here, onRoot view, host, rootHost string) string {
 	return ""
 }
 
+// BadOnOneHost describes a file that one host could not prepare, and another could.
+func BadOnOneHost(path, cause, host, otherHost string) error {
+	return fmt.Errorf("on %s: %s: %s\nOn %s the file is good. %s", host, badfiles.ShowPath(path), cause, otherHost, remedy)
+}
+
 // remedy ends the message about a host that cannot reach a file.
-const remedy = "That is the machine's fault, so the file is not skipped. See that every host has the same storage mounted and working, and run the same command again"
+const remedy = "The fault is the machine's, so the file is not skipped. See that every host has the same programs and mounts, and run the same command again"
 
 // A view is what one host sees at a path.
 type view struct {

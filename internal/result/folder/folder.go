@@ -18,6 +18,15 @@ import (
 
 const lockName = ".lock"
 
+// Several is the value of a setting for which the folder has sub-folders.
+const Several = "several"
+
+// IsVisible reports whether this host sees a folder that a job has opened on another.
+func IsVisible(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, lockName))
+	return err == nil
+}
+
 // A Claim is what a job asks of a folder.
 type Claim struct {
 	// Settings returns the job's settings, given the saved ones, or a reason to
@@ -111,6 +120,9 @@ func (f *Folder) Check(settings map[string]string) error {
 	}
 	if differences == nil {
 		return nil
+	}
+	if slices.Contains(slices.Collect(maps.Values(f.saved.Settings)), Several) {
+		differences = append(differences, "\nTo resume just one of the several, give its sub-folder with -o")
 	}
 	return exit.Refuse(fmt.Errorf("%s holds results made with other settings:%s\nChoose another folder with -o, or add --overwrite to discard them",
 		f.Dir, strings.Join(differences, "")))

@@ -67,7 +67,7 @@ func (f *Folder) checkProgram(now *Program) error {
 		}
 	}
 	// A command may also depend on its folder in ways that its words do not show.
-	if was.Dir != now.Dir && (f.program == was || !slices.ContainsFunc(slices.Collect(maps.Keys(was.Files)), isRelative)) {
+	if was.Dir != now.Dir {
 		warn("the command behind %s ran in %s, and now runs in %s", f.Dir, was.Dir, now.Dir)
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"allpairs/internal/test/testbed"
 	"allpairs/io/journal"
@@ -61,6 +62,35 @@ func TestWideningCompletesAfterAKill(t *testing.T) {
 	widened := folderContents(t, runInto(t, out, inputs, "-k", "5,6"))
 	if !maps.Equal(widened, folderContents(t, runInto(t, t.TempDir(), inputs, "-k", "5,6"))) || readRecord(t, out, "k6").PairsReused != 6 {
 		t.Errorf("the folder has %q", widened)
+	}
+}
+
+func TestWideningToFewerFilesIsRefusedBeforeAnythingMoves(t *testing.T) {
+	t.Parallel()
+	inputs := filesIn(t, testbed.Proteomes(t, 4, 2000))
+	out := runInto(t, t.TempDir(), inputs...)
+	os.RemoveAll(out + "/journal")
+	matrix := readText(t, out, "matrix.tsv")
+	r := testbed.Run(t, testbed.Allpairs(t, "run", inputs[0], inputs[1], "-o", out, "-k", "5,6"))
+	if r.Status != 2 || !strings.Contains(r.Stderr, "lack 5 of its pairs") || readText(t, out, "matrix.tsv") != matrix {
+		t.Errorf("status %d\n%s", r.Status, r.Stderr)
+	}
+}
+
+func TestAnEditedTreeOutlastsRerunsOfTheSameMatrix(t *testing.T) {
+	t.Parallel()
+	inputs := testbed.Proteomes(t, 5, 20_000)
+	out := runInto(t, t.TempDir(), inputs, "--bootstrap", "2")
+	os.Remove(out + "/settings.json") // and with it the hash
+	edited := strings.Replace(readText(t, out, "tree.nwk"), "s1:", "Escherichia:", 1)
+	os.Chtimes(writeText(t, out+"/tree.nwk", edited), time.Time{}, time.Now().Add(time.Second))
+	for i, flags := range [][]string{{"--bootstrap", "2"}, nil, nil, {"--bootstrap", "2"}} {
+		if i == 3 {
+			os.Remove(out + "/run.json") // as a stop among the replicates leaves it
+		}
+		if readText(t, runInto(t, out, append(flags, inputs)...), "tree.nwk") != edited {
+			t.Fatalf("rerun %d replaced the tree", i+1)
+		}
 	}
 }
 
@@ -143,7 +173,7 @@ func TestACommandResumedFromAnotherFolder(t *testing.T) {
 		{"second", "echo 2", 2, "the score.sh in " + dir + "/first"},
 		{"empty", "", 0, "and now runs in " + dir + "/empty"},
 		{"second", "echo 2", 2, "differs"},
-		{"copy", "echo 1", 0, ""},
+		{"copy", "echo 1", 0, "and now runs in " + dir + "/copy"},
 		{"copy", "echo 1 # edited", 0, "score.sh has changed"},
 		{"copy", "echo 1 # edited", 0, ""},
 	} {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"allpairs/internal/test/testbed"
 )
@@ -59,6 +60,20 @@ func TestAHostThatLacksAMountIsNamedAndNothingIsSkipped(t *testing.T) {
 		}
 	}
 
+	// The command's own data may be what a host lacks, for all files or for a few new ones.
+	data := filesIn(t, mounted)[0]
+	job := []string{"--skip-bad", "--prepare", "cat " + data, "--exec", "echo 1"}
+	for _, out := range []string{t.TempDir(), runInto(t, t.TempDir(), append(filesIn(t, everywhere)[2:], job...)...)} {
+		r := withoutMount(t, mounted, 1, append([]string{"run", everywhere, "-o", out}, job...)...)
+		if r.Status != 1 || !strings.Contains(r.Stderr, "--prepare failed") || !strings.Contains(r.Stderr, "the file is good") {
+			t.Errorf("--prepare: status %d\n%s", r.Status, r.Stderr)
+		}
+	}
+
+	if r := withoutMount(t, mounted, 1, "run", everywhere, "-o", mounted+"/out"); r.Status != 0 || !strings.Contains(r.Stderr, "does not see the output folder") {
+		t.Errorf("the output folder: status %d\n%s", r.Status, r.Stderr)
+	}
+
 	// A file that no host has is still only a bad file.
 	out := t.TempDir()
 	r := withoutMount(t, mounted, 1, "run", everywhere, everywhere+"/absent.faa", "--skip-bad", "-o", out)
@@ -75,6 +90,34 @@ func TestAMissingOrKilledProgramMakesNoFileBad(t *testing.T) {
 			"--prepare", "case {in} in */s2.faa) "+fault+";; esac"))
 		if r.Status != 2 || !strings.Contains(r.Stderr, "s2.faa: the file may be good, but --prepare failed") {
 			t.Errorf("%s: status %d\n%s", fault, r.Status, r.Stderr)
+		}
+	}
+}
+
+// The two sets have the same sizes and modification times, and the first task of
+// a job switches the link, so that the job lists one set and reads some of the other.
+func TestALinkThatIsSwitchedLeavesNoWrongValue(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	for set, text := range map[string]string{"one": "1", "two": "2"} {
+		os.Mkdir(filepath.Join(dir, set), 0o777)
+		for name := range strings.SplitSeq("a b c d e f g h i j k l", " ") {
+			os.Chtimes(writeText(t, filepath.Join(dir, set, name), text), time.Time{}, time.Unix(1e9, 0))
+		}
+	}
+	switchOnce := "cd " + dir + "; ! [ -e switch ] || { rm switch; ln -sfn two data; }; "
+	for result, job := range map[string][]string{
+		"run/pairs.tsv": {"run", "--format", "pairs", "--prepare", switchOnce, "--exec", "cat {a} {b}"},
+		"map/l.out":     {"map", "--exec", switchOnce + "cat {in}"},
+	} {
+		writeText(t, dir+"/switch", "")
+		for _, mixed := range []bool{true, false} {
+			os.Remove(dir + "/data")
+			os.Symlink("one", dir+"/data")
+			testbed.Succeed(t, testbed.Allpairs(t, append(job, dir+"/data", "-o", filepath.Join(dir, job[0]), "--threads", "1", "--scratch", t.TempDir())...))
+			if got := readText(t, dir, result); strings.Contains(got, "2") != mixed {
+				t.Errorf("%s is %q, when the link was switched: %v", result, got, mixed)
+			}
 		}
 	}
 }
