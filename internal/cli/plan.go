@@ -11,6 +11,7 @@ import (
 	"allpairs/internal/cli/sizing"
 	"allpairs/internal/engine"
 	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/result/protect"
 	"allpairs/internal/sys/exit"
 	"allpairs/internal/sys/outfile"
 	"allpairs/io/input"
@@ -96,6 +97,10 @@ func plan(c *cli.Context) error {
 	if p.files != nil && !c.Bool("no-estimate") {
 		job = sizing.NewJob(c.Context, p.job.options, p.job.kernels, p.files, p.queries, true)
 		notes = assumptions(c, p, job)
+		// The placement holds for files of any size, so this is no reason to refuse it.
+		if err := sizing.CheckSizes(p.job.kernels[0], p.files); err != nil && !c.Bool("skip-bad") {
+			fmt.Fprintln(c.App.ErrWriter, "warning: the job would be refused, because", err)
+		}
 	} else if asksForEstimate(c) {
 		fmt.Fprintln(c.App.ErrWriter, "note: there is no estimate, which needs the inputs themselves in place of --files")
 	}
@@ -225,5 +230,8 @@ func (p *planOptions) add(c *cli.Context, r input.Request) error {
 		paths = append(paths, f.Path)
 		p.request.Sizes, p.onDisk = append(p.request.Sizes, f.Weight()), append(p.onDisk, f.Size)
 	}
-	return outfile.CheckNotInput(c.String("assignments"), paths...)
+	if c.String("assignments") == "" {
+		return nil
+	}
+	return protect.Check(paths, protect.Output{Path: c.String("assignments")})
 }

@@ -168,11 +168,41 @@ func TestPlanRefusals(t *testing.T) {
 		"new --references 9 --nodes 2":                     "--against",
 		"new --list paths --nodes 2 --assignments paths":   "is an input too",
 		"new extra.faa --nodes 2 --assignments extra.faa":  "is an input too",
+		"new --nodes 2 --assignments extra.faa":            "is a FASTA file",
 		"new gone --nodes 2":                               "gone",
 		"text --nodes 2":                                   "--extension",
 	} {
 		if out, err := runPlan(t, line); exit.Status(err) != exit.Refused || !strings.Contains(err.Error(), want) || out != "" {
 			t.Errorf("%s: got %v and %q", line, err, out)
+		}
+	}
+}
+
+func TestAFilePastTheSizeLimitIsNamedBeforeTheJobIsQueued(t *testing.T) {
+	t.Chdir(t.TempDir())
+	os.Mkdir("in", 0o777)
+	for _, name := range []string{"a", "b", "huge"} {
+		if err := os.WriteFile("in/"+name+".faa", []byte(">p\nMKVLAAGIWEEPQRST\n"), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := os.Truncate("in/huge.faa", 9<<30); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		line   string
+		status int
+		named  bool
+	}{
+		{"plan in --nodes 2", 0, true},
+		{"slurm --cpus 1 -- run in -o out", exit.Refused, true},
+		{"slurm --cpus 1 -- run in -o out --skip-bad", 0, false},
+	} {
+		var out, log bytes.Buffer
+		err := Run(t.Context(), strings.Fields("allpairs "+c.line), &out, &log)
+		said := fmt.Sprint(err, log.String())
+		if exit.Status(err) != c.status || c.named != (strings.Contains(said, "huge.faa") && strings.Contains(said, "8 GiB")) {
+			t.Errorf("%s: status %d, and %s", c.line, exit.Status(err), said)
 		}
 	}
 }

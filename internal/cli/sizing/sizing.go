@@ -73,14 +73,14 @@ func keepsCopies(r placement.Request) bool { return r.Replicas > 1 || r.Method !
 func Run(ctx context.Context, o spmd.Options, kernels []spmd.Kernel, n Nodes) (Needs, error) {
 	hints := engine.Adapt(kernels[0]).Hints
 	request := input.Request{Paths: o.Inputs, List: o.List, ListDir: o.ListDir, Extensions: hints.Extensions, Only: o.Extension, Omit: o.Exclude, Exclude: o.Output}
-	files, err := list(request, o.SkipBad)
+	files, err := listUsable(request, kernels[0], o.SkipBad)
 	if err != nil {
 		return Needs{}, err
 	}
 	queries, work := len(files), placement.Triangle(len(files))
 	if o.Against != nil {
 		request.Paths, request.List, request.ListDir = o.Against, "", ""
-		references, err := list(request, o.SkipBad)
+		references, err := listUsable(request, kernels[0], o.SkipBad)
 		if err != nil {
 			return Needs{}, err
 		}
@@ -119,6 +119,19 @@ func Run(ctx context.Context, o spmd.Options, kernels []spmd.Kernel, n Nodes) (N
 func list(r input.Request, skipBad bool) ([]input.File, error) {
 	found, err := badfiles.Find(r, skipBad, badfiles.FixOrSkip, io.Discard)
 	return found.Files, err
+}
+
+// listUsable lists the files that the job will compare, and refuses those that it would refuse.
+func listUsable(r input.Request, kernel spmd.Kernel, skipBad bool) ([]input.File, error) {
+	files, err := list(r, skipBad)
+	if err != nil {
+		return nil, err
+	}
+	if !skipBad {
+		return files, CheckSizes(kernel, files)
+	}
+	files, _ = withinLimit(kernel, files)
+	return files, nil
 }
 
 // weights returns about how large each file is when unpacked.
