@@ -35,13 +35,13 @@ func oneThread(b *testing.B, dir string, flags ...string) *series {
 	}
 }
 
-// onTwoRanks makes real processes of the ranks, so that each has its own peak.
-func (s *series) onTwoRanks(b *testing.B) *series {
+// onRanks makes real processes of the ranks, so that each has its own peak.
+func (s *series) onRanks(b *testing.B, ranks int) *series {
 	for _, setting := range testbed.MPIEnv() {
 		name, value, _ := strings.Cut(setting, "=")
 		b.Setenv(name, value)
 	}
-	s.layout.Nodes, s.runner.Env = 2, nil
+	s.layout.Nodes, s.runner.Env = ranks, nil
 	var err error
 	if s.runner.Launcher, err = job.Discover(b.Context(), []string{testbed.Launcher(b, testbed.OpenMPI)}, s.layout); err != nil {
 		b.Fatal(err)
@@ -118,7 +118,7 @@ func withBudget(b *testing.B, dir, budget string, flags ...string) {
 
 func BenchmarkManyTinyFiles(b *testing.B) {
 	tiny := func(count int) *series {
-		return oneThread(b, testbed.Proteomes(b, count, 300), "--format", "npy", "--no-tree").onTwoRanks(b)
+		return oneThread(b, testbed.Proteomes(b, count, 300), "--format", "npy", "--no-tree").onRanks(b, 2)
 	}
 	few, many := tiny(2_000), tiny(20_000)
 	for b.Loop() {
