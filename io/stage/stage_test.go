@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/zeebo/xxh3"
+	"golang.org/x/sys/unix"
 
 	"allpairs/io/input"
 )
@@ -198,5 +199,20 @@ func TestFree(t *testing.T) {
 	}
 	if _, _, err := Free(filepath.Join(t.TempDir(), "absent")); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing folder: %v", err)
+	}
+}
+
+func TestFreeSpaceAsFileSystemsReportIt(t *testing.T) {
+	for name, c := range map[string]struct {
+		stat unix.Statfs_t
+		want int64
+	}{
+		"full":     {unix.Statfs_t{Blocks: 10, Bsize: 4096, Frsize: 4096}, 0},
+		"virtiofs": {unix.Statfs_t{Blocks: 10, Bavail: 2, Bsize: 1 << 20, Frsize: 4096}, 8192},
+		"s3fs":     {unix.Statfs_t{Blocks: 1<<40 - 1, Bavail: 1<<40 - 1, Bsize: 1 << 24, Frsize: 1 << 24}, math.MaxInt64},
+	} {
+		if got := freeBytes(c.stat); got != c.want {
+			t.Errorf("%s has %d bytes free, want %d", name, got, c.want)
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -57,6 +58,13 @@ type rankFacts struct {
 	InMemory, Local bool
 	InstructionSet  string
 	Network         float64 // bytes a second; zero if not measured
+}
+
+func (r rankFacts) freeText() string {
+	if r.Free == math.MaxInt64 { // see stage.Free
+		return "unknown"
+	}
+	return size(r.Free)
 }
 
 func examine(rt *rank.Runtime) (r rankFacts, err error) {
@@ -135,7 +143,7 @@ func (f *findings) checkHosts() {
 	const littleScratch, littleMemory = 1 << 30, 256 << 20
 	scratch := func(i int) string { return fmt.Sprintf("scratch on %s (%s)", f.members[i].Host, f.ranks[i].Scratch) }
 	if i := slices.IndexFunc(f.ranks, func(r rankFacts) bool { return r.InMemory }); i >= 0 {
-		f.problem("%s is held in memory, and counts against the job's; name a local disk with --scratch", scratch(i))
+		f.problem("%s is held in memory, and counts against the job's memory limit; name a local disk with --scratch", scratch(i))
 	}
 	if i := slices.IndexFunc(f.ranks, func(r rankFacts) bool { return !r.Local }); i >= 0 {
 		f.problem("%s does not look like a local disk; name one with --scratch", scratch(i))
@@ -165,7 +173,7 @@ func (f *findings) write(out io.Writer) error {
 	for _, ranks := range f.hosts {
 		m, r := f.members[ranks[0]], f.ranks[ranks[0]]
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%s\t%s\t%s\t%s\n",
-			m.Host, len(ranks), r.CPUs, m.Threads, size(m.Memory), r.InstructionSet, size(r.Free), r.Scratch)
+			m.Host, len(ranks), r.CPUs, m.Threads, size(m.Memory), r.InstructionSet, r.freeText(), r.Scratch)
 	}
 
 	fmt.Fprintln(table)
