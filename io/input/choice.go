@@ -37,11 +37,13 @@ func newChoice(r Request) (choice, error) {
 	return c, err
 }
 
-// wants looks at the whole name too, for an extension such as .fna.gz.
-func (c *choice) wants(name string) bool {
-	_, unpacked := suffix.Cut(UnpackedName(name), c.wanted)
-	_, whole := suffix.Cut(name, c.wanted)
-	return unpacked || whole || c.wanted == nil
+func (c *choice) wants(name string) bool { return c.wanted == nil || endsIn(name, c.wanted) }
+
+// endsIn allows a compression suffix after an extension, or as part of one such as .fna.gz.
+func endsIn(name string, extensions []string) bool {
+	_, unpacked := suffix.Cut(UnpackedName(name), extensions)
+	_, whole := suffix.Cut(name, extensions)
+	return unpacked || whole
 }
 
 func (c *choice) passOver(path string) { c.passedOver[path] = true }
@@ -65,7 +67,7 @@ func (f *finder) warnOfLeftOut() {
 	var left []string
 	for i, p := range f.patterns {
 		if f.excluded[i] > 0 {
-			left = append(left, fmt.Sprintf("%s for --exclude %q", english.Plural(f.excluded[i], "name", ""), p.Text))
+			left = append(left, fmt.Sprintf("%s for --exclude %q", english.Plural(f.excluded[i], "match", "matches"), p.Text))
 		} else {
 			f.advise("--exclude %q matches nothing in %s; a pattern must fit a whole name", p.Text, f.sources())
 		}
@@ -73,12 +75,19 @@ func (f *finder) warnOfLeftOut() {
 	for _, file := range f.Files {
 		delete(f.passedOver, file.Path) // it was also named
 	}
+	took, remedy := "", ""
 	if n := len(f.passedOver); n > 0 {
-		left = append(left, fmt.Sprintf("%s with %s (%s); %s", english.Plural(n, "file", ""),
-			english.PluralWord(n, "another extension", "other extensions"), f.describePassedOver(), f.howToTake()))
+		left = append(left, fmt.Sprintf("%s with %s (%s)", english.Plural(n, "file", ""),
+			english.PluralWord(n, "another extension", "other extensions"), f.describePassedOver()))
+		if taken := f.extensionsTaken(); taken != nil {
+			took = "took the " + english.WordSeries(taken, "and") + " files, and "
+		}
+		if len(f.Only) == 0 {
+			remedy = "; to choose differently, list the extensions to take with --extension"
+		}
 	}
 	if left != nil {
-		f.advise("passed over %s", english.OxfordWordSeries(left, "and"))
+		f.advise("%spassed over %s%s", took, english.OxfordWordSeries(left, "and"), remedy)
 	}
 }
 
@@ -122,19 +131,15 @@ func (c *choice) describePassedOver() string {
 	return strings.Join(parts, ", ")
 }
 
-// howToTake spells out the extensions in use, since --extension replaces the usual ones.
-func (f *finder) howToTake() string {
-	var inUse []string
+// extensionsTaken returns the wanted extensions that some input has. A user who
+// gives --extension must repeat them, because it replaces the usual ones.
+func (f *finder) extensionsTaken() (taken []string) {
 	for _, extension := range f.wanted {
-		has := func(file File) bool { return extensionOf(file.Path) == extension }
-		if len(f.Only) > 0 || slices.ContainsFunc(f.Files, has) {
-			inUse = append(inUse, strings.TrimPrefix(extension, "."))
+		if slices.ContainsFunc(f.Files, func(file File) bool { return endsIn(file.Path, []string{extension}) }) {
+			taken = append(taken, extension)
 		}
 	}
-	if inUse == nil {
-		return "to take any, name it, or give its extension with --extension"
-	}
-	return "to take any, name it, or add its extension to --extension " + strings.Join(inUse, ",")
+	return taken
 }
 
 // extensionOf returns the last extension before any compression suffix, in lower case.

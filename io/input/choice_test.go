@@ -15,9 +15,10 @@ func choosing(r Request, extensions string, patterns ...string) Request {
 func TestOneLineSaysWhatWasPassedOver(t *testing.T) {
 	root := inTree(t, "in/A.faa", "in/B.fasta", "in/C.aa", "in/D.fasta.txt", "in/.hidden", "in/E.aa -> C.aa")
 	expect(t, root, fastaIn("in"), "in/A.faa = A", "in/B.fasta = B",
-		"warning: passed over 3 files with other extensions (C.aa, E.aa, D.fasta.txt); to take any, name it, or add its extension to --extension faa,fasta")
+		"warning: took the .faa and .fasta files, and passed over 3 files with other extensions (C.aa, E.aa, D.fasta.txt); "+
+			"to choose differently, list the extensions to take with --extension")
 	expect(t, root, choosing(fastaIn("in", "in/D.fasta.txt"), "", "E.*", "C.*"), "in/A.faa = A", "in/B.fasta = B", "in/D.fasta.txt = D.fasta.txt",
-		`warning: passed over 1 name for --exclude "E.*" and 1 name for --exclude "C.*"`)
+		`warning: passed over 1 match for --exclude "E.*" and 1 match for --exclude "C.*"`)
 
 	files := []string{"a.faa", "1.gff", "2.gff", "3.GFF.gz", "line\nbreak.0"}
 	for i := range 20 {
@@ -50,13 +51,13 @@ func TestExtensionSettlesACVTreeName(t *testing.T) {
 func TestExcludeLeavesOutFilesAndFolders(t *testing.T) {
 	root := inTree(t, "d/a.faa", "d/old/b[1].faa.gz")
 	for _, pattern := range []string{"old", "old/", "b*", "*.gz", "b*.faa", "b[1].faa", `b\[1].faa.gz`, "[!ado]*", "old/*", "./d/old", "../*/d/old", root + "/d/old"} {
-		expect(t, root, choosing(fastaIn("d"), "", pattern), "d/a.faa = a", "warning: passed over 1 name for --exclude")
+		expect(t, root, choosing(fastaIn("d"), "", pattern), "d/a.faa = a", "warning: passed over 1 match for --exclude")
 	}
 	for _, pattern := range []string{"b", "OLD", "/old", "d/b*"} {
 		expect(t, root, choosing(fastaIn("d"), "", pattern), "d/a.faa = a", "d/old/b[1].faa.gz = b[1]", "warning: matches nothing in d;")
 	}
-	expect(t, root, choosing(fastaIn("d/a.faa", "d/old", "d/old/b[1].faa.gz"), "", "b*"), "d/a.faa = a", "warning: passed over 2 names")
-	expect(t, root, choosing(listOf(t, "list", "d/a.faa\nd/old\nd/oldest.faa\n"), "", "old*"), "d/a.faa = a", "warning: passed over 2 names")
+	expect(t, root, choosing(fastaIn("d/a.faa", "d/old", "d/old/b[1].faa.gz"), "", "b*"), "d/a.faa = a", "warning: passed over 2 matches")
+	expect(t, root, choosing(listOf(t, "list", "d/a.faa\nd/old\nd/oldest.faa\n"), "", "old*"), "d/a.faa = a", "warning: passed over 2 matches")
 	expect(t, root, choosing(fastaIn("d"), "", "x*[a"), "error: is not a shell pattern")
 	expect(t, root, choosing(fastaIn("d"), "", ""), "error: names nothing")
 }

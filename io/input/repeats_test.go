@@ -28,7 +28,7 @@ func TestFollowingTheAdviceLeavesOneFileForEachGenome(t *testing.T) {
 		r := choosing(fastaIn("."), c.extension)
 		first, err := Find(r)
 		check(t, err)
-		advice := slices.DeleteFunc(first.Warnings, func(w string) bool { return strings.HasPrefix(w, "passed over") })
+		advice := slices.DeleteFunc(first.Warnings, func(w string) bool { return strings.Contains(w, "passed over") })
 		words := strings.Fields(strings.Join(advice, " "))
 		for i, word := range words {
 			if word == "--exclude" {

@@ -32,7 +32,7 @@ func TestChoosingInputs(t *testing.T) {
 		{annotated, 0, nil},
 		{`allpairs run in -o out`, 2, []string{"--extension faa for protein, or --extension fna for DNA", "s1/s1.hypotheticals.faa", "!--skip-bad"}},
 		{`allpairs run in --extension faa --exclude '*.hypotheticals.faa' -o out --ranks 2; cmp {clean,out}/matrix.tsv
-			grep -q 'passed over' out/run.json`, 0, []string{"passed over 3 names for --exclude", "12 files with other extensions", "!repeat"}},
+			grep -q 'passed over' out/run.json`, 0, []string{"passed over 3 matches for --exclude", "12 files with other extensions", "!repeat"}},
 		{`allpairs run in/s1 --against in --extension faa --exclude '*.hyp*' -o against; cmp <(head -n 2 clean/matrix.tsv) against/matrix.tsv`, 0, nil},
 		{`allpairs map in --extension gff --exclude s2 --exec 'cat {in}' -o mapped; [ "$(echo mapped/*.out)" = 'mapped/s1.out mapped/s3.out' ]`, 0, []string{"passed over"}},
 		{`allpairs plan in --extension faa --exclude '*.hyp*' --nodes 1 --json | tr -d ' \n' | grep -q '"files":3,'`, 0, []string{"passed over"}},
@@ -42,7 +42,7 @@ func TestChoosingInputs(t *testing.T) {
 		{`allpairs run in --extension faa,fna --alphabet protein -o wrong`, 2, []string{"3 inputs cannot", "s3.fna: it holds DNA"}},
 
 		{`mkdir odd; cp s1.faa odd; cp s2.faa odd/s2.aa; cp s3.faa odd/s3.fasta.txt; allpairs run odd -o odd.out`, 2,
-			[]string{"(s2.aa, s3.fasta.txt); to take any, name it, or add its extension to --extension faa\n", "only one"}},
+			[]string{"took the .faa files, and passed over 2 files with other extensions (s2.aa, s3.fasta.txt)", "--extension", "only one"}},
 		{`allpairs run odd --extension faa,aa --extension fasta.txt -o odd.out; cmp {clean,odd.out}/matrix.tsv`, 0, []string{"!passed over"}},
 
 		{`allpairs run s1.faa -o lone`, 2, []string{"s1.faa: each file is one genome", "split them into files"}},
