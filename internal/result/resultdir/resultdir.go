@@ -129,8 +129,9 @@ type Matrix struct {
 	*matrix.Reader
 	Source
 
-	next    int // the row that Next converts
-	likeANI bool
+	next      int // the row that Next converts
+	converted []float64
+	likeANI   bool
 }
 
 // Open reads the matrix. The caller may then narrow it with Keep.

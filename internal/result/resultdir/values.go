@@ -68,6 +68,9 @@ func (m *Matrix) Next() ([]float64, error) {
 	if err != nil || m.reading.FromSimilarity == nil && m.reading.Fill == nil {
 		return row, err
 	}
+	// The reader may keep a row to give again after Rewind, so only a copy is changed.
+	m.converted = append(m.converted[:0], row...)
+	row = m.converted
 	i, square := m.next, m.Layout.Cols == nil
 	m.next++
 	self := math.NaN()

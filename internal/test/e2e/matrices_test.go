@@ -111,11 +111,12 @@ func TestRefusedMatricesNameTheFlag(t *testing.T) {
 func TestReportOfConvertedValues(t *testing.T) {
 	d := newResultDir(t, foreignMatrices())
 	// Files of one name give one page, if they have the same values.
-	d.output(`mkdir a b c; cp header.csv a/m; cp ani.tsv b/m; cp jaccard.csv c/m
+	d.output(`mkdir a b c d; cp header.csv a/m; cp ani.tsv b/m; cp jaccard.csv c/m; cp ani.phy d/m
 		allpairs report a/m
 		allpairs report b/m --from-similarity 100 --fill 0.9
 		allpairs report c/m --columns 1,3,4 --from-similarity 1
-		cmp a/m.report.html b/m.report.html; cmp a/m.report.html c/m.report.html`)
+		allpairs report d/m --from-similarity 100
+		for other in b c d; do cmp a/m.report.html $other/m.report.html; done`)
 }
 
 // fastANI gives a percentage that differs a little each way, and nothing for unrelated genomes.
