@@ -40,7 +40,8 @@ type Batch struct {
 // Since Slurm 22.05 a step does not inherit the job's --cpus-per-task.
 // A job for one node counts its ranks when it starts, because options to sbatch
 // may have given it more. srun answers SIGTERM by killing the ranks, so scancel
-// first sends it to the ranks themselves.
+// first sends it to the ranks themselves. Without cgroups end_step can outlive the
+// script, and must then leave alone the requeued job, which has the same ID.
 const script = `#!/bin/bash
 {{range .Directives}}#SBATCH {{.}}
 {{end -}}
@@ -66,7 +67,7 @@ step=$!
 
 # Shortly before the time limit, have the ranks checkpoint and stop. End them if they take too long.
 warned=no
-end_step() { sleep {{.Grace}}; scancel --signal=TERM "$SLURM_JOB_ID"; sleep 3; kill $step 2>/dev/null; }
+end_step() { sleep {{.Grace}}; kill -0 $step 2>/dev/null || return; scancel --signal=TERM "$SLURM_JOB_ID"; sleep 3; kill $step 2>/dev/null; }
 trap 'warned=yes; kill -USR1 $step; end_step &' USR1
 while kill -0 $step 2>/dev/null; do wait $step; done # each signal cuts a wait short
 wait $step; status=$?

@@ -25,14 +25,14 @@ func play(t *testing.T, b Batch, env ...string) testbed.Result {
 		"squeue":   `echo "${STATE:-RUNNING}"`,
 		"scontrol": `echo "$@"`,
 		"scancel":  `echo scancel "$@" >&2`,
-		"sleep":    `[ "$HANGS" ] || kill -KILL $PPID`, // the grace ends at once, or never
+		"sleep":    `[ "$HANGS" ] || while kill -0 $SCRIPT 2>/dev/null; do /bin/sleep 0.01; done`, // the grace ends at once, or after the script
 		"module":   `printf '%s\0' "$2"`,
 	} {
 		if err := os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/bash\n"+body), 0o777); err != nil {
 			t.Fatal(err)
 		}
 	}
-	cmd := testbed.Command(t, "bash", "-c", text)
+	cmd := testbed.Command(t, "bash", "-c", "export SCRIPT=$$\n"+text)
 	cmd.Env = append([]string{"PATH=" + bin + ":" + os.Getenv("PATH"), "SLURM_JOB_ID=7", "LC_ALL=C"}, env...)
 	return testbed.Run(t, cmd)
 }
