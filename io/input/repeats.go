@@ -25,8 +25,9 @@ const assemblyParts = "_assembly_structure"
 // companionOf returns the pattern that leaves out a companion file, and the folder
 // that its genome would be in. For any other file, the pattern is empty.
 func companionOf(path string) (pattern, dir string) {
-	if before, _, found := strings.Cut(path, assemblyParts+"/"); found {
-		return "*" + assemblyParts, filepath.Dir(before)
+	if before, after, found := strings.Cut(path, assemblyParts+"/"); found {
+		// The folder's name alone would not match a file that is named or listed.
+		return "*" + assemblyParts + strings.Repeat("/*", strings.Count(after, "/")+1), filepath.Dir(before)
 	}
 	name := UnpackedName(path)
 	for _, pattern := range companions {

@@ -49,3 +49,11 @@ func TestCompanionsAreNamedOnlyBesideAGenome(t *testing.T) {
 	expect(t, root, fastaIn("A"), "A/A.faa = A", "A/A.hypotheticals.faa = A.hypotheticals", "warning: of their own: A/A.hypotheticals.faa; to leave")
 	expect(t, root, fastaIn("B", "C"), "B/cds_from_genomic.fna = cds_from_genomic", "C/phage.fna = phage", "C/virus_rna.fna = virus_rna")
 }
+
+func TestTheAdviceAlsoSuitsNamedFiles(t *testing.T) {
+	files := []string{"g/A_genomic.fna", "g/A_assembly_structure/Primary_Assembly/assembled_chromosomes/FASTA/chr1.fna"}
+	root := inTree(t, files...)
+	const pattern = "*_assembly_structure/*/*/*/*"
+	expect(t, root, fastaIn(files...), files[0]+" = A_genomic", files[1]+" = chr1", "warning: add --exclude '"+pattern+"'")
+	expect(t, root, choosing(fastaIn(files...), "", pattern), files[0]+" = A_genomic", "warning: passed over 1 match")
+}
