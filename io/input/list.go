@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"unicode"
 
 	"github.com/dustin/go-humanize"
@@ -115,10 +116,15 @@ func under(dir, path string) string {
 	return dir + "/" + path
 }
 
-// exists is false only if path is absent. Any other error is reported when the path is added.
+// exists is false only if path is absent, or could not be there. Any other error is reported when the path is added.
 func exists(path string) bool {
 	_, err := os.Lstat(path)
-	return !errors.Is(err, os.ErrNotExist)
+	return !errors.Is(err, os.ErrNotExist) && !errors.Is(err, syscall.ENAMETOOLONG)
+}
+
+func isTooLong(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, syscall.ENAMETOOLONG)
 }
 
 // listHint guesses why a listed path does not exist.
@@ -129,6 +135,8 @@ func listHint(base string, r row) string {
 		return "; put the path first and the label second, or add the heading label<TAB>path"
 	case i > 0 && exists(under(base, path[:i])):
 		return "; put a tab between a path and its label, or add a heading such as path,label"
+	case isTooLong(under(base, path)):
+		return "; the line is too long for a path, and data files are given without --list"
 	case strings.Contains(path, `\`):
 		return `; separate folders with /, not \`
 	case strings.ContainsAny(path, "*?$") || path[0] == '~':
@@ -143,7 +151,11 @@ func listHint(base string, r row) string {
 
 func (f *finder) readList() ([]row, error) {
 	if f.List == "-" {
-		return parseList(os.Stdin, f.ListDir != "")
+		r, err := Decompress(os.Stdin)
+		if err != nil {
+			return nil, err
+		}
+		return parseList(r, f.ListDir != "")
 	}
 	r, err := Open(f.List)
 	if err != nil {

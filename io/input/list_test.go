@@ -43,7 +43,7 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 
 func TestListOnStandardInputFollowsPaths(t *testing.T) {
 	root := inTree(t, "a.faa", "b.faa", "d/c.faa")
-	r := listOf(t, "list", "d\na.faa\n")
+	r := listOf(t, "list", string(pack(t, "gzip", []byte("d\na.faa\n"))))
 	list, err := os.Open(r.List)
 	check(t, err)
 	defer list.Close()
@@ -96,6 +96,8 @@ func TestFaultyListsAreExplained(t *testing.T) {
 	} {
 		expect(t, root, listOf(t, "list", text), strings.Split(want, "\n")...)
 	}
+	wideTable := strings.Repeat(strings.Repeat("0.5,", 100)+"\n", 21)
+	expect(t, root, listOf(t, "list", wideTable), "problem: none of its other 20 names exists; the line is too long for a path")
 	expect(t, root, Request{List: "absent"}, "error: list absent: no such file")
 	expect(t, root, Request{List: "d"}, "error: list d: is a directory")
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"syscall"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize/english"
@@ -61,8 +62,12 @@ func Describe(problems []input.Problem) string {
 	return text.String()
 }
 
-// ShowPath quotes a path that would break a line or upset a terminal.
+// ShowPath quotes a path that would break a line or upset a terminal. It cuts
+// short one that is longer than any real path, such as a table's row in a list.
 func ShowPath(path string) string {
+	if len(path) > syscall.PathMax {
+		return fmt.Sprintf("%.60q...", path)
+	}
 	if !utf8.ValidString(path) || strings.ContainsFunc(path, func(r rune) bool { return !strconv.IsPrint(r) }) {
 		return strconv.Quote(path)
 	}
