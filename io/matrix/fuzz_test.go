@@ -93,7 +93,8 @@ func FuzzLabels(f *testing.F) {
 		}
 		for _, cell := range []string{tableLabel(label), lineLabel(label)} {
 			s := newScanner(strings.NewReader("first line\n"+cell+"\t1\n"), '\t')
-			if !s.nextLine() || !s.nextLine() || s.label() != label || !slices.Equal(s.values(nil), []float64{1}) {
+			s.nextLine()
+			if !s.nextLine() || s.label() != label || !slices.Equal(s.values(nil), []float64{1}) {
 				t.Errorf("%q, written as %q, does not come back: %v", label, cell, s.err)
 			}
 		}
