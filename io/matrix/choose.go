@@ -89,6 +89,9 @@ func (r *Reader) openDelimited(lines sample) error {
 	if !r.options.wantsPairs() {
 		asTable = bestFit(lines.tables(), r.testTable)
 	}
+	if r.options.AsWritten && asTable.grade != unfit && lines[0].cells[0] == "" {
+		return asTable.use() // of our files, only a table begins with an empty cell
+	}
 	const widestList = 100 // spares a large rectangle a second pass
 	if !r.options.wantsTable() && asTable.grade != confirmed && (asTable.grade == unfit || lines.widest() <= widestList) {
 		lists, err := lines.pairLists(r.options.Columns)

@@ -47,6 +47,15 @@ func TestChosenLayouts(t *testing.T) {
 		{columns("x,y,d"), "d x y\n1 0.25 a b\n2 0.5 a c\n3 0.125 b c\n", three(abc...)},
 		{columns("1,2,3"), "x y 0\na b 1\n", whole{Layout{Rows: []string{"x", "y", "a", "b"}, Symmetric: true}, []float64{0, 0, na, na, 0, 0, na, na, na, na, 0, 1, na, na, 1, 0}}},
 
+		// A first pair whose labels never come again is no header.
+		{Options{}, "x y 2\na b 1\na c 3\nb c 4\n", whole{Layout{Rows: []string{"x", "y", "a", "b", "c"}, Symmetric: true},
+			[]float64{0, 2, na, na, na, 2, 0, na, na, na, na, na, 0, 1, 3, na, na, 1, 0, 4, na, na, 3, 4, 0}}},
+		{Options{}, "0,1,2\na,b,0.25\na,c,0.5\nb,c,0.125\n", three(abc...)},
+
+		// A first line of one whole number need not be the count of PHYLIP.
+		{Options{}, "1,,\n0.5,1,\n0.25,0.75,1\n", whole{Layout{Rows: numbered(3), Symmetric: true}, []float64{1, .5, .25, .5, 1, .75, .25, .75, 1}}},
+		{Options{}, "100\n98\t100\n97\t96\t100\n", whole{Layout{Rows: numbered(3), Symmetric: true}, []float64{100, 98, 97, 98, 100, 96, 97, 96, 100}}},
+
 		// What only resembles a triangle, or a square with other labels for its columns, stays as it is.
 		{Options{}, ",a,b\na,0,0\nb,1,0\n", whole{Layout{Rows: abc[:2]}, []float64{0, 0, 1, 0}}},
 		{Options{}, ",a,b,c\na,0,NA,0\nb,1,0,0\nc,2,3,0\n", whole{Layout{Rows: abc}, []float64{0, na, 0, 1, 0, 0, 2, 3, 0}}},
@@ -63,6 +72,22 @@ func TestChosenLayouts(t *testing.T) {
 			got, err := loadAs(t, c.options, save(t, c.text))
 			check(t, err)
 			wantSame(t, got, c.want)
+		})
+	}
+}
+
+// With numbers for labels, these values would make a table pass for a list, and a list for a table.
+func TestAFoldersMatrixIsReadAsWritten(t *testing.T) {
+	for format, m := range map[Format]whole{
+		TSV:   {Layout{Rows: numbered(4), Cols: []string{"x", "y", "z"}}, []float64{1, 3, 5, 1, 4, 6, 2, 3, 7, 2, 4, 8}},
+		Pairs: {Layout{Rows: []string{"1", "2", "3"}, Cols: []string{"1"}}, []float64{1, .5, 1}},
+	} {
+		t.Run(string(format), func(t *testing.T) {
+			dir := t.TempDir()
+			store(t, dir, format, m)
+			got, err := load(dir)
+			check(t, err)
+			wantSame(t, got, m)
 		})
 	}
 }

@@ -25,7 +25,7 @@ const (
 	noHeader     header = iota
 	plainHeader         // it has an empty corner, a word over the values, or the headings of --columns
 	oddHeader           // it has text over the values that may be a damaged value, such as V3
-	pandasHeader        // it has the number by which pandas calls a column, as in "level_0,level_1,0"
+	pandasHeader        // it has the number by which pandas calls a column, as in "level_0,level_1,0" or "0,1,2"
 )
 
 // pairLists returns the ways to read a list that begins with these lines.
@@ -65,7 +65,8 @@ func (s sample) pairLists(columns []string) ([]pairList, error) {
 	}
 	var likelier []pairList
 	for _, p := range lists {
-		if value := p.heading(2); p.header == noHeader && (value == "0" || value == "2") && !s.recurs(p.heading(0)) {
+		allNumbered := p.heading(0) == "0" && p.heading(1) == "1" && p.heading(2) == "2"
+		if p.header == noHeader && (allNumbered || p.heading(2) == "0") && !s.recurs(p.heading(0)) {
 			p.header = pandasHeader
 			likelier = append(likelier, p)
 		}

@@ -17,6 +17,9 @@ func (r *Reader) usePairs(l *surveyedList) error {
 		r.Layout, rows, cols = Layout{Rows: l.all.list}, l.all, l.all
 		r.NoDiagonal = l.selves == 0
 	}
+	if l.header == pandasHeader {
+		r.note("line %d is read as a header, as pandas writes one; if it is a pair, give --columns %d,%d,%d", l.first.number, l.columns[0]+1, l.columns[1]+1, l.columns[2]+1)
+	}
 	if l.headed() {
 		if r.Heading = l.heading(2); l.width > l.columns[2]+1 && r.options.Columns == nil {
 			r.note("the values are those under %q; --columns chooses others", r.Heading)

@@ -90,6 +90,8 @@ func (l *surveyedList) grade(ourName bool) grade {
 		narrow     = l.width <= l.columns[2]+1
 		whole      = !slices.ContainsFunc(l.cols.list, isDecimal)
 		fractional = whole && l.decimals > 0 // so the second column is unlike the third
+
+		mostlyFractional = fractional && 2*l.decimals > l.count
 	)
 	switch {
 	case 2*len(names) > len(l.cols.list) || ourName && !l.indexed && l.heading(0) != "":
@@ -104,8 +106,10 @@ func (l *surveyedList) grade(ourName bool) grade {
 		if narrow && (l.isAllPairs() || l.isRectangle() && min(len(l.rows.list), len(l.cols.list)) > 1) {
 			return possible
 		}
-	case fractional && narrow && !l.headed() && 2*l.decimals > l.count:
+	case mostlyFractional && narrow && !l.headed():
 		return confirmed
+	case mostlyFractional && len(l.cols.list) > 2 && l.heading(0) != "":
+		return possible // a table may have a column of only two whole values, such as 0 and 100
 	case l.isAllPairs() || repeats && (fractional || l.isRectangle() && len(l.cols.list) > 1 || narrow && (whole || l.headed())):
 		return possible
 	}

@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,7 +61,27 @@ func (r *Reader) openPHYLIP(p phylipDialect) error {
 	if found, err := r.openCVTree(p.n); found {
 		return err
 	}
+	if s := r.surveyBareTriangle(); s != nil {
+		return r.useTable(s, Layout{Rows: numbered(s.rows)})
+	}
+	if s := r.scan(p.separator); s.nextContent() {
+		if count := s.line; s.nextLine() && isValue(string(s.cell())) {
+			return fmt.Errorf("%w; line %d is taken for the number of rows, as in PHYLIP, so if it is a row itself, add a line of labels above it", nearest.finish(), count)
+		}
+	}
 	return nearest.finish()
+}
+
+// surveyBareTriangle finds a lower triangle with no labels, whose first line looks
+// like a count because it has 1 or 100 all along its diagonal. It may return nil.
+func (r *Reader) surveyBareTriangle() *surveyedTable {
+	for _, separator := range []byte(" ;,") {
+		s, err := r.surveyTable(table{separator: separator})
+		if err == nil && s != nil && s.rows > 2 && s.rows == s.width && !s.uneven && s.right == 0 {
+			return s
+		}
+	}
+	return nil
 }
 
 func (r *Reader) usePHYLIP(found *phylipRows) error {

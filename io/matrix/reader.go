@@ -62,6 +62,9 @@ func (o Options) Open(ctx context.Context, name string) (*Reader, error) {
 		return nil, err
 	}
 	o.AsWritten = o.AsWritten || path != name // only we give a folder's matrix these names
+	if o.AsWritten && o.Layout == "" && filepath.Base(path) == Pairs.Files()[0] {
+		o.Layout = pairsLayout
+	}
 	r := &Reader{ctx: ctx, options: o, path: path}
 	if err := r.open(info.Mode().IsRegular()); err != nil {
 		r.Close()

@@ -13,22 +13,28 @@ type sampleLine struct {
 	separator byte
 	number    int
 	cells     []string
-	single    int // the number of the line before it, if that has only one cell
+	single    singleCell // the line before it, if that has only one cell
+}
+
+// A singleCell is a title, the header of one column, or the first row of a lower triangle.
+type singleCell struct {
+	number int // of its line, or 0 if there is none
+	text   string
 }
 
 const sampleSize = 50 // lines
 
 func (r *Reader) sample(separator byte) (lines sample) {
 	const enoughCells = 10_000
-	s, single := r.scan(separator), 0
+	s, single := r.scan(separator), singleCell{}
 	for seen, cells := 0, 0; seen < sampleSize && (cells < enoughCells || len(lines) < 3) && s.nextLine(); seen++ {
 		comment := bytes.HasPrefix(s.rest, []byte("# "))
 		line := sampleLine{separator, s.line, s.cells(), single}
 		switch cells += len(line.cells); {
 		case len(line.cells) == 1 && !comment:
-			single = line.number
+			single = singleCell{line.number, line.cells[0]}
 		case len(line.cells) > 1 && (!comment || line.endsInValue()):
-			lines, single = append(lines, line), 0
+			lines, single = append(lines, line), singleCell{}
 		}
 	}
 	return lines

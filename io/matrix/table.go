@@ -40,23 +40,32 @@ func (s sample) tables() []table {
 	switch {
 	case header[0] == "":
 		all = []table{withCorner, bare}
+	case s.isOneColumnWithNoCorner():
+		all = []table{{after: first.single.number, cols: []string{unescapeFormula(first.single.text)}, labelled: true}}
 	case s.widest() == len(header) && !slices.ContainsFunc(first.cells, func(cell string) bool { return !isValue(cell) }):
 		all = []table{bare, headerOnly, labelsOnly, noCorner}
 	case len(s) > 1 && len(s[1].cells) > len(header):
 		all = []table{noCorner, withCorner}
-		if first.single == 0 || isName(header[0]) {
+		if first.single.number == 0 || isName(header[0]) {
 			all = append(all, labelsOnly)
 		}
 	default:
 		all = []table{withCorner, headerOnly, noCorner, labelsOnly}
 	}
-	if first.single > 0 { // a title, or the first row of a lower triangle
-		all = append(all, table{after: first.single - 1}, table{after: first.single - 1, labelled: true})
+	if line := first.single.number; line > 0 { // perhaps the first row of a lower triangle
+		all = append(all, table{after: line - 1}, table{after: line - 1, labelled: true})
 	}
 	for i := range all {
 		all[i].separator, all[i].usual = first.separator, i == 0
 	}
 	return all
+}
+
+// isOneColumnWithNoCorner says whether a line of one cell is a header, as R writes
+// it, and not a title. The very next line is then a name and a value.
+func (s sample) isOneColumnWithNoCorner() bool {
+	first := s[0]
+	return s.widest() == 2 && isName(first.cells[0]) && first.endsInValue() && isName(first.single.text) && first.single.number == first.number-1
 }
 
 type tableRows struct {

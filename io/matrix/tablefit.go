@@ -133,9 +133,13 @@ func (r *Reader) streamTable(s *surveyedTable) rowSource {
 // useTable has the Reader give the rows as they stand, and notes what the labels left in doubt.
 func (r *Reader) useTable(s *surveyedTable, l Layout) error {
 	r.Layout, r.rows = l, r.streamTable(s)
+	orPairs := ""
+	if l.Cols != nil && s.width > 1 && r.options.Layout == "" {
+		orPairs = "; if this is a list of pairs, give --layout pairs"
+	}
 	switch {
 	case !s.labelled && s.cols == nil:
-		r.note(numberedNote)
+		r.note("%s%s", numberedNote, orPairs)
 	case !s.hasBothLabels() || slices.Equal(s.labels, s.cols):
 	case l.Cols == nil:
 		i := 0
@@ -147,7 +151,9 @@ func (r *Reader) useTable(s *surveyedTable, l Layout) error {
 		// It may be a square that is truncated or mislabelled, or has a row of totals.
 		r.note("the table is read as %d files against %d, since %s", s.rows, s.width, l.WhyNotSquare())
 	case s.corner != "" && !slices.ContainsFunc(s.labels, isName):
-		r.note("the numbers under %q are read as the labels of the rows", s.corner)
+		r.note("the numbers under %q are read as the labels of the rows%s", s.corner, orPairs)
+	case s.corner != "" && !slices.ContainsFunc(s.cols, isName):
+		r.note("the numbers after %q are read as the labels of the columns; if they are values, add a line of labels above them", s.corner)
 	}
 	if l.Cols != nil {
 		return r.useRectangle()

@@ -132,28 +132,53 @@ func TestLabelsOfOtherPrograms(t *testing.T) {
 	}
 }
 
+// R writes no corner cell, so the header of one column looks like a title.
+func TestOneColumn(t *testing.T) {
+	column := func(label string, values ...float64) whole {
+		return whole{Layout{Rows: []string{"a", "b"}, Cols: []string{label}}, values}
+	}
+	for text, want := range map[string]whole{
+		"\"ref 1\"\n\"a\" 10\n\"b\" 29\n": column("ref 1", 10, 29),
+		"ref\na\t0\nb\t0.5\n":             column("ref", 0, .5),
+		"ref\na\t0.25\nb\t0.5\n":          column("ref", .25, .5),
+		"Title\nid,ref\na,10\nb,29\n":     column("ref", 10, 29),
+		"Title\n,7\na,10\nb,29\n":         column("7", 10, 29),
+		"Title\n\nid,7\na,10\nb,29\n":     column("7", 10, 29),
+		"Title\n0,0.5\n0.5,0\n":           {Layout{Rows: numbered(2), Symmetric: true}, []float64{0, .5, .5, 0}},
+	} {
+		t.Run("", func(t *testing.T) {
+			got, err := load(save(t, text))
+			check(t, err)
+			wantSame(t, got, want)
+		})
+	}
+}
+
 func TestFaultsAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"\n \n":                                            "the file is empty",
-		">seq 1\nACGT\n":                                   "not a matrix",
-		"a\tb\t#VALUE!\na\tc\t0.5\nb\tc\t0.1\n":            `line 1: "#VALUE!" is not a number`,
-		"PK\x03\x04":                                       "workbook",
-		changed("b\t0.25", "b\t0.2x"):                      `line 3: "0.2x" is not a number`,
-		changed("0.125", "12.5%"):                          `line 3: "12.5%" is not a number`,
-		changed("\t0\t0.125", "\t0.125"):                   "line 3: the row has 2 values, for 3 columns",
-		changed("\t0\t0.125", "\t0\t0.125\t1"):             "line 3: the row has 4 values, for 3 columns",
-		changed("\nc", "\nb"):                              `rows 2 and 3 are both labelled "b"`,
-		changed("\nc", "\n"):                               "line 4: the row has no label",
-		changed("\tb", "\t"):                               "line 1: column 2 has no label",
-		changed("\nb", "\n\"b"):                            "line 3: a quote is never closed",
-		changed("0.125", "0,125"):                          `line 3: "0,125" has a decimal comma, but line 2 has a point`,
-		"\ta\tb\na\t0\t1,234\nb\t1,234\t0\n":               `line 2: the comma in "1,234" may mark decimals or thousands`,
-		"a\t0\t0.25\t0.5\nb\t0.25\t0\t0.125\n":             "line 1 has values where the labels",
-		gzipped(cleanTable)[:40]:                           "truncated",
-		"3\na 0 0.25 0.5\nb 0.25 0 0.125\n":                "ends after 2 of its 3 rows",
-		"3\na 0 0.25 0.5\nb 0.25 0\nc 0.5 0.1 0\n":         `line 3: the row of "b" has 2 values, and should have 3`,
-		"2\na\nb 0.25\nc 0.5 0.125\n":                      "line 4: the file has more than the 2 rows",
-		"2\na 0 1\na 1 0\n":                                `both labelled "a"`,
+		"\n \n":                                    "the file is empty",
+		">seq 1\nACGT\n":                           "not a matrix",
+		"a\tb\t#VALUE!\na\tc\t0.5\nb\tc\t0.1\n":    `line 1: "#VALUE!" is not a number`,
+		"PK\x03\x04":                               "workbook",
+		changed("b\t0.25", "b\t0.2x"):              `line 3: "0.2x" is not a number`,
+		changed("0.125", "12.5%"):                  `line 3: "12.5%" is not a number`,
+		changed("\t0\t0.125", "\t0.125"):           "line 3: the row has 2 values, for 3 columns",
+		changed("\t0\t0.125", "\t0\t0.125\t1"):     "line 3: the row has 4 values, for 3 columns",
+		changed("\nc", "\nb"):                      `rows 2 and 3 are both labelled "b"`,
+		changed("\nc", "\n"):                       "line 4: the row has no label",
+		changed("\tb", "\t"):                       "line 1: column 2 has no label",
+		changed("\nb", "\n\"b"):                    "line 3: a quote is never closed",
+		changed("0.125", "0,125"):                  `line 3: "0,125" has a decimal comma, but line 2 has a point`,
+		"\ta\tb\na\t0\t1,234\nb\t1,234\t0\n":       `line 2: the comma in "1,234" may mark decimals or thousands`,
+		"a\t0\t0.25\t0.5\nb\t0.25\t0\t0.125\n":     "line 1 has values where the labels",
+		gzipped(cleanTable)[:40]:                   "truncated",
+		"3\na 0 0.25 0.5\nb 0.25 0 0.125\n":        "ends after 2 of its 3 rows",
+		"3\na 0 0.25 0.5\nb 0.25 0\nc 0.5 0.1 0\n": `line 3: the row of "b" has 2 values, and should have 3`,
+		"2\na\nb 0.25\nc 0.5 0.125\n":              "line 4: the file has more than the 2 rows",
+		"2\na 0 1\na 1 0\n":                        `both labelled "a"`,
+		"query,match,dist\n11,12,0.5\n12,13,0.25\n13,14,0.5\n14,11,0.1\n": "ambiguous",
+		"11 21 98.5 30 40\n12 22 97.25 31 40\n13 23 99 35 41\n":           "ambiguous",
+		"10\n40 45\n50 55 20\n":                            "line 1 is taken for the number of rows",
 		"1,2,10\n1,3,40\n2,3,45\n":                         "ambiguous",
 		"x,md5,y,d\na,f0,b,0.1\na,f0,c,0.2\n":              `line 2: "b" is not a number; if this is a list of pairs, name its columns with --columns`,
 		"id,name,a,b\na,x,0,1\nb,y,1,0\n":                  "column 2 has labels where a table has values",
@@ -181,6 +206,9 @@ func TestAssumptionsAreNoted(t *testing.T) {
 		savedForms()["PHYLIP, and another"]:           "another matrix begins on line 6",
 		savedForms()["pairs, long header"]:            `the values are those under "dist"`,
 		"id,x,y\n7,1,2\n8,3,4\n":                      `the numbers under "id" are read as the labels`,
+		"a,1,2\nb,3,4\nc,5,6\n":                       `the numbers after "a" are read as the labels of the columns`,
+		"1 2 30\n2 3 40\n3 4 50\n4 1 60\n":            "give --layout pairs",
+		"x,y,0\na,b,1\na,c,2\nb,c,3\n":                "line 1 is read as a header",
 		"0 0.5\n0.5 0\n":                              "numbered from 0",
 		"a\tb\t0.25\nb\tc\t0.5\n":                     "lacks 1 pairs",
 	} {
