@@ -144,7 +144,8 @@ func (s Source) Open(ctx context.Context) (*Matrix, error) {
 	if s.pipe != nil {
 		options.Pipe = s.pipe.all()
 	}
-	options.AsWritten = s.run != nil
+	target, _ := filepath.EvalSymlinks(s.Path) // a workflow manager passes its inputs as links
+	options.AsWritten = s.run != nil || writerOf(target) != nil
 	r, err := options.Open(ctx, s.Path)
 	if err != nil {
 		return nil, cmp.Or(treeErr, err)

@@ -80,6 +80,11 @@ func TestMatricesOfOtherPrograms(t *testing.T) {
 	}
 }
 
+func TestALinkToAJobsMatrixIsReadAsWritten(t *testing.T) {
+	d := newResultDir(t, foreignMatrices())
+	d.output("ln -s ordered/matrix.tsv staged.tsv; cmp <(allpairs export staged.tsv) <(allpairs export ordered)")
+}
+
 func TestRefusedMatricesNameTheFlag(t *testing.T) {
 	d := newResultDir(t, foreignMatrices())
 	for args, want := range map[string]string{
