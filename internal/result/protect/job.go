@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"allpairs/internal/result/record"
 	"allpairs/io/journal"
@@ -24,6 +25,7 @@ type job struct {
 	finished []string // the names of its results
 	claimed  []string // those, and the ones that it has yet to write
 	inputs   []string
+	tasks    []string // the names of map's tasks that left a folder
 }
 
 // jobsHolding returns the jobs whose folders are, or hold, any of the absolute paths.
@@ -57,6 +59,7 @@ func readJob(dir string) (j job, ok bool) {
 		for _, in := range run.Skipped {
 			j.inputs = append(j.inputs, in.Path)
 		}
+		j.readCommand(run.Command)
 	}
 	j.readLedger()
 	journals, _ := journal.List(dir)
@@ -72,16 +75,41 @@ func readJSON[T any](dir, name string) (*T, error) {
 	return record.ReadJSON[T](path)
 }
 
+// readCommand adds the inputs that only the command line names. The record does not
+// say where it ran, so a relative path is tried from here and from each folder above the job.
+func (j *job) readCommand(words []string) {
+	for i, word := range words {
+		flag, path, joined := strings.Cut(word, "=")
+		if !slices.Contains([]string{"--list", "-list", "--preload", "-preload"}, flag) {
+			continue
+		}
+		if !joined && i+1 < len(words) {
+			path = words[i+1]
+		}
+		j.inputs = append(j.inputs, path)
+		for dir := j.dir; !filepath.IsAbs(path) && dir != filepath.Dir(dir); {
+			dir = filepath.Dir(dir)
+			j.inputs = append(j.inputs, filepath.Join(dir, path))
+		}
+	}
+}
+
 // readLedger adds the tasks that map has finished; see docs/stored-formats.md.
 func (j *job) readLedger() {
 	text, _ := os.ReadFile(filepath.Join(j.dir, ledgerFile))
 	for line := range bytes.Lines(text) {
 		var task struct {
 			Name string
-			Done *struct{ Path string }
+			Done *struct {
+				Path  string
+				Files int
+			}
 		}
 		if _, object, _ := bytes.Cut(line, []byte(" ")); json.Unmarshal(object, &task) == nil && task.Done != nil {
 			j.finished, j.inputs = append(j.finished, task.Name+".out"), append(j.inputs, task.Done.Path)
+			if task.Done.Files > 0 {
+				j.tasks = append(j.tasks, task.Name)
+			}
 		}
 	}
 }
@@ -105,8 +133,21 @@ func (j job) needs(t target) string {
 			return "is a job's own result"
 		}
 	}
+	if slices.ContainsFunc(j.tasks, func(name string) bool { return t.isFromTask(filepath.Join(j.dir, name)) }) {
+		return "is a job's own result"
+	}
 	if slices.ContainsFunc(j.inputs, t.replaces) {
 		return "is an input of the job in " + j.dir
 	}
 	return ""
+}
+
+// isFromTask says whether the target is a file that a task of map left in its folder.
+// The ledger does not name them, but LABEL.out is written last, so a newer file is the user's.
+func (t target) isFromTask(folder string) bool {
+	if t.info == nil {
+		return false
+	}
+	stdout, err := os.Stat(folder + ".out")
+	return err == nil && !t.info.ModTime().After(stdout.ModTime()) && t.isAt(folder)
 }

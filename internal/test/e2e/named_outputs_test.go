@@ -12,14 +12,16 @@ import (
 func jobsOfEveryKind(t *testing.T) resultDir {
 	d := newResultDir(t, map[string]string{
 		"v/a.txt": "1 2\n", "v/b.txt": "2 4\n", "v/c.html": "5 5\n", "v/bad.txt": "x\n", "v/ref.txt": "0 0\n",
-		"plain/matrix.tsv": ",a,b,c\na,0,3,4\nb,3,0,5\nc,4,5,0\n", "tasks/t.txt": "a,b,1\n", "stranger.faa": ">p\nMKV\n",
+		"plain/matrix.tsv": ",a,b,c\na,0,3,4\nb,3,0,5\nc,4,5,0\n", "plain/data": "x\n", "tasks/t.txt": "a,b,1\n", "stranger.faa": ">p\nMKV\n",
 	})
 	d.output("cp -r '" + testbed.Proteomes(t, 5, 6000) + `' set
 		allpairs run set -o out -k 4,5 --format tsv,npy
 		allpairs run set -o boot -k 4 --bootstrap 2 --no-report
 		allpairs run v/a.txt v/b.txt v/c.html v/bad.txt -o vec --kernel vectors --metric euclidean --skip-bad
+		ls v/[ab].txt > list.txt; allpairs run --list list.txt -o listed --kernel vectors --metric euclidean
 		allpairs run v/a.txt --against v/ref.txt -o rect --kernel vectors --metric euclidean
-		allpairs map tasks -o mapped --exec 'cat {in}'
+		allpairs map tasks -o mapped --preload=plain/data --exec 'tee {out}/copy < {in}'
+		touch -r mapped/t.txt.out -d '+1 second' mapped/t.txt/mine.nwk
 		allpairs export plain -o x.npy
 		cp -r out/k4 stopped; rm stopped/{run.json,matrix.tsv,tree.nwk}
 		cp -r out/k4 damaged; echo '{' | tee damaged/run.json > damaged/settings.json
@@ -62,10 +64,13 @@ func TestNamedOutputsDestroyNothing(t *testing.T) {
 		"export plain -o stopped/matrix.npy":             result,
 		"export plain -o stopped/matrix.tsv":             result, // which it has yet to write
 		"tree plain -o mapped/tasks.tsv":                 result,
+		"tree plain -o mapped/t.txt/copy":                result,
 		"tree plain -o mapped/t.txt.out":                 result,
 		"tree out/k5 --safe-labels k -o out/k5/tree.nwk": result,
 
 		"tree out/k5 -o $(ls set/* | head -1)": input,
+		"tree listed -o list.txt":              input,
+		"tree mapped/t.txt.out -o plain/data":  input,
 		"tree vec -o v/a.txt":                  input,
 		"tree vec/matrix.tsv -o v/bad.txt":     input,
 		"tree - -o v/b.txt < vec/matrix.tsv":   input,
@@ -117,6 +122,8 @@ func TestNamedOutputsDestroyNothing(t *testing.T) {
 		allpairs report out
 		allpairs report boot -o boot/report.html
 		allpairs tree mapped/t.txt.out -o mapped/t.nwk
+		allpairs tree mapped/t.txt/copy -o mapped/t.txt/mine.nwk
+		touch -r mapped/t.txt.out -d '+1 second' mapped/t.txt/mine.nwk
 		mkdir -p notes/journal; allpairs tree plain -o notes/settings.json; allpairs tree plain -o notes/journal/t.nwk
 	done
 	rm out/k5/matrix.tsv; allpairs export out/k5 -o out/k5; cmp copy.tsv out/k5/matrix.tsv`)
