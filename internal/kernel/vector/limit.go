@@ -17,7 +17,9 @@ type memoryLimit int64
 func limitFor(memory int64) memoryLimit { return memoryLimit(max(memory, 32<<20) / 4) }
 
 // highestLimit is that of a lone thread with all the memory that it can use.
-func highestLimit() memoryLimit { return limitFor(budget.New(math.MaxInt64, 1, 0, budget.Demand{}).Prepare) }
+func highestLimit() memoryLimit {
+	return limitFor(budget.New(math.MaxInt64, 1, 0, budget.Demand{}).Prepare)
+}
 
 func (m memoryLimit) numbers() int64 { return int64(m) / 8 }
 
