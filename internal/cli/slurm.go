@@ -72,7 +72,7 @@ func slurmScript(c *cli.Context) (string, error) {
 		return "", errors.New("the job's --memory is more than --mem, so Slurm could kill it; leave out one of them")
 	}
 	b.CPUs = cmp.Or(b.CPUs, job.threads)
-	needs, err := job.estimate(sizing.Nodes{Count: b.Nodes, CPUs: b.CPUs, Partition: b.Partition})
+	needs, err := job.estimate(sizing.Nodes{Count: b.Nodes, CPUs: b.CPUs, Partition: b.Partition, Options: b.Options})
 	if err != nil && b.Memory == 0 {
 		return "", err
 	} else if err != nil { // an earlier job may be about to make the inputs

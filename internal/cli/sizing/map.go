@@ -27,13 +27,14 @@ func Map(o tasks.Options, n Nodes) (needs Needs, err error) {
 			return Needs{}, fmt.Errorf("--preload: %w", err)
 		}
 	}
-	atOnce := max(cmp.Or(n.CPUs, wholeNodeCPUs)/o.ThreadsPerTask, 1)
+	ranks := n.ranksEach()
+	atOnce := max(cmp.Or(n.CPUs, wholeNodeCPUs/ranks)/o.ThreadsPerTask, 1) // on each rank
 	if n.CPUs > 0 || o.Runtime.Memory > 0 {
-		needs.Memory = request(cmp.Or(o.Runtime.Memory, forCommands(atOnce)+min(preloaded, mostMemory)), n.Count)
+		needs.Memory = int64(ranks) * request(cmp.Or(o.Runtime.Memory, forCommands(atOnce)+min(preloaded, mostMemory)), ranks*n.Count)
 	}
 	needs.Scratch = preloaded
 	sizes := slices.Sorted(slices.Values(weights(files)))
-	for _, size := range sizes[max(len(sizes)-atOnce, 0):] {
+	for _, size := range sizes[max(len(sizes)-ranks*atOnce, 0):] {
 		needs.Scratch += 2 * size
 	}
 	return needs, nil

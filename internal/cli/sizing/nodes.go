@@ -4,17 +4,31 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
 
-// Nodes are what a batch script asks for, with one rank on each.
+// Nodes are what a batch script asks for.
 type Nodes struct {
 	Count     int
-	CPUs      int    // zero for whole nodes
-	Partition string // a list with commas, or "" for the default one
+	CPUs      int      // of each rank; zero for whole nodes
+	Partition string   // a list with commas, or "" for the default one
+	Options   []string // the user's own, for sbatch
+}
+
+var tasksPerNode = regexp.MustCompile(`(?:^|\s)--n?tasks-per-node[= ]+([1-9]\d{0,3})\b`)
+
+// ranksEach is one, unless the user's options put more tasks on a node. The last of them counts.
+func (n Nodes) ranksEach() (ranks int) {
+	ranks = 1
+	for _, match := range tasksPerNode.FindAllStringSubmatch(strings.Join(n.Options, " "), -1) {
+		ranks, _ = strconv.Atoi(match[1])
+	}
+	return ranks
 }
 
 // threads returns how many a rank will have, since each needs memory. For whole
@@ -29,9 +43,9 @@ func (n Nodes) threads(ctx context.Context) (threads int, known bool) {
 	sinfo.WaitDelay = time.Second
 	table, _ := sinfo.Output() // where it fails, it lists no nodes
 	if threads = mostCPUs(string(table), n.Partition); threads > 0 {
-		return threads, true
+		return max(threads/n.ranksEach(), 1), true
 	}
-	return runtime.NumCPU(), false
+	return max(runtime.NumCPU()/n.ranksEach(), 1), false
 }
 
 // mostCPUs reads sinfo's lines of a partition and a number of CPUs. A star marks the default partition.

@@ -97,7 +97,8 @@ func Run(ctx context.Context, o spmd.Options, kernels []spmd.Kernel, n Nodes) (N
 	if !hints.Local {
 		threads, known = n.threads(ctx)
 	}
-	r := placement.Request{Work: work, Sizes: weights(files), Cost: hints.Cost, Hosts: slices.Repeat([][]int{{max(threads, 1)}}, n.Count), Method: method, Replicas: o.Replicas}
+	node := slices.Repeat([]int{max(threads, 1)}, n.ranksEach())
+	r := placement.Request{Work: work, Sizes: weights(files), Cost: hints.Cost, Hosts: slices.Repeat([][]int{node}, n.Count), Method: method, Replicas: o.Replicas}
 	plan, err := placement.New(r)
 	if err != nil {
 		return Needs{}, err
@@ -111,7 +112,7 @@ func Run(ctx context.Context, o spmd.Options, kernels []spmd.Kernel, n Nodes) (N
 	case job.RunsCommand() && n.CPUs == 0:
 		needs.Memory = 0
 	case !known:
-		needs.Notes = append(needs.Notes, fmt.Sprintf("sinfo does not say how many CPUs a node has, so the memory is for %d, as on this machine; with more, give --cpus, or prepared files may spill to scratch", threads))
+		needs.Notes = append(needs.Notes, fmt.Sprintf("sinfo does not say how many CPUs a node has, so the memory is for %d a rank, as on this machine; with more, give --cpus, or prepared files may spill to scratch", threads))
 	}
 	return needs, nil
 }

@@ -221,3 +221,23 @@ func TestMap(t *testing.T) {
 		t.Errorf("whole nodes: %+v, error %v", got, err)
 	}
 }
+
+func TestEachRankOfANodeGetsItsMemory(t *testing.T) {
+	o := spmd.Options{Inputs: []string{sparseFiles(t, 6, 9)}, Memory: 3 * gibibyte}
+	for options, ranks := range map[string]int64{
+		"--qos=long":                              1,
+		"--ntasks-per-node=2":                     2,
+		"--ntasks-per-node=2,--tasks-per-node 3":  3,
+		"--comment=no--ntasks-per-node=2,--qos=x": 1,
+	} {
+		nodes := Nodes{Count: 2, CPUs: 1, Options: strings.Split(options, ",")}
+		ofRun, err := Run(t.Context(), o, []spmd.Kernel{eightfold{}}, nodes)
+		if err != nil || ofRun.Memory/gibibyte != ranks*4 {
+			t.Errorf("run with %s: %+v, error %v", options, ofRun, err)
+		}
+		ofMap, err := Map(tasks.Options{Inputs: input.Request{Paths: o.Inputs}, ThreadsPerTask: 1}, nodes)
+		if want := ranks * request(forCommands(1), 2); err != nil || ofMap.Memory != want {
+			t.Errorf("map with %s: %+v, error %v", options, ofMap, err)
+		}
+	}
+}
