@@ -140,6 +140,9 @@ func (r *Reader) useTable(s *surveyedTable, l Layout) error {
 	switch {
 	case !s.labelled && s.cols == nil:
 		r.note("%s%s", numberedNote, orPairs)
+	case !s.labelled && !s.usual && s.asymmetry != 0 && s.shape(r.options) == full:
+		// Only an even diagonal speaks for a square, and numbered rows may give one by chance.
+		r.note("the numbers under %q are read as values; if they are the labels of the rows, empty that heading", s.cols[0])
 	case !s.hasBothLabels() || slices.Equal(s.labels, s.cols):
 	case l.Cols == nil:
 		i := 0

@@ -21,10 +21,15 @@ func (m *Matrix) Condensed(memory int64, average bool) ([]float64, error) {
 		return nil, fmt.Errorf("a tree of %d taxa needs %s of memory, and there is %s; use a larger machine or --memory, or fewer taxa with --subset",
 			n, humanize.IBytes(uint64(need)), humanize.IBytes(uint64(memory)))
 	}
+	// A distance measured in one direction is better than its mean with a guess, so filling comes last.
+	fillRows := m.reading.Fill
+	if average {
+		fillRows = nil
+	}
 	m.SkipLower()
 	condensed := make([]float64, 0, n*(n-1)/2)
 	for i := range n {
-		row, err := m.Next()
+		row, err := m.nextFilledWith(fillRows)
 		if err != nil {
 			return nil, err
 		}
@@ -36,11 +41,23 @@ func (m *Matrix) Condensed(memory int64, average bool) ([]float64, error) {
 			if !average && math.Abs(there-back) > rounding*max(1, math.Abs(there)) {
 				return nil, fmt.Errorf("%s is not symmetric: %q to %q is %g, and back is %g; --average takes the mean of the two", m.Path, labels[j], labels[i], there, back)
 			}
-			condensed[at] = (there + back) / 2
+			condensed[at] = meanOfKnown(there, back)
 		}
 		condensed = append(condensed, row[i+1:]...)
 	}
+	fillGaps(condensed, m.reading.Fill)
 	return condensed, nil
+}
+
+// meanOfKnown leaves out a missing value, and is missing only if both are.
+func meanOfKnown(a, b float64) float64 {
+	switch {
+	case math.IsNaN(a):
+		return b
+	case math.IsNaN(b):
+		return a
+	}
+	return (a + b) / 2
 }
 
 func (m *Matrix) checkDistances(i int, row []float64) error {
@@ -53,7 +70,7 @@ func (m *Matrix) checkDistances(i int, row []float64) error {
 	}
 	for j := first; j < len(row); j++ {
 		switch v := row[j]; {
-		case math.IsNaN(v) && j != i:
+		case math.IsNaN(v) && j != i && m.reading.Fill == nil:
 			return fmt.Errorf("%s: a tree needs every distance, and %q and %q have none; --fill VALUE puts that distance wherever one is missing", m.Path, m.Layout.Rows[i], m.Layout.Rows[j])
 		case v < -rounding && j >= i && m.values() == "":
 			return fmt.Errorf("%s has %g for %q and %q, so it does not seem to hold distances; if it does, add --values distance, and if they are similarities, --from-similarity MAX", m.Path, v, m.Layout.Rows[i], m.Layout.Rows[j])

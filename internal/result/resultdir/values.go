@@ -63,7 +63,10 @@ func (s Source) Holds(want Values, task string) error {
 
 // Next returns a row, with its similarities turned into distances and its
 // missing values filled in, as far as the user asked.
-func (m *Matrix) Next() ([]float64, error) {
+func (m *Matrix) Next() ([]float64, error) { return m.nextFilledWith(m.reading.Fill) }
+
+// nextFilledWith is Next with another value to fill in, or nil to leave the gaps.
+func (m *Matrix) nextFilledWith(fill *float64) ([]float64, error) {
 	row, err := m.Reader.Next()
 	if err != nil || m.reading.FromSimilarity == nil && m.reading.Fill == nil {
 		return row, err
@@ -86,13 +89,7 @@ func (m *Matrix) Next() ([]float64, error) {
 			}
 		}
 	}
-	if fill := m.reading.Fill; fill != nil {
-		for j, v := range row {
-			if math.IsNaN(v) {
-				row[j] = *fill
-			}
-		}
-	}
+	fillGaps(row, fill)
 	// A file that was not compared with itself is at no distance from itself.
 	if square && (math.IsNaN(self) || self == 0) {
 		if row[i] = self; m.values() == Distances || m.values() == "" {
@@ -100,6 +97,17 @@ func (m *Matrix) Next() ([]float64, error) {
 		}
 	}
 	return row, nil
+}
+
+func fillGaps(values []float64, fill *float64) {
+	if fill == nil {
+		return
+	}
+	for i, v := range values {
+		if math.IsNaN(v) {
+			values[i] = *fill
+		}
+	}
 }
 
 // Rewind has Next start again at the first row.
