@@ -98,7 +98,7 @@ func plan(c *cli.Context) error {
 		job = sizing.NewJob(c.Context, p.job.options, p.job.kernels, p.files, p.queries, true)
 		notes = assumptions(c, p, job)
 		// The placement holds for files of any size, so this is no reason to refuse it.
-		if err := sizing.CheckSizes(p.job.kernels[0], p.files); err != nil && !c.Bool("skip-bad") {
+		if _, err := sizing.Usable(p.job.kernels[0], p.files, c.Bool("skip-bad")); err != nil {
 			fmt.Fprintln(c.App.ErrWriter, "warning: the job would be refused, because", err)
 		}
 	} else if asksForEstimate(c) {

@@ -1,6 +1,7 @@
 package sizing
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
@@ -42,10 +43,8 @@ func (n Nodes) threads(ctx context.Context) (threads int, known bool) {
 	sinfo := exec.CommandContext(ctx, "sinfo", "--noheader", "--exact", "--format=%P %c")
 	sinfo.WaitDelay = time.Second
 	table, _ := sinfo.Output() // where it fails, it lists no nodes
-	if threads = mostCPUs(string(table), n.Partition); threads > 0 {
-		return max(threads/n.ranksEach(), 1), true
-	}
-	return max(runtime.NumCPU()/n.ranksEach(), 1), false
+	cpus := mostCPUs(string(table), n.Partition)
+	return max(cmp.Or(cpus, runtime.NumCPU())/n.ranksEach(), 1), cpus > 0
 }
 
 // mostCPUs reads sinfo's lines of a partition and a number of CPUs. A star marks the default partition.

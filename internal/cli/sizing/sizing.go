@@ -112,7 +112,7 @@ func Run(ctx context.Context, o spmd.Options, kernels []spmd.Kernel, n Nodes) (N
 	case job.RunsCommand() && n.CPUs == 0:
 		needs.Memory = 0
 	case !known:
-		needs.Notes = append(needs.Notes, fmt.Sprintf("sinfo does not say how many CPUs a node has, so the memory is for %d a rank, as on this machine; with more, give --cpus, or prepared files may spill to scratch", threads))
+		needs.Notes = append(needs.Notes, fmt.Sprintf("sinfo does not say how many CPUs a node has, so it is taken to be like this machine, with %d for each rank; with more, give --cpus, or prepared files may spill to scratch", threads))
 	}
 	return needs, nil
 }
@@ -128,11 +128,7 @@ func listUsable(r input.Request, kernel spmd.Kernel, skipBad bool) ([]input.File
 	if err != nil {
 		return nil, err
 	}
-	if !skipBad {
-		return files, CheckSizes(kernel, files)
-	}
-	files, _ = withinLimit(kernel, files)
-	return files, nil
+	return Usable(kernel, files, skipBad)
 }
 
 // weights returns about how large each file is when unpacked.

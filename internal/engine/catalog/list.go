@@ -67,12 +67,10 @@ func find(in Inputs) (c Catalog, tooLarge bool, err error) {
 			return c, false, err
 		}
 		c.Skipped, c.Warnings = append(c.Skipped, found.Problems...), append(c.Warnings, found.Warnings...)
-		for _, f := range found.Files {
-			if err := in.checkSize(f); err != nil {
-				c.Skipped, tooLarge = append(c.Skipped, input.Problem{Path: f.Path, Cause: err.Error()}), true
-			} else {
-				c.Files = append(c.Files, newFile(f, len(c.Files), side > 0))
-			}
+		usable, large := WithinLimit(in.Checker, found.Files)
+		c.Skipped, tooLarge = append(c.Skipped, large...), tooLarge || large != nil
+		for _, f := range usable {
+			c.Files = append(c.Files, newFile(f, len(c.Files), side > 0))
 		}
 	}
 	return c, tooLarge, nil
@@ -86,16 +84,25 @@ func (in Inputs) check(c Catalog, tooLarge bool) error {
 		return in.explainAlone(err, c.Files[0].Path)
 	case err == nil && tooLarge && !in.SkipBad:
 		// Other bad files wait until all are prepared, but the rest of these may be nearly as large.
-		return fmt.Errorf("%s\n%s", badfiles.Describe(c.Skipped), badfiles.RemoveOrSkip(len(c.Skipped)))
+		return badfiles.Refusal(c.Skipped)
 	}
 	return err
 }
 
-func (in Inputs) checkSize(f input.File) error {
-	if in.Checker == nil {
-		return nil
+// WithinLimit separates the files that a job can use from those that are too
+// large for its kernel. With a nil checker, none is.
+func WithinLimit(checker Checker, files []input.File) (usable []input.File, tooLarge []input.Problem) {
+	if checker == nil {
+		return files, nil
 	}
-	return in.Checker.CheckSize(f.Size)
+	for _, f := range files {
+		if err := checker.CheckSize(f.Size); err != nil {
+			tooLarge = append(tooLarge, input.Problem{Path: f.Path, Cause: err.Error()})
+		} else {
+			usable = append(usable, f)
+		}
+	}
+	return usable, tooLarge
 }
 
 // explainAlone adds the name of the only file to err, and why it might have been taken for several.

@@ -46,6 +46,11 @@ func RemoveOrSkip(files int) string {
 	return fmt.Sprintf("Fix or remove %s, or add --skip-bad to continue without", english.PluralWord(files, "it", "them"))
 }
 
+// Refusal names files whose contents are at fault, and the remedy.
+func Refusal(problems []input.Problem) error {
+	return fmt.Errorf("%s\n%s", Describe(problems), RemoveOrSkip(len(problems)))
+}
+
 // mostLines is more than anyone reads, and keeps a wrong list from filling a log.
 const mostLines = 1000
 
