@@ -43,13 +43,16 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 
 func TestListOnStandardInputFollowsPaths(t *testing.T) {
 	root := inTree(t, "a.faa", "b.faa", "d/c.faa")
-	r := listOf(t, "list", string(pack(t, "gzip", []byte("d\na.faa\n"))))
-	list, err := os.Open(r.List)
-	check(t, err)
-	defer list.Close()
 	defer func(usual *os.File) { os.Stdin = usual }(os.Stdin)
-	os.Stdin, r.List, r.Paths = list, "-", []string{"b.faa"}
-	expect(t, root, r, "b.faa = b", "d/c.faa = c", "a.faa = a")
+	const plain = "d\na.faa\n"
+	for _, text := range []string{plain, string(pack(t, "gzip", []byte(plain)))} {
+		r := listOf(t, "list", text)
+		list, err := os.Open(r.List)
+		check(t, err)
+		os.Stdin, r.List, r.Paths = list, "-", []string{"b.faa"}
+		expect(t, root, r, "b.faa = b", "d/c.faa = c", "a.faa = a")
+		list.Close()
+	}
 }
 
 func TestRelativePathsShareOneBase(t *testing.T) {

@@ -42,7 +42,8 @@ func TestChoosingInputs(t *testing.T) {
 		{`allpairs run in --extension faa,fna --alphabet protein -o wrong`, 2, []string{"3 inputs cannot", "s3.fna: it holds DNA"}},
 
 		{`mkdir odd; cp s1.faa odd; cp s2.faa odd/s2.aa; cp s3.faa odd/s3.fasta.txt; allpairs run odd -o odd.out`, 2,
-			[]string{"took the .faa files, and passed over 2 files with other extensions (s2.aa, s3.fasta.txt)", "--extension", "only one"}},
+			[]string{"took the .faa files, and passed over 2 files with other extensions (s2.aa, s3.fasta.txt); " +
+				"to choose differently, list the extensions to take with --extension\n", "only one"}},
 		{`allpairs run odd --extension faa,aa --extension fasta.txt -o odd.out; cmp {clean,odd.out}/matrix.tsv`, 0, []string{"!passed over"}},
 
 		{`allpairs run s1.faa -o lone`, 2, []string{"s1.faa: each file is one genome", "split them into files"}},
