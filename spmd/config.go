@@ -52,6 +52,9 @@ func newConfig(o Options, kernels []Kernel) (c config, err error) {
 	if c.placement.Method, err = placement.ParseMethod(cmp.Or(o.Placement, placement.Method{}.String())); err != nil {
 		return c, err
 	}
+	if c.placement.Slices, err = plan.ParseSlices(cmp.Or(o.Slices, "1")); err != nil {
+		return c, err
+	}
 	interval := cmp.Or(os.Getenv("ALLPAIRS_CHECKPOINT"), "45s")
 	checkpoint, err := time.ParseDuration(interval)
 	if err != nil || checkpoint <= 0 {
@@ -60,6 +63,9 @@ func newConfig(o Options, kernels []Kernel) (c config, err error) {
 	for _, k := range kernels {
 		next := forEngine(k)
 		if err := checkKernel(o, next, c.kernels); err != nil {
+			return c, err
+		}
+		if err := c.placement.Slices.Check(next); err != nil {
 			return c, err
 		}
 		c.kernels = append(c.kernels, next)

@@ -28,6 +28,7 @@ type Options struct {
 	Placement string // "design", "greedy", "everywhere" or "hadoop:R"
 	Replicas  int
 	Exchange  string // "auto", "on" or "off"
+	Slices    string // a number, or "auto"
 	ReadLimit int64  // bytes a second for each host
 
 	Ranks         int // in this process, with no launcher

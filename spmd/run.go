@@ -79,6 +79,9 @@ func runKernel(ctx context.Context, rt *rank.Runtime, job config, k *engine.Kern
 	if err := compute(k); err != nil {
 		return err
 	}
+	if err := folder.MeasureError(ctx, files, pipe); err != nil {
+		return err
+	}
 
 	// Gather and write.
 	distances, err := folder.WriteMatrix(ctx, files, store)

@@ -61,6 +61,7 @@ func runFlags() []cli.Flag {
 		&cli.IntFlag{Name: "replicas", Category: placing, DefaultText: "1", Usage: "keep each file on at least `R` nodes"},
 		&cli.StringFlag{Name: "exchange", Category: placing, DefaultText: "auto",
 			Usage: "`MODE` on: one node prepares each file and sends it to the others; off: each prepares its own; auto: on, until sending proves slower"},
+		slicesFlag(placing),
 		&cli.StringFlag{Name: "read-limit", Category: placing, Usage: "cap each node's reads from shared storage at `RATE`, such as 100MB/s or 1Gbit/s"},
 	}
 }
@@ -77,7 +78,7 @@ func runRequest(c *cli.Context) (spmd.Options, []spmd.Kernel, error) {
 		NoTree: c.Bool("no-tree"), NoReport: c.Bool("no-report"), Overwrite: c.Bool("overwrite"),
 
 		Placement: c.String("placement"), Replicas: c.Int("replicas"), Exchange: c.String("exchange"),
-		ReadLimit: parsed(f, "read-limit", parseRate),
+		Slices: c.String("slices"), ReadLimit: parsed(f, "read-limit", parseRate),
 
 		Ranks: r.Ranks, Threads: r.Threads, Memory: r.Memory, Scratch: r.Scratch, MPILibrary: r.Library, SeparateHosts: r.SeparateHosts,
 		Quiet: c.Bool("quiet"), Log: r.Log,

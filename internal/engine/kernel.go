@@ -48,6 +48,9 @@ type Kernel struct {
 	Prepare  func(context.Context, *Input, io.Writer) error
 	Describe func(Item) (Facts, error)
 	Compare  func(context.Context, *Block) error
+
+	// Slicer is nil if the kernel compares only whole items.
+	Slicer Slicer
 }
 
 // An Input is an spmd.Input.

@@ -69,6 +69,7 @@ type Folder struct {
 	editedTree, keptTree bool // tree.nwk may be the user's version; it stays
 	pairsInSavedTrees    int64
 	replicates           int
+	estimate             *record.Estimate
 	failed               int64 // pairs
 	failure              error
 }

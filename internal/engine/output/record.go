@@ -32,6 +32,7 @@ func (f *Folder) Finish(ctx context.Context, c catalog.Catalog, store *results.S
 	err = f.rt.OnRoot(ctx, record.Report, func(ctx context.Context) error {
 		run = f.runRecord(c, ranks)
 		run.Placement, run.Exchange, run.PairsReused = method.String(), stats.Exchanged, store.Reused()+f.pairsInSavedTrees
+		run.Slices = stats.Slices
 		return f.writeReport(ctx, run)
 	})
 	if err != nil || !f.rt.IsRoot() {
@@ -96,7 +97,7 @@ func (f *Folder) rankRecord(c catalog.Catalog, stats pipeline.Stats, computed in
 func (f *Folder) runRecord(c catalog.Catalog, ranks []record.Rank) *record.Run {
 	run := &record.Run{
 		Version: version.Number, Command: os.Args, Started: f.rt.Clock.Started().Format(time.RFC3339),
-		Settings: f.kernel.Settings(c.Kind()), Values: "value", Ordered: f.kernel.Ordered,
+		Settings: f.kernel.Settings(c.Kind()), Values: "value", Ordered: f.kernel.Ordered, Estimate: f.estimate,
 		Transport: f.rt.Transport, InstructionSet: f.kernel.InstructionSet,
 		PairsFailed: f.failed, Replicates: f.replicates, Outputs: f.written, Ranks: ranks,
 

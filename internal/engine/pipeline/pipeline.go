@@ -67,6 +67,7 @@ type Pipeline struct {
 type Stats struct {
 	Counts    record.Rank // of files and bytes
 	Exchanged bool        // whether items went between hosts
+	Slices    int         // of the k-mer space, or 0 if it was left whole
 	Held      []int       // the numbers of the files that its pairs named, replicates apart
 }
 

@@ -18,6 +18,7 @@ import (
 type Options struct {
 	Method   placement.Method
 	Replicas int
+	Slices   Slices
 }
 
 // KeepsCopies reports whether the user asked for files to be on certain hosts,

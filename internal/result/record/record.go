@@ -30,10 +30,17 @@ type Run struct {
 	Values  string `json:"values"`
 	Ordered bool   `json:"ordered"`
 
+	// Estimate is set if the values come from a sample of the k-mers.
+	Estimate *Estimate `json:"estimate,omitempty"`
+
+	// Sparse is set if only the closest pairs were kept.
+	Sparse *Sparse `json:"sparse,omitempty"`
+
 	Transport      string `json:"transport"` // the MPI library's version, or "in-process"
 	InstructionSet string `json:"instruction_set,omitempty"`
 	Placement      string `json:"placement"`
-	Exchange       bool   `json:"exchange"` // whether prepared files went between hosts
+	Exchange       bool   `json:"exchange"`         // whether prepared files went between hosts
+	Slices         int    `json:"slices,omitempty"` // of the k-mer space, if it was divided among the hosts
 
 	Inputs     []Input   `json:"inputs"`               // the matrix's rows, in order
 	References []Input   `json:"references,omitempty"` // its columns, with --against
@@ -86,6 +93,11 @@ type Rank struct {
 	BytesSent     int64 `json:"bytes_sent"`     // prepared files, to other ranks
 	BytesReceived int64 `json:"bytes_received"`
 	PeakMemory    int64 `json:"peak_memory_bytes"` // resident, for the whole process
+
+	// With slices: the share of the k-mer space that it summed, and the partial sums that it sent and received.
+	KmerShare        float64 `json:"kmer_share,omitempty"`
+	SumBytesSent     int64   `json:"sum_bytes_sent,omitempty"`
+	SumBytesReceived int64   `json:"sum_bytes_received,omitempty"`
 
 	Phases map[Phase]Timing `json:"phases"`
 }
