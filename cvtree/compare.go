@@ -28,23 +28,48 @@ type Block struct {
 
 // Compare finds the distances of a block of vectors that m built.
 func (m *Method) Compare(ctx context.Context, b Block) error {
-	vectors := make([]*format.Vector, len(b.Vectors))
-	for i, storage := range b.Vectors {
+	vectors, err := openAll(b.Vectors)
+	if err != nil {
+		return err
+	}
+	distance := m.distances(vectors)
+	return m.sum(ctx, b, dot.Request{
+		Vectors: vectors, Segments: dot.AllSegments(), SumsSmall: func(int) bool { return true },
+		Result: func(tile, row, col int, sum int64) { b.Set(tile, row, col, distance(row, col, sum)) },
+	})
+}
+
+func openAll(stored []Storage) ([]*format.Vector, error) {
+	vectors := make([]*format.Vector, len(stored))
+	for i, storage := range stored {
 		v, err := format.Open(storage)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if vectors[i] = v; v.Shape != vectors[0].Shape || v.Source.Alphabet != vectors[0].Source.Alphabet {
-			return errors.New("vectors of different alphabets or methods cannot be compared")
+			return nil, errors.New("vectors of different alphabets or methods cannot be compared")
 		}
 	}
+	return vectors, nil
+}
+
+// sum completes a request from a block, and carries it out.
+func (m *Method) sum(ctx context.Context, b Block, r dot.Request) error {
+	_, r.Op = m.options.Metric.needs()
+	r.Tiles, r.Unit, r.Memory = b.Tiles, m.unit, b.Memory
+	plan := dot.NewPlan(r)
+	return b.Split(plan.Parts, func(_, part int) error { return plan.Do(ctx, part) })
+}
+
+// distances returns what turns the sum over all segments of a pair into its distance.
+func (m *Method) distances(vectors []*format.Vector) func(row, col int, sum int64) float64 {
 	metric := m.options.Metric
 	_, op := metric.needs()
-	plan := dot.NewPlan(dot.Request{
-		Vectors: vectors, Tiles: b.Tiles, Op: op, Unit: m.unit, Memory: b.Memory,
-		Result: func(tile, row, col int, sum float64) {
-			b.Set(tile, row, col, metric.distance(&vectors[row].Summary, &vectors[col].Summary, sum))
-		},
-	})
-	return b.Split(plan.Parts, func(_, part int) error { return plan.Do(ctx, part) })
+	scales := make([]float64, len(vectors))
+	for i, v := range vectors {
+		scales[i] = dot.FixedPoint(v, op)
+	}
+	return func(row, col int, sum int64) float64 {
+		return metric.distance(&vectors[row].Summary, &vectors[col].Summary, float64(sum)/(scales[row]*scales[col]))
+	}
 }

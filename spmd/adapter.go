@@ -23,6 +23,9 @@ type (
 		SettingsFor(kind string) map[string]string
 	}
 
+	// A sliceable kernel can compare on several ranks, each with part of every item.
+	sliceable interface{ Slicer() engine.Slicer }
+
 	// A resampler makes the kernels whose trees give support to its own. Their
 	// settings tell them apart from it and from each other.
 	resampler interface{ Replicates() []Kernel }
@@ -65,6 +68,9 @@ func withDefaults(k Kernel) *engine.Kernel {
 	if d, ok := k.(describer); ok {
 		e.Describe = func(item engine.Item) (engine.Facts, error) { return d.Describe(newItem(item)) }
 	}
+	if s, ok := k.(sliceable); ok {
+		e.Slicer = s.Slicer()
+	}
 	if r, ok := k.(resolver); ok {
 		e.OwnSettings = r.SettingsFor
 	}
@@ -82,10 +88,4 @@ func newBlock(from *engine.Block) *Block {
 	return b
 }
 
-func newItem(from engine.Item) Item {
-	item := Item{Label: from.Label, size: from.Blob.Size, data: from.Blob.Data}
-	if from.Blob.OnDisk() {
-		item.disk = from.Blob
-	}
-	return item
-}
+func newItem(from engine.Item) Item { return Item{Label: from.Label, blob: *from.Blob} }

@@ -2,10 +2,10 @@ package spmd
 
 import (
 	"fmt"
-	"io"
 	"iter"
 
 	"allpairs/internal/engine"
+	"allpairs/internal/engine/blob"
 	"allpairs/placement"
 )
 
@@ -63,12 +63,7 @@ func (t *Tile) index(row, col int) int {
 	if row < t.Rows.Lo || row >= t.Rows.Hi || col < t.Cols.Lo || col >= t.Cols.Hi || t.Triangle && col <= row {
 		panic(fmt.Sprintf("spmd: pair %d, %d is not in the tile", row, col))
 	}
-	r, width := row-t.Rows.Lo, t.Cols.Hi-t.Cols.Lo
-	at := r*width + col - t.Cols.Lo
-	if t.Triangle {
-		at -= (r + 1) * (r + 2) / 2
-	}
-	return at
+	return t.answers.Index(row, col)
 }
 
 // An Item is what Prepare wrote for one file, in memory or on scratch. It and
@@ -76,29 +71,17 @@ func (t *Tile) index(row, col int) int {
 type Item struct {
 	Label string
 
-	size int64
-	data []byte      // starts on a 64-byte boundary
-	disk io.ReaderAt // when there is no data
+	blob blob.Blob // if it is in memory, it starts on a 64-byte boundary
 }
 
 // Size is the item's length in bytes.
-func (it Item) Size() int64 { return it.size }
+func (it Item) Size() int64 { return it.blob.Size }
 
 // Bytes returns the whole item. The caller must not change it.
-func (it Item) Bytes() ([]byte, error) { return it.Slice(0, int(it.size), new([]byte)) }
+func (it Item) Bytes() ([]byte, error) { return it.Slice(0, int(it.Size()), new([]byte)) }
 
 // Slice returns n bytes from offset off. An item in memory is not copied; one
 // on scratch is read into *buf, which grows to fit.
 func (it Item) Slice(off int64, n int, buf *[]byte) ([]byte, error) {
-	if it.disk == nil {
-		return it.data[off : off+int64(n) : it.size], nil
-	}
-	if cap(*buf) < n {
-		*buf = make([]byte, n)
-	}
-	b := (*buf)[:n]
-	if _, err := io.ReadFull(io.NewSectionReader(it.disk, off, int64(n)), b); err != nil {
-		return nil, fmt.Errorf("reading %s from scratch: %w", it.Label, err)
-	}
-	return b, nil
+	return engine.Item{Label: it.Label, Blob: &it.blob}.Slice(off, n, buf)
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"fmt"
+	"io"
 	"iter"
 	"math"
 	"slices"
@@ -25,10 +27,32 @@ type Item struct {
 	Blob  *blob.Blob
 }
 
+// Size is the item's length in bytes.
+func (it Item) Size() int64 { return it.Blob.Size }
+
+// Slice is as for spmd.Item.
+func (it Item) Slice(off int64, n int, buf *[]byte) ([]byte, error) {
+	if !it.Blob.OnDisk() {
+		return it.Blob.Data[off : off+int64(n) : it.Blob.Size], nil
+	}
+	if cap(*buf) < n {
+		*buf = make([]byte, n)
+	}
+	b := (*buf)[:n]
+	if _, err := io.ReadFull(io.NewSectionReader(it.Blob, off, int64(n)), b); err != nil {
+		return nil, fmt.Errorf("reading %s from scratch: %w", it.Label, err)
+	}
+	return b, nil
+}
+
 // A Tile is some pairs of a block's items, and the kernel's answers for them.
 type Tile struct {
 	placement.Tile
 	Values []float64 // in the order of EachPair
+
+	// For a Slicer. Each tile is the Own of one rank of a team, which saves its values.
+	Sums []int64
+	Own  bool
 
 	mu       sync.Mutex
 	Failures map[int]error // by position in Values
@@ -40,6 +64,16 @@ const unset = 0x7ff8_0000_756e_7374
 // NewTile returns a tile whose values are all unset.
 func NewTile(pairs placement.Tile) *Tile {
 	return &Tile{Tile: pairs, Values: slices.Repeat([]float64{math.Float64frombits(unset)}, int(pairs.Pairs()))}
+}
+
+// Index returns the position of a pair in Values and in Sums.
+func (t *Tile) Index(row, col int) int {
+	r := row - t.Rows.Lo
+	at := r*t.Cols.Len() + col - t.Cols.Lo
+	if t.Triangle {
+		at -= (r + 1) * (r + 2) / 2
+	}
+	return at
 }
 
 // IsUnset reports whether the kernel has left a value as NewTile made it.

@@ -51,7 +51,7 @@ type batch struct {
 
 type extent struct{ kmers, cores int }
 
-func (b *batch) start(unit simd.Unit, vectors []*format.Vector, key uint64) error {
+func (b *batch) start(unit simd.Unit, vectors []*format.Vector) {
 	shape := vectors[0].Shape
 	b.unit, b.vectors, b.alphabet = unit, vectors, int(shape.Alphabet)
 	b.usedBytes = (b.alphabet + 3) / 4
@@ -80,7 +80,6 @@ func (b *batch) start(unit simd.Unit, vectors []*format.Vector, key uint64) erro
 		}
 	}
 	b.width = max(1, min(b.widest, shape.Keys*uint64(b.goal)/uint64(largest)))
-	return b.seek(key)
 }
 
 func (b *batch) seek(key uint64) error {

@@ -14,7 +14,7 @@ const lanes = simd.Lanes
 type pairTable struct {
 	vectors []*format.Vector
 	index   []int32   // in vectors, by position in the request
-	scales  []float64 // by vector; see fixedPoint
+	scales  []float64 // by vector; see FixedPoint
 	panels  int
 
 	pairings    []pairing // panel*len(vectors) + vector
@@ -43,7 +43,7 @@ func (p *Plan) newPairTable(sub *subblock) *pairTable {
 	for i, v := range p.Vectors {
 		if t.index[i] != 0 {
 			t.index[i] = int32(len(t.vectors))
-			t.vectors, t.scales = append(t.vectors, v), append(t.scales, fixedPoint(v, p.Op))
+			t.vectors, t.scales = append(t.vectors, v), append(t.scales, FixedPoint(v, p.Op))
 		}
 	}
 	n := len(t.vectors)
@@ -89,7 +89,7 @@ func (t *pairTable) withPanel(panel int) []pairing {
 // pairing returns the pairing of vector a with the panel of vector b.
 func (t *pairTable) pairing(a, b int) *pairing { return &t.pairings[b/lanes*len(t.vectors)+a] }
 
-func (t *pairTable) result(a, b int) float64 {
+func (t *pairTable) result(a, b int) int64 {
 	a, b = max(a, b), min(a, b)
-	return float64(t.totals[t.pairing(a, b).sharedAt][b%lanes]) / (t.scales[a] * t.scales[b])
+	return t.totals[t.pairing(a, b).sharedAt][b%lanes]
 }

@@ -48,7 +48,7 @@
 // A pair's terms are added in the order of their k-mers, and the segments' sums
 // are added as integers. Whether there is one segment or many depends on the two
 // vectors alone. So a pair's bits do not depend on the other pairs, on the
-// threads, or on which vector comes first.
+// threads, on which vector comes first, or on which machine sums a segment.
 package dot
 
 import (
@@ -82,14 +82,30 @@ type Request struct {
 	Unit    simd.Unit
 	Memory  int64 // for each call of Do that runs at one time
 
-	// Result is called once for each pair, from any call of Do.
-	Result func(tile, row, col int, sum float64)
+	// Segments are those to sum over, ascending. Pairs of small vectors have
+	// none, and are summed only in the tiles for which SumsSmall is true.
+	Segments  []int
+	SumsSmall func(tile int) bool
+
+	// Result is called once for each pair that is summed, from any call of Do.
+	// The sum is scaled by the FixedPoint of both vectors.
+	Result func(tile, row, col int, sum int64)
 }
 
-const (
-	// Two vectors with no more k-mers than this are summed as one segment.
-	smallVector = 1 << 14
+// AllSegments lists the segments of the whole key space.
+func AllSegments() []int {
+	all := make([]int, format.Segments)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
 
+// IsSmall reports whether a vector is summed as one segment with another such.
+func IsSmall(v *format.Vector) bool { return v.Kmers <= smallVector }
+
+const (
+	smallVector = 1 << 14 // k-mers
 	mostVectors = 1024    // in a subblock
 	partKmers   = 1 << 18 // that make it worth starting another part
 
@@ -147,13 +163,14 @@ func (p *Plan) add(sub *subblock) {
 			}
 		}
 	}
-	if kmers == 0 {
+	if kmers == 0 || !sub.small && len(p.Segments) == 0 {
 		return
 	}
 	for range p.pairs(sub) {
 		sub.firstPart, sub.parts = p.Parts, 1
 		if !sub.small {
-			sub.parts = int(min(kmers/partKmers+1, format.Segments))
+			segments := int64(len(p.Segments))
+			sub.parts = int(min(kmers*segments/format.Segments/partKmers+1, segments))
 		}
 		sub.open = sync.OnceValue(func() *pairTable { return p.newPairTable(sub) })
 		p.subblocks, p.Parts = append(p.subblocks, sub), p.Parts+sub.parts
@@ -161,7 +178,7 @@ func (p *Plan) add(sub *subblock) {
 	}
 }
 
-func (p *Plan) isSmall(vector int) bool { return p.Vectors[vector].Kmers <= smallVector }
+func (p *Plan) isSmall(vector int) bool { return IsSmall(p.Vectors[vector]) }
 
 // A strip is some neighbouring pairs in one row of a tile.
 type strip struct {
@@ -177,6 +194,9 @@ func (p *Plan) pairs(sub *subblock) iter.Seq[strip] {
 	}
 	return func(yield func(strip) bool) {
 		for index, t := range p.Tiles {
+			if sub.small && !p.SumsSmall(index) {
+				continue
+			}
 			for _, order := range orders {
 				for row := max(t.Rows.Lo, order[0].Lo); row < min(t.Rows.Hi, order[0].Hi); row++ {
 					cols := placement.Span{Lo: max(t.Cols.Lo, order[1].Lo), Hi: min(t.Cols.Hi, order[1].Hi)}
@@ -215,15 +235,18 @@ func (p *Plan) Do(ctx context.Context, part int) error {
 	w := workers.Get().(*worker)
 	defer w.release()
 
+	w.start(&p.Request, t)
 	part -= sub.firstPart
-	first, last, step := part*format.Segments/sub.parts, (part+1)*format.Segments/sub.parts, 1
+	segments, step := p.Segments[part*len(p.Segments)/sub.parts:(part+1)*len(p.Segments)/sub.parts], 1
 	if sub.small {
-		step = format.Segments
+		segments, step = []int{0}, format.Segments
 	}
-	if err := w.start(&p.Request, t, shape.SegmentStart(first)); err != nil {
-		return err
-	}
-	for s := first; s < last; s += step {
+	for i, s := range segments {
+		if i == 0 || s != segments[i-1]+1 {
+			if err := w.batch.seek(shape.SegmentStart(s)); err != nil {
+				return err
+			}
+		}
 		if err := w.sum(ctx, shape.SegmentStart(s+step)); err != nil {
 			return err
 		}
@@ -244,9 +267,9 @@ func (p *Plan) report(sub *subblock, t *pairTable) {
 	}
 }
 
-// fixedPoint returns a power of two for each vector, such that any sum over
+// FixedPoint returns a power of two for each vector, such that any sum over
 // some k-mers of a pair, times both vectors' powers, fits in an int64.
-func fixedPoint(v *format.Vector, op Op) float64 {
+func FixedPoint(v *format.Vector, op Op) float64 {
 	if op == Minima {
 		return 1
 	}

@@ -27,10 +27,10 @@ type worker struct {
 
 var workers = sync.Pool{New: func() any { return &worker{panel: panel{Panel: simd.NewPanel()}} }}
 
-func (w *worker) start(r *Request, t *pairTable, key uint64) error {
+func (w *worker) start(r *Request, t *pairTable) {
 	w.op, w.unit, w.pairs = r.Op, r.Unit, t
 	w.shared, w.counts, w.absent = sized(w.shared, t.sharedCount), sized(w.counts, t.sharedCount), sized(w.absent, t.absentCount)
-	return w.batch.start(r.Unit, t.vectors, key)
+	w.batch.start(r.Unit, t.vectors)
 }
 
 func (w *worker) release() {
@@ -52,7 +52,7 @@ func zeroed[T any](s []T, n int) []T {
 	return s
 }
 
-// sum adds one segment to the totals: the keys from the last call's end up to this one's.
+// sum adds one segment to the totals: the keys from where the batch stands up to end.
 func (w *worker) sum(ctx context.Context, end uint64) error {
 	for w.batch.next() < end {
 		if err := ctx.Err(); err != nil {

@@ -6,6 +6,7 @@
 package blob
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"math"
@@ -21,11 +22,12 @@ import (
 type Arena struct {
 	dir string
 
-	mu      sync.Mutex
-	free    int64
-	regions [][]byte
-	file    *os.File
-	spilled int64
+	mu        sync.Mutex
+	free      int64
+	regions   [][]byte
+	file      *os.File
+	spilled   int64 // the length of the file
+	discarded int64 // the holes in it
 
 	spillLimit int64
 	abandoned  bool
@@ -86,7 +88,7 @@ func (a *Arena) mapRegion(size int) []byte {
 func (a *Arena) extend(b *Blob, n int64) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if n > a.spillLimit-a.spilled {
+	if n > a.spillLimit-(a.spilled-a.discarded) {
 		return fmt.Errorf("the prepared files are larger than was expected, and do not fit in memory, where scratch (%s) is held too; "+
 			"name a disk with --scratch, or ask for more memory or more nodes", filepath.Dir(a.dir))
 	}
@@ -116,6 +118,7 @@ type Blob struct {
 
 	file    *os.File
 	extents []extent
+	release func()
 }
 
 // An extent is a stretch of a blob, and where in the file it is. Blobs that
@@ -124,6 +127,14 @@ type extent struct{ start, end, at int64 }
 
 // OnDisk reports whether the blob must be read with ReadAt.
 func (b *Blob) OnDisk() bool { return b.file != nil }
+
+// Reader reads the blob, wherever it is.
+func (b *Blob) Reader() *io.SectionReader {
+	if b.OnDisk() {
+		return io.NewSectionReader(b, 0, b.Size)
+	}
+	return io.NewSectionReader(bytes.NewReader(b.Data), 0, b.Size)
+}
 
 // ReadAt reads from a blob that is OnDisk.
 func (b *Blob) ReadAt(p []byte, off int64) (int, error) {

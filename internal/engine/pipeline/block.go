@@ -3,7 +3,10 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/blob"
@@ -19,17 +22,17 @@ type window struct {
 	series journal.Series
 	blobs  []*blob.Blob // by position among the rank's files; nil for a bad one
 	before []int64      // the weight of the items before each position
+	slice  []int        // the rank's segments, in a sliced job
 }
 
-func newWindow(region cut.Region, series journal.Series, blobs []*blob.Blob) window {
+// weights returns a window's before. It goes by whole items, which all ranks know.
+func weights(sizes []int64) []int64 {
 	const leastWeight = 64 // a pair of empty items takes time too
-	before := make([]int64, len(blobs)+1)
-	for i, b := range blobs {
-		if before[i+1] = before[i] + leastWeight; b != nil {
-			before[i+1] += b.Size
-		}
+	before := make([]int64, len(sizes)+1)
+	for i, size := range sizes {
+		before[i+1] = before[i] + leastWeight + size
 	}
-	return window{region, series, blobs, before}
+	return before
 }
 
 // weight is the bytes of both items, summed over the pairs of r.
@@ -45,14 +48,26 @@ func (w window) weight(r cut.Region) (sum float64) {
 	return sum
 }
 
-// newBlock returns a region as the kernel sees it, and the file behind each item.
-func (c *comparer) newBlock(w window, region cut.Region) (b *engine.Block, files []int) {
-	b = &engine.Block{Memory: c.limits.memory, Threads: c.limits.threads}
+// A runningBlock is a region as the kernel sees it.
+type runningBlock struct {
+	*engine.Block
+	files  []int // behind each item
+	window window
+	weight float64
+	sums   [][]int64 // in a sliced job: see partialBlock
+
+	began   time.Time
+	pairs   int64        // whose values this rank saves
+	counted atomic.Int64 // the share of those that the progress meter has had
+}
+
+func (c *comparer) newBlock(w window, region cut.Region) *runningBlock {
+	b := &runningBlock{Block: &engine.Block{Memory: c.limits.Memory, Threads: c.limits.Threads}, window: w, weight: w.weight(region), began: time.Now()}
 	var positions []int
 	for _, s := range region.Spans() {
 		for at := s.Lo; at < s.Hi; at++ {
 			if file := c.needs[at]; w.blobs[at] != nil {
-				positions, files = append(positions, at), append(files, file)
+				positions, b.files = append(positions, at), append(b.files, file)
 				b.Items = append(b.Items, engine.Item{Label: c.files[file].Label, Blob: w.blobs[at]})
 			}
 		}
@@ -62,17 +77,28 @@ func (c *comparer) newBlock(w window, region cut.Region) (b *engine.Block, files
 		hi, _ := slices.BinarySearch(positions, s.Hi)
 		return placement.Span{Lo: lo, Hi: hi}
 	}
+	var good cut.Region // over the items
 	for _, t := range region {
-		if t.Rows, t.Cols = toItems(t.Rows), toItems(t.Cols); t.Pairs() == 0 {
-			continue
+		if t.Rows, t.Cols = toItems(t.Rows), toItems(t.Cols); t.Pairs() > 0 {
+			good = append(good, t)
 		}
+	}
+	if c.team != nil {
+		b.sums = c.team.divide(b.Block, good)
+		b.pairs = int64(len(b.sums[c.team.self]))
+		return b
+	}
+	for _, t := range good {
 		if c.kernel.Ordered {
-			b.Tiles = c.appendDirections(b.Tiles, t, files)
+			b.Tiles = c.appendDirections(b.Tiles, t, b.files)
 		} else {
 			b.Tiles = append(b.Tiles, engine.NewTile(t))
 		}
 	}
-	return b, files
+	for _, t := range b.Tiles {
+		b.pairs += t.Pairs()
+	}
+	return b
 }
 
 // appendDirections appends rectangles for the directions of t that the matrix lacks.
@@ -101,6 +127,21 @@ func (c *comparer) appendDirections(tiles []*engine.Tile, t placement.Tile, file
 }
 
 func only(at int) placement.Span { return placement.Span{Lo: at, Hi: at + 1} }
+
+// saveBlock puts a finished block in the store, and learns from its time how large to make the next.
+func (c *comparer) saveBlock(ctx context.Context, b *runningBlock, seconds float64) error {
+	c.compared.Add(b.pairs - b.counted.Load())
+	c.speed.Store(math.Float64bits(b.weight / seconds))
+	for _, t := range b.Tiles {
+		if err := c.save(ctx, b.window.series, t, b.files); err != nil {
+			return err
+		}
+	}
+	if c.workers.ctx.Err() != nil {
+		return c.store.Flush() // keepSaving has ended
+	}
+	return nil
+}
 
 // save puts a tile in the store: whole, or pair by pair if some pairs have no value.
 func (c *comparer) save(ctx context.Context, series journal.Series, t *engine.Tile, files []int) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -31,6 +32,7 @@ type comparer struct {
 	kernel  *engine.Kernel
 	store   *results.Store
 	clock   *clock.Clock
+	team    *team
 
 	files  []catalog.File
 	needs  []int            // the files that this rank's pairs name
@@ -49,35 +51,41 @@ type comparer struct {
 
 // blockLimits is what one block may take.
 type blockLimits struct {
-	threads       int
-	memory, pairs int64
-	time          time.Duration
+	Threads       int
+	Memory, Pairs int64
+	Time          time.Duration
+	Speed         float64 // a first guess at the weight a second
 }
 
-func startComparer(pool *workers, w Work, rt *rank.Runtime, b budget.Budget, checkpoint time.Duration) *comparer {
+func newBlockLimits(k *engine.Kernel, b budget.Budget, checkpoint time.Duration) blockLimits {
+	pairs := min(engine.MostBlockPairs, b.Results/8)
+	if k.TileSize == 0 { // one block at a time has all the threads
+		return blockLimits{b.Threads, b.Compare, pairs, checkpoint, k.Speed * float64(b.Threads)}
+	}
+	// Each thread has a block of its own, and short ones keep all busy to the end.
+	return blockLimits{1, b.Compare / int64(b.Workers), pairs, min(100*time.Millisecond, checkpoint), k.Speed}
+}
+
+// startComparer takes a nil team for a job without slices.
+func startComparer(pool *workers, w Work, rt *rank.Runtime, limits blockLimits, t *team) *comparer {
 	c := &comparer{
-		workers: pool, kernel: w.Kernel, store: w.Store, clock: rt.Clock,
+		workers: pool, kernel: w.Kernel, store: w.Store, clock: rt.Clock, team: t,
 		files: w.Files.Files, needs: w.Plan.Files(rt.Rank()), tiles: w.Plan.Tiles(rt.Rank()), oneWay: map[results.Pair]bool{},
-		windows: make(chan window, schedule.MostWindows),
+		windows: make(chan window, schedule.MostWindows), slots: pool.cpus, limits: limits,
 	}
 	for _, saved := range w.Plan.OneWay {
 		c.oneWay[saved] = true
 	}
-	pairs := min(engine.MostBlockPairs, b.Results/8)
 	if w.Kernel.TileSize == 0 {
-		// One block at a time has all the threads.
-		c.slots, c.limits = semaphore.NewWeighted(1), blockLimits{b.Threads, b.Compare, pairs, checkpoint}
-	} else {
-		// Each thread has a block of its own, and short ones keep all busy to the end.
-		c.slots, c.limits = pool.cpus, blockLimits{1, b.Compare / int64(b.Workers), pairs, min(100*time.Millisecond, checkpoint)}
+		c.slots = semaphore.NewWeighted(1)
 	}
-	c.speed.Store(math.Float64bits(w.Kernel.Speed * float64(c.limits.threads)))
+	c.speed.Store(math.Float64bits(limits.Speed))
 	serve(pool, c.windows, c.startBlocks)
 	return c
 }
 
 // add queues the pairs of a window. It keeps its own list of the items.
-func (c *comparer) add(ready schedule.Window, series journal.Series, items map[int]*blob.Blob) {
+func (c *comparer) add(ready schedule.Window, series journal.Series, items map[int]*blob.Blob, slice []int) {
 	blobs := make([]*blob.Blob, ready.Span.Hi)
 	for at := range blobs {
 		blobs[at] = items[c.needs[at]]
@@ -86,10 +94,13 @@ func (c *comparer) add(ready schedule.Window, series journal.Series, items map[i
 		blobs[at] = nil
 	}
 	c.pending.Add(1)
-	c.windows <- newWindow(cut.Window(c.tiles, ready.Span), series, blobs)
+	c.windows <- window{cut.Window(c.tiles, ready.Span), series, blobs, weights(ready.Sizes), slice}
 }
 
 func (c *comparer) busy() bool { return c.pending.Load() > 0 }
+
+// running reports whether it has a use for the CPUs, and is not just waiting for its team.
+func (c *comparer) running() bool { return c.busy() && !c.team.status().waits() }
 
 func (c *comparer) finishOne() {
 	if c.pending.Add(-1) == 0 {
@@ -123,55 +134,63 @@ func (c *comparer) fits(w window, r cut.Region) bool {
 		items += int64(s.Len())
 	}
 	pairs := r.Pairs()
-	return pairs <= c.limits.pairs &&
-		pairs*c.kernel.PairMemory+items*c.kernel.ItemMemory <= c.limits.memory/2 &&
-		w.weight(r) <= c.limits.time.Seconds()*math.Float64frombits(c.speed.Load())
+	return pairs <= c.limits.Pairs &&
+		pairs*c.kernel.PairMemory+items*c.kernel.ItemMemory <= c.limits.Memory/2 &&
+		w.weight(r) <= c.limits.Time.Seconds()*math.Float64frombits(c.speed.Load())
 }
 
 // compare computes and saves the values of one block.
 func (c *comparer) compare(w window, region cut.Region) error {
 	defer c.clock.Track(record.Compare)()
-	began := time.Now()
-	block, files := c.newBlock(w, region)
-	var pairs int64
-	for _, t := range block.Tiles {
-		pairs += t.Pairs()
-	}
-	if pairs == 0 {
+	b := c.newBlock(w, region)
+	if len(b.Tiles) == 0 {
 		return nil
 	}
 
-	var counted atomic.Int64 // the share of the pairs that the progress meter has had
-	expected := w.weight(region) / math.Float64frombits(c.speed.Load())
+	var done atomic.Uint64 // the bits of a float64: the share of the block
+	expected := b.weight / math.Float64frombits(c.speed.Load())
 	ctx, release := c.workers.blockContext(func() (time.Duration, bool) {
-		return timeLeft(time.Since(began), float64(counted.Load())/float64(pairs), expected)
+		return timeLeft(time.Since(b.began), math.Float64frombits(done.Load()), expected)
 	})
 	defer release()
-	block.Split = func(parts int, do func(thread, part int) error) error {
-		return c.split(ctx, parts, do, func(done int) {
-			now := pairs * int64(done) / int64(parts+1)
-			if was := counted.Load(); now > was && counted.CompareAndSwap(was, now) {
+	b.Split = func(parts int, do func(thread, part int) error) error {
+		return c.split(ctx, parts, do, func(finished int) {
+			done.Store(math.Float64bits(float64(finished) / float64(parts+1)))
+			now := b.pairs * int64(finished) / int64(parts+1)
+			if was := b.counted.Load(); now > was && b.counted.CompareAndSwap(was, now) {
 				c.compared.Add(now - was)
 			}
 		})
 	}
-	if err := c.kernel.Compare(ctx, block); err != nil {
+	if c.team != nil {
+		return c.compareSlice(ctx, b)
+	}
+	if err := c.kernel.Compare(ctx, b.Block); err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	if c.kernel.Local && c.workers.justStopped() {
 		return context.Cause(c.workers.ctx)
 	}
-	c.compared.Add(pairs - counted.Load())
-	c.speed.Store(math.Float64bits(w.weight(region) / time.Since(began).Seconds()))
-	for _, t := range block.Tiles {
-		if err := c.save(ctx, w.series, t, files); err != nil {
+	return c.saveBlock(ctx, b, time.Since(b.began).Seconds())
+}
+
+// compareSlice sums a block over this rank's slice, and waits while the team adds up its sums.
+func (c *comparer) compareSlice(ctx context.Context, b *runningBlock) error {
+	if err := c.kernel.Slicer.Sum(ctx, b.Block, b.window.slice); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	partial := &partialBlock{parts: b.sums, sumStatus: sumStatus{Tiles: len(b.Tiles), First: b.Tiles[0].Tile, Weight: b.weight, Seconds: time.Since(b.began).Seconds()}}
+	partial.finish = func(seconds float64) error {
+		b.Tiles = slices.DeleteFunc(b.Tiles, func(t *engine.Tile) bool { return !t.Own })
+		for _, t := range b.Tiles {
+			t.Values = make([]float64, len(t.Sums))
+		}
+		if err := c.kernel.Slicer.Finish(b.Block); err != nil {
 			return err
 		}
+		return c.saveBlock(ctx, b, seconds)
 	}
-	if c.workers.ctx.Err() != nil {
-		return c.store.Flush() // keepSaving has ended
-	}
-	return nil
+	return c.team.await(c.workers.ctx, partial, c.workers.signalIdle)
 }
 
 // timeLeft is the estimate for a block: from the share of it that is done, or else
@@ -201,7 +220,7 @@ func (c *comparer) split(ctx context.Context, parts int, do func(thread, part in
 		})
 	}
 	var others errgroup.Group
-	for thread := 1; thread < min(c.limits.threads, parts); thread++ {
+	for thread := 1; thread < min(c.limits.Threads, parts); thread++ {
 		others.Go(func() error {
 			defer c.clock.Track(record.Compare)()
 			return work(thread)

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"errors"
+	"io"
 	"slices"
 	"time"
 
@@ -13,32 +14,61 @@ import (
 	"allpairs/spmd/comm"
 )
 
-// An exchanger holds a rank's items, and sends and receives them. Items in
+// An exchanger holds a rank's items, and sends and receives them. Whole items in
 // memory go straight from arena to arena. Only the main goroutine uses it.
 type exchanger struct {
 	rt       *rank.Runtime
 	arena    *blob.Arena
 	items    map[int]*blob.Blob // by file; the schedule knows which are whole
 	received *blob.Writer
+	outbox   *outbox // nil without slices
 
-	transit     []byte // for parts of items that are on scratch
+	transit     []byte // for parts of items that are on scratch, and for slices
 	transitSize int64
 
 	moving time.Duration
 	counts *record.Rank
 }
 
-func newExchanger(rt *rank.Runtime, arena *blob.Arena, counts *record.Rank) *exchanger {
-	return &exchanger{rt: rt, arena: arena, items: map[int]*blob.Blob{}, received: arena.NewWriter(),
+func newExchanger(rt *rank.Runtime, arena *blob.Arena, out *outbox, counts *record.Rank) *exchanger {
+	return &exchanger{rt: rt, arena: arena, items: map[int]*blob.Blob{}, received: arena.NewWriter(), outbox: out,
 		transitSize: budget.Transit(rt.Self().Memory), counts: counts}
 }
 
-// add takes items that this rank has prepared.
-func (e *exchanger) add(items map[int]*blob.Blob) {
-	for file, item := range items {
-		e.items[file] = item
-		e.counts.BytesPrepared += item.Size
+// add takes files that this rank has prepared, and puts their outcomes in its status.
+func (e *exchanger) add(files []prepared, s *status) (err error) {
+	if e.outbox != nil {
+		defer e.rt.Clock.Track(record.Exchange)()
+		if files, s.Outbox, err = e.outbox.cut(files, s.Tasks); err != nil {
+			return err
+		}
+		s.Tasks += len(e.outbox.unheard)
 	}
+	for _, f := range files {
+		if s.Outcomes = append(s.Outcomes, f.Outcome); f.item == nil {
+			continue
+		}
+		e.counts.BytesPrepared += f.item.Size
+		if e.outbox == nil {
+			e.items[f.File] = f.item
+		} else if e.items[f.File], err = e.keep(e.outbox.slice(f.File, e.outbox.ownSlice)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// keep copies this rank's own slice out of the outbox.
+func (e *exchanger) keep(slice *io.SectionReader) (*blob.Blob, error) {
+	item, err := e.received.Reserve(slice.Size())
+	switch {
+	case err != nil:
+	case item.OnDisk():
+		_, err = io.Copy(io.NewOffsetWriter(item, 0), slice)
+	default:
+		_, err = io.ReadFull(slice, item.Data)
+	}
+	return item, err
 }
 
 // move does this rank's part of all ranks' moves, in one collective call.
@@ -83,8 +113,11 @@ func (e *exchanger) move(moves []route.Move) (err error) {
 }
 
 func (e *exchanger) appendOutgoing(send []comm.Parcel, m route.Move) (_ []comm.Parcel, err error) {
-	data := e.buffer(m)
-	if item := e.items[m.File]; item.OnDisk() {
+	var data []byte
+	if item := e.items[m.File]; e.outbox != nil {
+		data = e.inTransit(m)
+		_, err = e.outbox.slice(m.File, m.Slice).ReadAt(data, m.Off)
+	} else if data = e.buffer(m); item.OnDisk() {
 		_, err = item.ReadAt(data, m.Off)
 	}
 	for _, to := range m.To {
@@ -109,6 +142,10 @@ func (e *exchanger) buffer(m route.Move) []byte {
 	if item := e.items[m.File]; !item.OnDisk() {
 		return item.Data[m.Off:][:m.Len]
 	}
+	return e.inTransit(m)
+}
+
+func (e *exchanger) inTransit(m route.Move) []byte {
 	if e.transit == nil {
 		e.transit = make([]byte, 0, e.transitSize)
 	}

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"cmp"
+	"io"
 	"sync"
 	"time"
 
@@ -20,15 +21,27 @@ type loader struct {
 	workers   *workers
 	preparer  preparer
 	files     []catalog.File
-	preparers int
+	outbox    *outbox // nil without slices
 	toStage   chan schedule.Task
 	toPrepare chan stagedFile
 
 	mu        sync.Mutex
-	status    status             // the fields that are the loader's to fill
-	items     map[int]*blob.Blob // by file: those that status has the outcomes of
+	status    status     // the fields that are the loader's to fill, but for the outcomes
+	finished  []prepared // since the last status
 	busySince time.Time
 	preparing int
+}
+
+// A prepared file has an item unless it is bad.
+type prepared struct {
+	schedule.Outcome
+	item *blob.Blob
+}
+
+// An itemWriter is a blob.Writer or a blob.Recycler.
+type itemWriter interface {
+	io.Writer
+	Finish() (*blob.Blob, error)
 }
 
 type stagedFile struct {
@@ -36,16 +49,19 @@ type stagedFile struct {
 	copy localCopy
 }
 
-func startLoader(w *workers, p preparer, files []catalog.File, arena *blob.Arena, preparers int) *loader {
+func startLoader(w *workers, p preparer, files []catalog.File, arena *blob.Arena, preparers int, out *outbox) *loader {
 	l := &loader{
-		workers: w, preparer: p, files: files, preparers: preparers, items: map[int]*blob.Blob{},
+		workers: w, preparer: p, files: files, outbox: out, status: status{Status: schedule.Status{Preparers: preparers}},
 		toStage: make(chan schedule.Task, len(files)), toPrepare: make(chan stagedFile, preparers),
 	}
 	for range openFiles {
 		serve(w, l.toStage, l.stage)
 	}
 	for range preparers {
-		items := arena.NewWriter()
+		var items itemWriter = arena.NewWriter()
+		if out != nil {
+			items = arena.NewRecycler()
+		}
 		serve(w, l.toPrepare, func(s stagedFile) error { return l.prepare(s, items) })
 	}
 	return l
@@ -85,7 +101,8 @@ func (l *loader) stage(t schedule.Task) error {
 	return nil
 }
 
-func (l *loader) prepare(s stagedFile, items *blob.Writer) error {
+func (l *loader) prepare(s stagedFile, items itemWriter) error {
+	l.awaitRoom()
 	if l.workers.cpus.Acquire(l.workers.ctx, 1) != nil {
 		return nil
 	}
@@ -101,14 +118,32 @@ func (l *loader) prepare(s stagedFile, items *blob.Writer) error {
 	}
 	o := schedule.Outcome{File: s.file, Bad: cause, Size: item.Size, Hash: s.copy.hash, Replaced: s.copy.replaced}
 	if cause != "" {
+		if l.outbox != nil {
+			item.Release()
+		}
 		l.finish(&o, nil)
 		return nil
 	}
 	if o.Facts, err = l.preparer.kernel.Describe(engine.Item{Label: f.Label, Blob: item}); err != nil {
 		return err
 	}
+	if l.outbox != nil {
+		l.outbox.add(item.Size)
+	}
 	l.finish(&o, item)
 	return nil
+}
+
+// awaitRoom waits while the outbox is full. That time is the network's, and not part of loading.
+func (l *loader) awaitRoom() {
+	if l.outbox == nil {
+		return
+	}
+	began := time.Now()
+	l.outbox.awaitRoom(l.workers.ctx, l.workers.signalIdle)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.status.Loading -= time.Since(began) / time.Duration(l.status.Preparers)
 }
 
 func (l *loader) timePrepare() (stop func()) {
@@ -129,10 +164,7 @@ func (l *loader) finish(o *schedule.Outcome, item *blob.Blob) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if o != nil {
-		l.status.Outcomes = append(l.status.Outcomes, *o)
-	}
-	if item != nil {
-		l.items[o.File] = item
+		l.finished = append(l.finished, prepared{*o, item})
 	}
 	if l.status.Tasks--; l.status.Tasks == 0 {
 		l.status.Loading += time.Since(l.busySince)
@@ -140,16 +172,16 @@ func (l *loader) finish(o *schedule.Outcome, item *blob.Blob) {
 	}
 }
 
-// takeStatus returns how the loader stands, and the items made since it was last called.
-func (l *loader) takeStatus() (status, map[int]*blob.Blob) {
+// takeStatus returns how the loader stands, and the files finished since it was last called.
+func (l *loader) takeStatus() (status, []prepared) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	status, items := l.status, l.items
-	l.status.Outcomes, l.status.Unstaged, l.items = nil, nil, map[int]*blob.Blob{}
-	if status.Saturated = l.preparing == l.preparers; status.Tasks > 0 {
+	status, finished := l.status, l.finished
+	l.status.Unstaged, l.finished = nil, nil
+	if status.Saturated = l.preparing == status.Preparers; status.Tasks > 0 {
 		status.Loading += time.Since(l.busySince)
 	}
-	return status, items
+	return status, finished
 }
 
 func (l *loader) busy() bool {

@@ -6,6 +6,9 @@
 // The loader's and the comparer's goroutines work at the same time, and never
 // use the Comm. The rank's main goroutine does that, in rounds: it tells the
 // others how its workers stand, and does what package schedule answers.
+//
+// With slices, an item waits in the outbox until it is cut and sent, and the
+// comparer's sums go through the rank's team before they are values.
 package pipeline
 
 import (
@@ -114,7 +117,10 @@ func (p *Pipeline) Run(ctx context.Context, w Work) (catalog.Catalog, error) {
 	p.slowNetwork = p.slowNetwork || state.GaveUpNetwork()
 	p.stats.Exchanged = p.stats.Exchanged || state.Exchanged()
 	if w.Kernel.Replicate == 0 {
-		p.stats.Counts.HostFiles = len(w.Plan.Placement.Stored(p.rt.HostOf(p.rt.Rank())))
+		if w.Plan.Teams.Sliced() {
+			p.stats.Slices = w.Plan.Teams.Slices
+		}
+		p.stats.Counts.HostFiles = len(w.Plan.Stored(p.rt.HostRanks()))
 		for _, file := range w.Plan.Files(p.rt.Rank()) {
 			p.stats.Held = append(p.stats.Held, w.Files.Files[file].Number)
 		}
@@ -130,6 +136,6 @@ func (p *Pipeline) scheduleConfig(w Work) schedule.Config {
 	return schedule.Config{
 		Rank: p.rt.Rank(), Cluster: p.rt.Cluster, Files: w.Files, Plan: w.Plan,
 		Exchange: o.Exchange, KeepsCopies: o.KeepsCopies, SkipBad: o.SkipBad, Replicate: w.Kernel.Replicate,
-		Overwriting: p.folders.Overwriting(), Preparers: p.budget.Preparers, Checkpoint: o.Checkpoint,
+		Overwriting: p.folders.Overwriting(), Checkpoint: o.Checkpoint,
 	}
 }

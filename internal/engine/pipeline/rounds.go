@@ -28,6 +28,10 @@ type rounds struct {
 	loader    *loader
 	exchanger *exchanger
 	comparer  *comparer
+
+	// These are nil without slices.
+	outbox *outbox
+	team   *team
 }
 
 // A status is all that a rank tells the others in a round.
@@ -36,6 +40,9 @@ type status struct {
 	Unstaged         []mounts.Failure // the bad outcomes that may be a host's fault
 	Saved            int64            // values
 	Stopping, Urgent bool
+
+	Outbox outboxStatus
+	Sums   sumStatus
 }
 
 // run keeps the ranks in step until all have finished.
@@ -53,6 +60,9 @@ func (r *rounds) run(ctx context.Context) error {
 		if slices.ContainsFunc(statuses, func(s status) bool { return s.Stopping }) {
 			return r.stop(statuses)
 		}
+		if err := r.keepTeamInStep(statuses); err != nil {
+			return err
+		}
 		actions, err := r.decide(ctx, statuses)
 		if err != nil || actions.Done {
 			return err
@@ -66,7 +76,7 @@ func (r *rounds) run(ctx context.Context) error {
 // pause lets the workers have the CPUs between rounds. A rank with nothing
 // running goes straight on, and waits in the next round for those that have.
 func (r *rounds) pause(elapsed time.Duration) error {
-	if wait := r.state.Pause(elapsed); wait > 0 && (r.loader.busy() || r.comparer.busy()) {
+	if wait := r.state.Pause(elapsed); wait > 0 && (r.loader.busy() && !r.outbox.full() || r.comparer.running()) {
 		select {
 		case <-r.workers.ctx.Done():
 		case <-r.workers.idle:
@@ -77,11 +87,13 @@ func (r *rounds) pause(elapsed time.Duration) error {
 }
 
 func (r *rounds) shareStatus(elapsed time.Duration) ([]status, error) {
-	mine, items := r.loader.takeStatus()
-	r.exchanger.add(items)
+	mine, files := r.loader.takeStatus()
+	if err := r.exchanger.add(files, &mine); err != nil {
+		return nil, err
+	}
 	mine.Elapsed, mine.Moving, mine.AllReady = elapsed, r.exchanger.moving, r.state.AllReady()
 	mine.Comparing, mine.Compared = r.comparer.busy(), r.comparer.compared.Load()
-	mine.Saved = r.comparer.saved.Load()
+	mine.Saved, mine.Sums = r.comparer.saved.Load(), r.team.status()
 
 	// Read last, as a rank that skipped work because of a stop must not look finished.
 	mine.Stopping, mine.Urgent = r.workers.ctx.Err() != nil, r.workers.urgent.Err() != nil
@@ -90,6 +102,19 @@ func (r *rounds) shareStatus(elapsed time.Duration) ([]status, error) {
 	before := r.rt.CommCPU()
 	defer func() { r.rt.Clock.Charge(record.Exchange, r.rt.CommCPU()-before) }()
 	return comm.Pool(r.rt, mine)
+}
+
+// keepTeamInStep does what a round's statuses mean for a sliced job.
+func (r *rounds) keepTeamInStep(statuses []status) error {
+	if r.team == nil {
+		return nil
+	}
+	r.outbox.deal(statuses)
+	sums := make([]sumStatus, len(statuses))
+	for rank, s := range statuses {
+		sums[rank] = s.Sums
+	}
+	return r.team.addUp(sums)
 }
 
 // decide gives a round's statuses to the schedule and the tally.
@@ -128,8 +153,14 @@ func (r *rounds) act(a schedule.Actions) error {
 		r.rt.Note("the network is slower than preparing files, so each host now prepares its own")
 	}
 	r.loader.add(a.Stage)
-	if err := r.exchanger.move(a.Moves); err != nil || a.Record == nil && a.Compare == nil {
+	if err := r.exchanger.move(a.Moves); err != nil {
 		return err
+	}
+	if r.outbox != nil {
+		r.outbox.release(a.Gone)
+	}
+	if a.Record == nil && a.Compare == nil {
+		return nil
 	}
 
 	series := r.work.Kernel.Series(a.Kind)
@@ -142,7 +173,7 @@ func (r *rounds) act(a schedule.Actions) error {
 		return err
 	}
 	if a.Compare != nil {
-		r.comparer.add(*a.Compare, series, r.exchanger.items)
+		r.comparer.add(*a.Compare, series, r.exchanger.items, r.outbox.own())
 	}
 	return nil
 }

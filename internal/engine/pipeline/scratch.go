@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"allpairs/internal/engine/schedule"
+	"allpairs/internal/engine/slicing"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/budget"
 	"allpairs/internal/result/record"
@@ -111,8 +112,13 @@ func (p *Pipeline) scratchUse(w Work, tasks []schedule.Task) (u scratchUse) {
 		u.Files += unpacked
 		return u
 	}
+	team, largestItem := len(w.Plan.Teams.Of(p.rt.Rank())), int64(0)
 	for _, file := range w.Plan.Files(p.rt.Rank()) {
-		u.Items += int64(float64(w.Files.Files[file].Source().Weight()) * w.Kernel.Expansion)
+		item := float64(w.Files.Files[file].Source().Weight()) * w.Kernel.Expansion
+		u.Items, largestItem = u.Items+int64(item*slicing.ItemShare(item, team)), max(largestItem, int64(item))
+	}
+	if team > 1 {
+		u.Items += budget.Outbox(p.rt.Self().Memory, largestItem, min(p.budget.Preparers, len(tasks)))
 	}
 	u.Spill = max(0, u.Items-p.budget.Items)
 	return u

@@ -35,6 +35,15 @@ func (r *rounds) stop(statuses []status) error {
 		r.workers.group.Wait()
 		return nil
 	})
+	if r.team != nil {
+		sums, err := comm.Pool(r.rt, r.team.status())
+		if err == nil {
+			err = r.team.addUp(sums)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	if err := r.work.Store.Sync(); err != nil {
 		return err
 	}

@@ -10,10 +10,12 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"allpairs/internal/engine"
 	"allpairs/internal/engine/blob"
 	"allpairs/internal/engine/results"
 	"allpairs/internal/engine/schedule"
 	"allpairs/internal/rank"
+	"allpairs/internal/rank/budget"
 	"allpairs/internal/rank/clock"
 	"allpairs/internal/result/record"
 )
@@ -81,15 +83,24 @@ func (p *Pipeline) runWorkers(ctx context.Context, w Work, state *schedule.State
 	p.rt.LimitHeap(p.budget.Total - p.budget.Items)
 	defer p.rt.LimitHeap(p.budget.Total)
 
+	r := &rounds{rt: p.rt, work: w, folders: p.folders, tally: p.tally, state: state}
+	limits := newBlockLimits(w.Kernel, p.budget, p.options.Checkpoint)
+	if w.Plan.Teams.Sliced() {
+		var err error
+		r.team = newTeam(p.rt, w.Plan.Teams, &p.stats.Counts)
+		if limits, err = r.team.shareLimits(limits); err != nil {
+			return err
+		}
+	}
+
 	pool := newWorkers(ctx, p.budget.Workers)
 	children := clock.ChildrenCPU()
-
-	r := &rounds{
-		rt: p.rt, work: w, folders: p.folders, tally: p.tally, state: state, workers: pool,
-		loader:    startLoader(pool, p.preparer(w.Kernel), w.Files.Files, arena, p.budget.Preparers),
-		exchanger: newExchanger(p.rt, arena, &p.stats.Counts),
-		comparer:  startComparer(pool, w, p.rt, p.budget, p.options.Checkpoint),
+	if r.workers = pool; r.team != nil {
+		r.outbox = newOutbox(pool.ctx, w, p.rt.Rank(), budget.Transit(p.rt.Self().Memory))
 	}
+	r.loader = startLoader(pool, p.preparer(w.Kernel), w.Files.Files, arena, p.budget.Preparers, r.outbox)
+	r.exchanger = newExchanger(p.rt, arena, r.outbox, &p.stats.Counts)
+	r.comparer = startComparer(pool, w, p.rt, limits, r.team)
 	r.loader.add(tasks)
 	keepSaving(pool, w.Store, p.options.Checkpoint)
 	err := rank.CatchPanic(func() error { return r.run(ctx) })
@@ -99,6 +110,9 @@ func (p *Pipeline) runWorkers(ctx context.Context, w Work, state *schedule.State
 	pool.abandonBlocks()
 	w.Store.Flush()
 	pool.group.Wait() // a worker's error has reached the rounds through ctx
+	if own := r.outbox.own(); own != nil && w.Kernel.Replicate == 0 {
+		p.stats.Counts.KmerShare = float64(len(own)) / engine.Segments
+	}
 	if p.rt.Launched || p.rt.Size() == 1 {
 		p.rt.Clock.Charge(record.Compare, clock.ChildrenCPU()-children)
 	}

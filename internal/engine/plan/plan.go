@@ -3,11 +3,13 @@ package plan
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/engine/results"
+	"allpairs/internal/engine/slicing"
 	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
 	"allpairs/internal/sys/exit"
@@ -19,6 +21,9 @@ type Options struct {
 	Method   placement.Method
 	Replicas int
 	Slices   Slices
+
+	// NoExchange says that each host must prepare all the files that it holds a slice of.
+	NoExchange bool
 }
 
 // KeepsCopies reports whether the user asked for files to be on certain hosts,
@@ -28,7 +33,7 @@ func (o Options) KeepsCopies() bool { return o.Replicas > 1 || o.Method != place
 // A Plan says which rank compares which pairs. All ranks have the same one.
 type Plan struct {
 	Placement *placement.Plan
-	Ranks     []int // the rank of each of the placement's shares, which go host by host
+	Teams     slicing.Teams // which ranks have each of the placement's shares
 
 	Values int64 // as in results.Missing
 	OneWay []results.Pair
@@ -47,24 +52,38 @@ func Make(ctx context.Context, rt *rank.Runtime, o Options, k *engine.Kernel, c 
 		if err := fits(k, c, missing.Values); err != nil {
 			return Plan{}, err
 		}
+		if int(o.Slices) > rt.Size() && k.Replicate == 0 {
+			rt.Note(fmt.Sprintf("--slices %d needs as many ranks, so this job uses %d", o.Slices, rt.Size()))
+		}
+		if o.Slices == AutoSlices {
+			o.Slices = chooseSlices(rt.Cluster, o, k, c, missing.Work)
+		}
 		return New(rt.Cluster, o, k.Cost, c, missing)
 	})
 }
 
 // New is the part of Make that needs no other rank.
 func New(cluster rank.Cluster, o Options, cost placement.Cost, c catalog.Catalog, missing results.Missing) (Plan, error) {
-	threads := make([][]int, len(cluster.Hosts))
-	for host, ranks := range cluster.Hosts {
-		for _, r := range ranks {
-			threads[host] = append(threads[host], cluster.Members[r].Threads)
-		}
-	}
-	p, err := placement.New(placement.Request{Work: missing.Work, Sizes: c.Weights(), Cost: cost, Hosts: threads, Method: o.Method, Replicas: o.Replicas})
-	return Plan{p, slices.Concat(cluster.Hosts...), missing.Values, missing.OneWay}, exit.Refuse(err)
+	teams := slicing.NewTeams(cluster, int(o.Slices))
+	p, err := placement.New(placement.Request{
+		Work: missing.Work, Sizes: c.Weights(), Cost: cost, Hosts: teams.Threads, Method: o.Method, Replicas: teams.Replicas(cluster, o.Replicas),
+	})
+	return Plan{p, teams, missing.Values, missing.OneWay}, exit.Refuse(err)
 }
 
 // Files lists the files that a rank's pairs name, in the order in which it needs them.
-func (p Plan) Files(rank int) []int { return p.Placement.Files(slices.Index(p.Ranks, rank)) }
+func (p Plan) Files(rank int) []int { return p.Placement.Files(p.Teams.Share[rank]) }
 
 // Tiles returns a rank's pairs, over positions in its Files.
-func (p Plan) Tiles(rank int) []placement.Tile { return p.Placement.Tiles(slices.Index(p.Ranks, rank)) }
+func (p Plan) Tiles(rank int) []placement.Tile { return p.Placement.Tiles(p.Teams.Share[rank]) }
+
+// Stored lists, in order, the files that the placement puts on the host of some ranks.
+func (p Plan) Stored(ranks []int) (files []int) {
+	for i, r := range ranks {
+		if i == 0 || p.Teams.Host[r] != p.Teams.Host[ranks[i-1]] {
+			files = append(files, p.Placement.Stored(p.Teams.Host[r])...)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}

@@ -53,7 +53,7 @@ type simulatedRank struct {
 
 func (s simulation) setUp(t *testing.T) (ranks []*simulatedRank, c Config) {
 	c = s.config
-	c.Preparers, c.Checkpoint = 1, time.Minute
+	c.Checkpoint = time.Minute
 	for host := range s.hosts {
 		c.Cluster.Hosts = append(c.Cluster.Hosts, nil)
 		for range s.ranksPerHost {
@@ -71,7 +71,7 @@ func (s simulation) setUp(t *testing.T) (ranks []*simulatedRank, c Config) {
 		t.Fatal(err)
 	}
 	for c.Rank = range c.Cluster.Members {
-		r := &simulatedRank{bytes: map[int]int64{}}
+		r := &simulatedRank{status: Status{Preparers: 1}, bytes: map[int]int64{}}
 		r.state, r.tasks = New(c)
 		ranks = append(ranks, r)
 	}

@@ -24,6 +24,7 @@ type exchange struct {
 	routes   *route.Routes
 	queue    *route.Queue
 	fallback []Task
+	slices   int
 
 	prepared, crossed int64 // bytes, of all ranks: made, and sent to another host
 }
@@ -33,11 +34,15 @@ func newExchange(c Config, routes *route.Routes, fallback []Task) exchange {
 	for r, m := range c.Cluster.Members {
 		quota[r] = budget.Transit(m.Memory)
 	}
-	return exchange{mode: c.Exchange, routes: routes, queue: routes.NewQueue(quota, c.Exchange != WithinHosts), fallback: fallback}
+	return exchange{mode: c.Exchange, routes: routes, queue: routes.NewQueue(quota, c.Exchange != WithinHosts), fallback: fallback, slices: c.Plan.Teams.Slices}
 }
 
 func (e *exchange) add(from int, o Outcome) {
-	e.queue.Add(from, o.File, o.Size)
+	if o.Slices == nil {
+		e.queue.Add(from, o.File, o.Size)
+	} else {
+		e.queue.AddSlices(from, o.File, o.Slices)
+	}
 	e.prepared += o.Size
 }
 
@@ -54,7 +59,8 @@ func (e *exchange) next() []route.Move {
 }
 
 // tooSlow compares the speeds measured so far. A file that c hosts need is
-// either sent c-1 times, which overlaps with preparing it, or prepared c times.
+// either sent c-1 times, whole or as a slice, which overlaps with preparing it, or
+// prepared c times.
 func (e *exchange) tooSlow(statuses []Status) bool {
 	const enoughToJudge = 500 * time.Millisecond // on each rank
 	var loading, moving time.Duration
@@ -65,7 +71,7 @@ func (e *exchange) tooSlow(statuses []Status) bool {
 		return false
 	}
 	c := e.routes.HostCopies()
-	return (c-1)*moving.Seconds()/float64(e.crossed) > c*loading.Seconds()/float64(e.prepared)
+	return (c-1)/float64(e.slices)*moving.Seconds()/float64(e.crossed) > c*loading.Seconds()/float64(e.prepared)
 }
 
 // fallBack ends the traffic between hosts, and returns the files that this rank

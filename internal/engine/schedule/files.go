@@ -16,11 +16,12 @@ import (
 
 // An Outcome tells every rank what became of a file that one of them staged.
 type Outcome struct {
-	File  int
-	Bad   string // the cause, if it cannot be used
-	Size  int64  // of its item
-	Hash  string
-	Facts engine.Facts
+	File   int
+	Bad    string  // the cause, if it cannot be used
+	Size   int64   // of its item
+	Slices []int64 // the sizes of the item's slices, if it is cut
+	Hash   string
+	Facts  engine.Facts
 
 	// Replaced says that the path no longer led to the file as it was listed.
 	Replaced bool

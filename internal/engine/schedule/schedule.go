@@ -20,7 +20,7 @@ import (
 	"allpairs/placement"
 )
 
-// Config is all that a State follows from. Ranks differ only in Rank and Preparers.
+// Config is all that a State follows from. Ranks differ only in Rank.
 type Config struct {
 	Rank    int
 	Cluster rank.Cluster
@@ -36,7 +36,6 @@ type Config struct {
 	// saved until every input has proved good.
 	Overwriting bool
 
-	Preparers  int
 	Checkpoint time.Duration
 }
 
@@ -53,6 +52,7 @@ type Status struct {
 	Loading   time.Duration // while it had stage tasks
 	Moving    time.Duration // in sending and receiving items
 	Preparing time.Duration // in finished calls to Prepare, summed over threads
+	Preparers int           // calls to Prepare that it can make at once
 	Saturated bool          // every preparer is at work
 }
 
@@ -66,6 +66,7 @@ type Actions struct {
 	SlowNetwork bool // exchanging between hosts has just been given up
 	Stage       []Task
 	Moves       []route.Move // all ranks', for one collective call
+	Gone        []int        // files that this rank prepared, and has no more to send of after Moves
 
 	Kind    string         // of the files in Record and Compare
 	Record  []catalog.File // files that no journal has as they are now
@@ -74,8 +75,9 @@ type Actions struct {
 
 // A Window is the pairs, now ready to compare, whose later file is in a span of the rank's files.
 type Window struct {
-	Span placement.Span
-	Bad  []int // positions up to the span's end that hold bad files
+	Span  placement.Span
+	Bad   []int   // positions up to the span's end that hold bad files
+	Sizes []int64 // of the whole items, by position up to there
 }
 
 // A State is one rank's view of a plan being carried out.
@@ -98,7 +100,7 @@ func New(c Config) (*State, []Task) {
 		config:   c,
 		files:    newFileStatus(c.Files),
 		exchange: newExchange(c, routes, fallback),
-		ready:    readiness{needs: routes.Needs[c.Rank], present: map[int]bool{}},
+		ready:    newReadiness(routes.Needs[c.Rank], c.Plan.Teams.Of(c.Rank)),
 	}, first
 }
 
@@ -129,11 +131,12 @@ func (s *State) Step(statuses []Status) (a Actions, err error) {
 		a.Stage = slices.DeleteFunc(s.exchange.fallBack(), func(t Task) bool { return s.files.isBad(t.File) })
 	}
 	a.Moves = s.exchange.next()
-	s.ready.receive(s.config.Rank, a.Moves)
+	a.Gone = s.exchange.queue.Gone(s.config.Rank)
+	s.ready.receive(a.Moves)
 
 	if kind, safe := s.kind(); safe {
 		a.Kind, a.Record = kind, s.files.takeUnsaved(kind)
-		a.Compare = s.ready.next(s.config, statuses[s.config.Rank], s.files.isBad)
+		a.Compare = s.ready.next(s.config, statuses, s.files.isBad)
 	}
 	return a, nil
 }
@@ -147,9 +150,7 @@ func (s *State) hear(from int, o Outcome) error {
 		return err
 	}
 	s.exchange.add(from, o)
-	if from == s.config.Rank {
-		s.ready.present[o.File] = true
-	}
+	s.ready.prepared(from, o)
 	return nil
 }
 

@@ -16,7 +16,7 @@ type Task struct {
 // needs turns a plan into what the routes follow from.
 func needs(c Config) route.Demand {
 	ranks := len(c.Cluster.Members)
-	d := route.Demand{Needs: make([][]int, ranks), Host: make([]int, ranks), Threads: make([]int, ranks), Weights: c.Files.Weights()}
+	d := route.Demand{Needs: make([][]int, ranks), Host: make([]int, ranks), Threads: make([]int, ranks), Slice: c.Plan.Teams.SliceOf, Weights: c.Files.Weights()}
 	for host, ranks := range c.Cluster.Hosts {
 		for _, r := range ranks {
 			d.Needs[r], d.Host[r], d.Threads[r] = c.Plan.Files(r), host, c.Cluster.Members[r].Threads
@@ -29,7 +29,7 @@ func needs(c Config) route.Demand {
 // hosts stop exchanging.
 func assignTasks(c Config, routes *route.Routes) (first, fallback []Task) {
 	host := routes.Host[c.Rank]
-	stored := c.Plan.Placement.Stored(host)
+	stored := c.Plan.Stored(c.Cluster.Hosts[host])
 	toTasks := func(files []int, prepare bool) (tasks []Task) {
 		for _, f := range files {
 			_, placedHere := slices.BinarySearch(stored, f)

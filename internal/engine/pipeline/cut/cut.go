@@ -51,6 +51,25 @@ func (r Region) Spans() []placement.Span {
 	return merged
 }
 
+// Divide cuts r between rows, into so many parts with about as many pairs each.
+func (r Region) Divide(count int) []Region {
+	parts, total := make([]Region, count), r.Pairs()
+	var before int64 // the pairs of the rows so far
+	partOf := func() int { return int(before * int64(count) / total) }
+	for _, t := range r {
+		for lo := t.Rows.Lo; lo < t.Rows.Hi && before < total; {
+			part, hi := partOf(), lo
+			for ; hi < t.Rows.Hi && partOf() == part; hi++ {
+				if before += int64(t.Cols.Len()); t.Triangle {
+					before -= int64(hi - t.Rows.Lo + 1)
+				}
+			}
+			parts[part], lo = append(parts[part], Region{t}.clipRows(placement.Span{Lo: lo, Hi: hi})...), hi
+		}
+	}
+	return parts
+}
+
 func (r Region) bounds() (rows, cols placement.Span) {
 	rows, cols = r[0].Rows, r[0].Cols
 	for _, t := range r {

@@ -5,11 +5,15 @@ import "slices"
 // A Move is part or all of a prepared file, on its way in one round.
 type Move struct {
 	File     int
+	Slice    int // of a file that is cut, or Whole
 	From     int
 	To       []int32
 	Off, Len int64
-	Size     int64 // of the whole
+	Size     int64 // of the file or its slice
 }
+
+// Whole is the Slice of a file that goes to every rank uncut.
+const Whole = -1
 
 // A Queue holds the prepared files that wait to travel. Every rank keeps one,
 // and makes the same calls on it.
@@ -20,7 +24,8 @@ type Queue struct {
 	length  int
 	rounds  int
 	across  bool
-	crossed []bool // by file: whether it has set out for every host
+	crossed []bool  // by file: whether it has set out for every host
+	gone    [][]int // by sender: the files that the last round finished with
 }
 
 // NewQueue returns an empty queue. Files go between hosts only if across is set.
@@ -30,9 +35,24 @@ func (r *Routes) NewQueue(quota []int64, across bool) *Queue {
 
 // Add queues a file that a rank has prepared.
 func (q *Queue) Add(from, file int, size int64) {
-	q.waiting[from] = append(q.waiting[from], Move{File: file, From: from, Size: size})
+	q.add(Move{File: file, Slice: Whole, From: from, Size: size})
+}
+
+// AddSlices queues a file that a rank has prepared and cut, given the size of each slice.
+func (q *Queue) AddSlices(from, file int, sizes []int64) {
+	for i := range sizes {
+		slice := (from + i) % len(sizes) // so that the senders do not all start on one receiver
+		q.add(Move{File: file, Slice: slice, From: from, Size: sizes[slice]})
+	}
+}
+
+func (q *Queue) add(m Move) {
+	q.waiting[m.From] = append(q.waiting[m.From], m)
 	q.length++
 }
+
+// Gone lists the files of which a rank has nothing left to send, after the moves of the last round.
+func (q *Queue) Gone(from int) []int { return q.gone[from] }
 
 // Empty reports whether nothing waits.
 func (q *Queue) Empty() bool { return q.length == 0 }
@@ -49,7 +69,7 @@ func (q *Queue) Crossed(file int) bool { return q.crossed[file] }
 // Next returns the moves of one round, which are within every rank's quota.
 func (q *Queue) Next() (moves []Move) {
 	room := slices.Clone(q.quota)
-	q.rounds++
+	q.rounds, q.gone = q.rounds+1, make([][]int, len(q.waiting))
 	for progress := true; progress; {
 		progress = false
 		for i := range q.waiting {
@@ -71,7 +91,7 @@ func (q *Queue) take(from int, room []int64) (Move, bool) {
 	}
 	head := &q.waiting[from][0]
 	if head.Off == 0 {
-		head.To = q.receivers(from, head.File)
+		head.To = q.receivers(*head)
 	}
 	m := *head
 	m.Len = m.Size - m.Off
@@ -91,14 +111,19 @@ func (q *Queue) take(from int, room []int64) (Move, bool) {
 	q.crossed[m.File] = q.crossed[m.File] || q.across
 	if head.Off += m.Len; head.Off == m.Size {
 		q.waiting[from] = q.waiting[from][1:]
-		q.length--
+		if q.length--; len(q.waiting[from]) == 0 || q.waiting[from][0].File != m.File {
+			q.gone[from] = append(q.gone[from], m.File)
+		}
 	}
 	return m, true
 }
 
-func (q *Queue) receivers(from, file int) []int32 {
-	ranks := slices.Clone(q.routes.holders[file])
-	return slices.DeleteFunc(ranks, func(rank int32) bool {
-		return int(rank) == from || !q.across && q.routes.Host[rank] != q.routes.Host[from]
-	})
+func (q *Queue) receivers(m Move) (ranks []int32) {
+	r, across := q.routes, q.across || q.crossed[m.File]
+	for _, rank := range r.holders[m.File] {
+		if int(rank) != m.From && (across || r.Host[rank] == r.Host[m.From]) && (m.Slice == Whole || m.Slice == r.Slice[rank]) {
+			ranks = append(ranks, rank)
+		}
+	}
+	return ranks
 }

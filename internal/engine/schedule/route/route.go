@@ -16,6 +16,7 @@ type Demand struct {
 	Needs   [][]int // by rank: the files that its pairs name
 	Host    []int   // by rank
 	Threads []int   // by rank
+	Slice   []int   // by rank: which slice of a file it needs, if the file is cut
 	Weights []int64 // by file: how much work it is to prepare
 }
 
