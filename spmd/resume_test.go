@@ -95,6 +95,21 @@ func TestChangedFiles(t *testing.T) {
 	expect("moved", 0, 24)
 }
 
+// heeding is the toy, but once its caller has cancelled the job, it ends no block until
+// the job has heard. A job this small could otherwise finish first.
+type heeding struct {
+	*toy
+	caller context.Context
+}
+
+func (k heeding) Compare(ctx context.Context, b *spmd.Block) error {
+	err := k.toy.Compare(ctx, b)
+	if k.caller.Err() != nil {
+		<-ctx.Done()
+	}
+	return err
+}
+
 func TestStopAndResume(t *testing.T) {
 	inputs := numbered(t, 20)
 	random := rand.New(rand.NewPCG(5, 6))
@@ -108,7 +123,7 @@ func TestStopAndResume(t *testing.T) {
 			return nil
 		}}
 		o := spmd.Options{Inputs: inputs, Output: t.TempDir(), Overwrite: true}
-		log := fail(t, ctx, randomLayout(random, o), k, 75, "run the same command again", "without --overwrite")
+		log := fail(t, ctx, randomLayout(random, o), heeding{k, ctx}, 75, "run the same command again", "without --overwrite")
 		if exists(o.Output, "matrix.tsv") {
 			t.Error("a stopped job left a matrix")
 		}

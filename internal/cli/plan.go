@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -31,6 +32,7 @@ func planCommand() *cli.Command {
    saving               the fraction of the files that the fullest node does not store
    locality             the fraction of the pairs whose node stores both files
    copies               on how many nodes a file is, on average
+   slices               with --slices: a node then holds only this part, 1/N, of each of its files
 
 For one number of nodes it first lists each node's files, bytes and pairs.
 
@@ -40,6 +42,8 @@ estimates a fresh job with all its k and replicates. It never runs an --exec com
    memory, scratch      what the fullest node needs; allpairs slurm asks for this memory
    time                 the sum of prepare (with staging and the exchange), compare,
                         and output (the matrix, the tree and the report)
+
+A note says when --slices would be faster.
 
 Set --threads to a node's cores. The estimate goes to standard error, unless --network,
 --pair-time, or a flag that only describes the job, such as -k or -o, is given.
@@ -61,6 +65,7 @@ Examples:
 			&cli.StringFlag{Name: "threads", Aliases: []string{"j"}, Category: cluster, Value: "1", Usage: "`LIST` of the threads of a rank on each node, repeated as needed"},
 			&cli.StringFlag{Name: "placement", Category: cluster, Value: "design", Usage: placementHelp},
 			&cli.IntFlag{Name: "replicas", Category: cluster, Value: 1, Usage: "keep each file on at least `R` nodes"},
+			slicesFlag(cluster),
 
 			switchFlag("json", output, "print JSON: an object, or an array of them for a list of --nodes"),
 			&cli.StringFlag{Name: "assignments", Category: output, TakesFile: true, Usage: "write node<TAB>i<TAB>j for each pair to `FILE`, counting from 0 in input order"},
@@ -107,23 +112,27 @@ func plan(c *cli.Context) error {
 	var rows []planRow
 	for _, nodes := range p.nodes {
 		r := p.on(nodes)
-		made, err := placement.New(r)
+		made, err := sizing.Place(r, sizing.CountSlices(p.job.options, p.job.kernels[0], r))
 		if err != nil {
 			return exit.Refuse(err)
 		}
 		if c.IsSet("assignments") {
-			write := func(w io.Writer) error { return writeAssignments(w, made, r) }
+			write := func(w io.Writer) error { return writeAssignments(w, made.Placement, r) }
 			if err := outfile.Write(c.String("assignments"), exit.Refused, write); err != nil {
 				return err
 			}
 		}
 		var e *estimate
 		if job != nil {
-			needs := job.Needs(r, made)
-			e = &estimate{needs.Memory, needs.Scratch, job.Time(r, made, p.job.assumed), slices.Concat(notes, needs.Notes)}
+			needs := job.Needs(made)
+			e = &estimate{needs.Memory, needs.Scratch, job.Time(made, p.job.assumed), slices.Concat(notes, needs.Notes, job.AdviseSlices(made, p.job.assumed))}
 		}
-		r.Sizes = p.onDisk // planned by the sizes when unpacked, but staged as they are
-		rows = append(rows, planRow{r.Method.String(), made.Summary(r), made.Loads(r), e})
+		row := planRow{Placement: r.Method.String(), Estimate: e}
+		row.Summary, row.PerNode = made.Describe(p.onDisk) // planned by the sizes when unpacked, but staged as they are
+		if c.IsSet("slices") {
+			row.Slices = made.Teams.Slices
+		}
+		rows = append(rows, row)
 	}
 	if c.Bool("json") {
 		return printPlanJSON(c.App.Writer, rows)
@@ -177,6 +186,10 @@ func readPlanOptions(c *cli.Context) (p planOptions, err error) {
 		return p, fmt.Errorf("--threads lists %d nodes, but --nodes has at most %d", len(p.threads), slices.Max(p.nodes))
 	case c.IsSet("assignments") && (len(p.nodes) > 1 || c.String("assignments") == ""):
 		return p, errors.New("--assignments takes a file name, and one number of --nodes")
+	case c.IsSet("assignments") && c.IsSet("slices"):
+		return p, errors.New("--assignments gives each pair one node, so it cannot go with --slices")
+	case c.IsSet("files") && strings.EqualFold(c.String("slices"), "auto"):
+		return p, errors.New("--slices auto goes by the sizes of the inputs; name them, or give a number of slices")
 	case c.IsSet("assignments") && pairs > maxAssignments:
 		return p, fmt.Errorf("--assignments writes at most %d pairs, and there are %d", maxAssignments, pairs)
 	}

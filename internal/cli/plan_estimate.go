@@ -26,7 +26,7 @@ func estimateFlags() []cli.Flag {
 		&cli.StringFlag{Name: "pair-time", Category: category, DefaultText: "unknown", Usage: "the `TIME` of one run of --exec, such as 0.2s or 5m"},
 		switchFlag("no-estimate", category, "print only the plan, and read no file's contents"),
 	}
-	planned := []string{"against", "placement", "replicas", "threads", "ranks", "separate-hosts"}
+	planned := []string{"against", "placement", "replicas", "slices", "threads", "ranks", "separate-hosts"}
 	return append(flags, slices.DeleteFunc(slices.Concat(runFlags(), kernelFlags(), rankFlags()),
 		func(f cli.Flag) bool { return slices.Contains(planned, f.Names()[0]) })...)
 }

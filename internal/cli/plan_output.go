@@ -19,6 +19,7 @@ const maxAssignments = 1_000_000_000
 type planRow struct {
 	Placement string `json:"placement"`
 	placement.Summary
+	Slices   int              `json:"slices,omitempty"` // only if they were asked for
 	PerNode  []placement.Load `json:"per_node"`
 	Estimate *estimate        `json:"estimate,omitempty"`
 }
@@ -48,10 +49,18 @@ func printPlanTables(w io.Writer, rows []planRow, haveSizes bool) error {
 		}
 		fmt.Fprintln(table)
 	}
-	fmt.Fprintln(table, "nodes\tfiles\tbytes\tpairs\tbound\tsaving\tlocality\tcopies\t")
+	fmt.Fprint(table, "nodes\tfiles\tbytes\tpairs\tbound\tsaving\tlocality\tcopies\t")
+	if rows[0].Slices > 0 {
+		fmt.Fprint(table, "slices\t")
+	}
+	fmt.Fprintln(table)
 	for _, r := range rows {
-		fmt.Fprintf(table, "%d\t%d\t%s\t%d\t%d\t%.1f%%\t%.1f%%\t%.2f\t\n",
+		fmt.Fprintf(table, "%d\t%d\t%s\t%d\t%d\t%.1f%%\t%.1f%%\t%.2f\t",
 			r.Nodes, r.MaxFiles, size(r.MaxBytes), r.MaxPairs, r.LowerBound, 100*r.StorageSaving, 100*r.Locality, r.Copies)
+		if r.Slices > 0 {
+			fmt.Fprintf(table, "%d\t", r.Slices)
+		}
+		fmt.Fprintln(table)
 	}
 	return table.Flush()
 }

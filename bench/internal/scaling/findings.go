@@ -6,6 +6,7 @@ import (
 
 	"allpairs/bench/internal/job"
 	"allpairs/bench/internal/timing"
+	"allpairs/internal/engine/slicing"
 )
 
 type findings struct {
@@ -31,6 +32,10 @@ type row struct {
 	// The bytes of vector that all ranks made, and that they received from each other.
 	Prepared  int64 `json:"bytes_prepared"`
 	Exchanged int64 `json:"bytes_exchanged"`
+
+	// Slices are those that the job had. Without any, FasterSlices is a number that would probably gain time.
+	Slices       int `json:"slices,omitempty"`
+	FasterSlices int `json:"faster_slices,omitempty"`
 
 	// Crowded says that there were more threads than cores. Measured then has no rates.
 	Crowded   bool         `json:"crowded"`
@@ -107,6 +112,14 @@ func newRow(launcher job.Launcher, layout job.Layout, repeats []job.Outcome) row
 	}
 	for _, rank := range median.Ranks {
 		r.Prepared, r.Exchanged = r.Prepared+rank.BytesPrepared, r.Exchanged+rank.BytesReceived
+	}
+	if r.Slices = median.Slices; r.Slices == 0 && median.Exchange && median.Settings["kernel"] == "cvtree" {
+		best := slicing.Job{
+			Hosts: layout.Nodes, Threads: layout.Cores() / layout.Nodes, Files: r.Files, Pairs: r.Work, ItemBytes: float64(r.Prepared) / float64(r.Files),
+		}.Best()
+		if best > 1 {
+			r.FasterSlices = best
+		}
 	}
 	if launcher.SharedCores == 0 { // real nodes need no model
 		return r

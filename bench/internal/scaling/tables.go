@@ -75,6 +75,13 @@ func (f *findings) notes() []string {
 	if slices.ContainsFunc(f.Rows, func(r row) bool { return r.Crowded }) {
 		notes = append(notes, "Crowded layouts had more threads than cores: read their projected figures.")
 	}
+	for _, r := range f.Rows {
+		if r.Slices > 0 {
+			notes = append(notes, fmt.Sprintf("On %v the job had %d slices.", r.Layout, r.Slices))
+		} else if r.FasterSlices > 0 {
+			notes = append(notes, fmt.Sprintf("On %v, --slices %d would probably be faster; to see, add --slices auto to the job.", r.Layout, r.FasterSlices))
+		}
+	}
 	if f.Rows[0].Digest != "" {
 		notes = append(notes, "All runs on the same files gave the same matrix, byte for byte.")
 	}

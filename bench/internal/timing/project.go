@@ -46,7 +46,7 @@ func busiestLink(run *record.Run, phase record.Phase) (bytes int64) {
 	const valueBytes = 8
 	root := run.Ranks[0].Host
 	alone := !slices.ContainsFunc(run.Ranks, func(r record.Rank) bool { return r.Host != root })
-	if alone && phase == record.Exchange {
+	if alone && (phase == record.Exchange || phase == record.Compare) {
 		return 0
 	}
 	in, out := map[string]int64{}, map[string]int64{}
@@ -59,6 +59,9 @@ func busiestLink(run *record.Run, phase record.Phase) (bytes int64) {
 		case record.Exchange:
 			in[rank.Host] += rank.BytesReceived
 			out[rank.Host] += rank.BytesSent
+		case record.Compare:
+			in[rank.Host] += rank.SumBytesReceived
+			out[rank.Host] += rank.SumBytesSent
 		case record.Gather:
 			if rank.Host != root { // a value may be sent for each side of the diagonal
 				in[root] += 2 * valueBytes * rank.Pairs

@@ -45,6 +45,11 @@ func TestProjectAddsTheBusiestLink(t *testing.T) {
 	expect(t, Project(example(), 100), Split{Distribution: 6 + 3 + 7, Comparison: 8.5 + 0.5, Output: 2.75 + 4, Total: 31.75})
 }
 
+func TestPartialSumsCrossTheLinksToo(t *testing.T) {
+	run := &record.Run{Ranks: []record.Rank{{Host: "a", SumBytesSent: 30, SumBytesReceived: 50}, {Host: "b", SumBytesSent: 50, SumBytesReceived: 30}}}
+	expect(t, Project(run, 10), Split{Comparison: 5, Total: 5})
+}
+
 func TestStagingAndFetchingShareALink(t *testing.T) {
 	run := &record.Run{Ranks: []record.Rank{{Host: "a", BytesRead: 80}, {Host: "b", BytesRead: 100, BytesFetched: 90}}}
 	expect(t, Project(run, 1), Split{Distribution: 80, Comparison: 20, Total: 100})

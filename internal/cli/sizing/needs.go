@@ -33,23 +33,23 @@ type Needs struct {
 
 // Needs returns the least memory with which a plan runs at full speed and keeps
 // its items off scratch, or else what the job's own --memory comes to.
-func (j *Job) Needs(r placement.Request, plan *placement.Plan) (needs Needs) {
-	ranks := len(slices.Concat(r.Hosts...))
-	demand := engine.Demand(j.kernels, slices.Values(j.files), ranks)
+func (j *Job) Needs(l Layout) (needs Needs) {
+	r, ranks := l.Request, len(l.threads())
+	demand := engine.Demand(j.kernels, slices.Values(j.files), len(l.Teams.Ranks))
 	if j.RunsCommand() {
 		for _, threads := range r.Hosts {
 			needs.Memory = max(needs.Memory, int64(len(threads))*request(cmp.Or(j.options.Memory, forCommands(threads[0])), ranks))
 		}
-		needs.Scratch = 2 * plan.Summary(r).MaxBytes // the unpacked copies, and as much again for what --prepare makes
+		needs.Scratch = 2 * l.Placement.Summary(r).MaxBytes // the unpacked copies, and as much again for what --prepare makes
 		return needs
 	}
 
 	// Slurm gives every node the same memory, and a node's ranks share it evenly.
 	items, wanted, largestFile := make([]int64, ranks), int64(0), slices.Max(r.Sizes)
-	for share, threads := range slices.Concat(r.Hosts...) {
+	for rank, threads := range l.threads() {
 		var largest int64
-		items[share], largest = j.items(plan.Files(share), threads)
-		wanted = max(wanted, budget.ToStore(items[share], threads, len(j.files), demand))
+		items[rank], largest = j.items(l, rank, threads)
+		wanted = max(wanted, budget.ToStore(items[rank], threads, len(j.files), demand))
 		if demand == (budget.Demand{}) {
 			// Such a kernel may hold a file four times over, as the vector kernel does,
 			// and the threads then share 30% of the budget to prepare files in.
@@ -72,7 +72,7 @@ func (j *Job) Needs(r placement.Request, plan *placement.Plan) (needs Needs) {
 	needs.Memory = perNode * request(memory, ranks)
 
 	for host, threads := range r.Hosts {
-		scratch := j.staged(r, plan.Stored(host), len(threads), threads[0])
+		scratch := j.staged(r, l.onNode(host), len(threads), threads[0])
 		for _, t := range threads {
 			b := budget.New(max(memory, budget.Least(len(j.files))), t, len(j.files), demand)
 			scratch, items = scratch+max(items[0]-b.Items, 0), items[1:]
@@ -91,7 +91,8 @@ func (j *Job) Needs(r placement.Request, plan *placement.Plan) (needs Needs) {
 
 // items returns the room for the items of a rank's files, under the kernel whose
 // items are largest, and the size of the largest one.
-func (j *Job) items(files []int, threads int) (room, largest int64) {
+func (j *Job) items(l Layout, rank, threads int) (room, largest int64) {
+	files := l.Files(rank)
 	if len(files) == 0 {
 		return 0, 0
 	}
@@ -101,10 +102,13 @@ func (j *Job) items(files []int, threads int) (room, largest int64) {
 			// Three standard errors, of the sample's mean and of the rank's own files.
 			margin = 1.01 + 3*c.spread*math.Sqrt(1/float64(c.sampled)+1/float64(len(files)))
 		}
-		room = max(room, int64(margin*c.guessed*float64(sum(c.item, files))))
+		room = max(room, int64(margin*c.guessed*float64(l.held(rank, c.item, files))))
 		for _, file := range files {
 			largest = max(largest, c.item[file])
 		}
+	}
+	if preparers := min(threads, len(files)); l.Teams.Sliced() {
+		room += budget.Outbox(room+leastMemory, largest, preparers) + int64(preparers)*hugePage
 	}
 	// An item that outgrows its part of the arena is there twice while it moves.
 	return room + largest + int64(min(threads, len(files))+1)*hugePage, largest

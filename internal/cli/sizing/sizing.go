@@ -99,14 +99,14 @@ func Run(ctx context.Context, o spmd.Options, kernels []spmd.Kernel, n Nodes) (N
 	}
 	node := slices.Repeat([]int{max(threads, 1)}, n.ranksEach())
 	r := placement.Request{Work: work, Sizes: weights(files), Cost: hints.Cost, Hosts: slices.Repeat([][]int{node}, n.Count), Method: method, Replicas: o.Replicas}
-	plan, err := placement.New(r)
+	l, err := Place(r, CountSlices(o, kernels[0], r))
 	if err != nil {
 		return Needs{}, err
 	}
 
 	job := NewJob(ctx, o, kernels, files, queries, false)
-	needs := job.Needs(r, plan)
-	needs.Notes = append(job.Notes, needs.Notes...)
+	needs := job.Needs(l)
+	needs.Notes = slices.Concat(job.Notes, needs.Notes, job.AdviseSlices(l, Assumptions{}))
 	switch {
 	case o.Memory > 0:
 	case job.RunsCommand() && n.CPUs == 0:

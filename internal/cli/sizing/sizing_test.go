@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -114,12 +115,12 @@ func TestItemsAreCoveredClosely(t *testing.T) {
 			t.Fatalf("%s: %d files were tried: %v", name, job.Sampled(), job.Notes)
 		}
 		for _, nodes := range []int{1, 8} {
-			r, plan := place(t, files, nodes, 2)
-			granted := job.Needs(r, plan).Memory / 4 * 3
+			l := place(t, files, nodes, 1, 2)
+			granted := job.Needs(l).Memory / 4 * 3
 			b := budget.New(granted, 2, len(files), engine.Demand(job.kernels, slices.Values(files), nodes))
 			for share := range nodes {
-				room, largest := job.items(plan.Files(share), 2)
-				estimate, real := room-largest-3*hugePage, sum(actual, plan.Files(share))
+				room, largest := job.items(l, share, 2)
+				estimate, real := room-largest-3*hugePage, sum(actual, l.Files(share))
 				if estimate < real || estimate > real*11/10 || b.Items < room {
 					t.Errorf("%s, node %d of %d: %d bytes are estimated as %d, and get %d", name, share, nodes, real, estimate, b.Items)
 				}
@@ -128,13 +129,13 @@ func TestItemsAreCoveredClosely(t *testing.T) {
 	}
 }
 
-func place(t *testing.T, files []input.File, nodes, threads int) (placement.Request, *placement.Plan) {
+func place(t *testing.T, files []input.File, nodes, count, threads int) Layout {
 	r := placement.Request{Work: placement.Triangle(len(files)), Sizes: weights(files), Hosts: slices.Repeat([][]int{{threads}}, nodes)}
-	plan, err := placement.New(r)
+	l, err := Place(r, count)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return r, plan
+	return l
 }
 
 func TestTheSampleIsBoundedAndSpread(t *testing.T) {
@@ -180,6 +181,7 @@ func TestTime(t *testing.T) {
 		"no exchange":             {spmd.Options{Exchange: "off"}, []*engine.Kernel{plain}, 3, 1, fast, 60, 145},
 		"a slow network":          {spmd.Options{}, []*engine.Kernel{plain}, 3, 1, 100, 60, 145},
 		"exchange, though slower": {spmd.Options{Exchange: "on"}, []*engine.Kernel{plain}, 3, 1, 100, 30 + 100, 145},
+		"slices of small items":   {spmd.Options{Slices: "3", Exchange: "on"}, []*engine.Kernel{plain}, 3, 1, 1000, 30 + 20, 145 + 435*8*2./3/1000},
 		"a command, both ways":    {spmd.Options{}, []*engine.Kernel{command}, 3, 4, 1000, 2, 73 * 60},
 	} {
 		job := &Job{options: c.o, files: files, queries: len(files), kernels: c.kernels}
@@ -189,8 +191,8 @@ func TestTime(t *testing.T) {
 				job.costs[0].replicate = v
 			}
 		}
-		r, plan := place(t, files, c.nodes, c.threads)
-		got := job.Time(r, plan, Assumptions{c.network, time.Minute})
+		count, _ := strconv.Atoi(c.o.Slices)
+		got := job.Time(place(t, files, c.nodes, count, c.threads), Assumptions{c.network, time.Minute})
 		if math.Abs(got.Prepare-c.prepare) > 1e-3 || math.Abs(got.Compare-c.compare) > 1e-3 || got.Output <= 0 || got.Total != got.Prepare+got.Compare+got.Output {
 			t.Errorf("%s: %+v", name, got)
 		}

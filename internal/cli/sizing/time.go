@@ -2,7 +2,6 @@ package sizing
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"allpairs/io/matrix"
@@ -36,33 +35,33 @@ type Times struct {
 
 // Time adds up the phases of a plan, each as long as its slowest rank takes, with
 // a core for each thread. It returns nil if the time is unknown.
-func (j *Job) Time(r placement.Request, plan *placement.Plan, a Assumptions) *Times {
+func (j *Job) Time(l Layout, a Assumptions) *Times {
 	var t Times
 	for i, k := range j.kernels {
 		own, replicates := j.costs[i].own, float64(len(k.Replicates))
 		switch {
 		case k.Local && a.PairTime > 0:
 			none := make([]float64, len(j.files))
-			t.Prepare += j.prepareTime(r, plan, a, &speed{stage: none, prepare: none}, true)
-			t.Compare += j.commandTime(r, plan, a.PairTime)
+			t.Prepare += j.prepareTime(l, a, &speed{stage: none, prepare: none}, true)
+			t.Compare += j.commandTime(l, a.PairTime)
 		case own == nil:
 			return nil
 		default:
-			t.Prepare += j.prepareTime(r, plan, a, own, i == 0)
-			t.Compare += compareTime(r, plan, own)
+			t.Prepare += j.prepareTime(l, a, own, i == 0)
+			t.Compare += compareTime(l, a, own)
 		}
 		if v := j.costs[i].replicate; v != nil {
-			t.Prepare += replicates * j.prepareTime(r, plan, a, v, false)
-			t.Compare += replicates * compareTime(r, plan, v)
+			t.Prepare += replicates * j.prepareTime(l, a, v, false)
+			t.Compare += replicates * compareTime(l, a, v)
 		}
-		t.Output += (1+replicates)*j.gatherTime(r, a) + j.writeTime(r)
+		t.Output += (1+replicates)*j.gatherTime(l.Request, a) + j.writeTime(l.Request)
 	}
 	t.Total = t.Prepare + t.Compare + t.Output
 	return &t
 }
 
 // prepareTime is how long the ranks take to get their items. Files are staged only once in a job.
-func (j *Job) prepareTime(r placement.Request, plan *placement.Plan, a Assumptions, v *speed, stages bool) float64 {
+func (j *Job) prepareTime(l Layout, a Assumptions, v *speed, stages bool) float64 {
 	readRate := float64(min(a.Network, cmp.Or(j.options.ReadLimit, a.Network)))
 	// Reading overlaps with preparing, and one file has only one thread.
 	load := func(files []int, nodes, threads int) float64 {
@@ -78,53 +77,55 @@ func (j *Job) prepareTime(r placement.Request, plan *placement.Plan, a Assumptio
 
 	var alone, sending float64 // each node prepares all that it holds, or only its share
 	var allThreads int
-	for host, ranks := range r.Hosts {
+	for host, ranks := range l.Hosts {
 		threads := len(ranks) * ranks[0]
-		alone, allThreads = max(alone, load(plan.Stored(host), 1, threads)), allThreads+threads
+		alone, allThreads = max(alone, load(l.onNode(host), 1, threads)), allThreads+threads
 	}
-	if j.RunsCommand() || j.options.Exchange == "off" || j.options.Exchange != "on" && keepsCopies(r) {
+	if j.RunsCommand() || j.options.Exchange == "off" || j.options.Exchange != "on" && keepsCopies(l.Request) {
 		return alone
 	}
 	all := make([]int, len(j.files))
 	for file := range all {
 		all[file] = file
 	}
-	ownShare := sum(v.item, all) / int64(len(r.Hosts))
-	for host := range r.Hosts {
-		sending = max(sending, float64(sum(v.item, plan.Stored(host))-ownShare)*(1/float64(a.Network)+perReceivedByte))
+	for host, ranks := range l.cluster.Hosts {
+		ownShare := l.held(ranks[0], v.item, all) / int64(len(l.Hosts))
+		sending = max(sending, float64(l.held(ranks[0], v.item, l.onNode(host))-ownShare)*(1/float64(a.Network)+perReceivedByte))
 	}
-	if sending += load(all, len(r.Hosts), allThreads); j.options.Exchange == "on" {
+	if sending += load(all, len(l.Hosts), allThreads); j.options.Exchange == "on" {
 		return sending
 	}
 	return min(sending, alone)
 }
 
 // slowest returns the most seconds that any rank takes, given those of each.
-func slowest(r placement.Request, plan *placement.Plan, seconds func(share int, pairs int64, threads int) float64) (most float64) {
-	for share, threads := range slices.Concat(r.Hosts...) {
+func slowest(l Layout, seconds func(rank int, pairs int64, threads int) float64) (most float64) {
+	for rank, threads := range l.threads() {
 		var pairs int64
-		for _, t := range plan.Tiles(share) {
+		for _, t := range l.Tiles(rank) {
 			pairs += t.Pairs()
 		}
 		if pairs > 0 {
-			most = max(most, seconds(share, pairs, threads))
+			most = max(most, seconds(rank, pairs, threads))
 		}
 	}
 	return most
 }
 
-func compareTime(r placement.Request, plan *placement.Plan, v *speed) float64 {
+func compareTime(l Layout, a Assumptions, v *speed) float64 {
 	const pairsPerLoad = 256 // a large block is cut into squares, of about 512 items each way
-	return slowest(r, plan, func(share int, pairs int64, threads int) float64 {
-		files := plan.Files(share)
+	return slowest(l, func(rank int, pairs int64, threads int) float64 {
+		files := l.Files(rank)
 		meanItem := float64(sum(v.item, files)) / float64(len(files))
 		loads := max(float64(len(files)), float64(pairs)/pairsPerLoad)
-		return meanItem * (loads*v.perItem + 2*float64(pairs)*v.perPair) / float64(threads)
+		members, allThreads := l.team(rank)
+		summing := 8 * float64(pairs) * (1 - 1/float64(members)) * (1/float64(a.Network) + perReceivedByte)
+		return meanItem*(loads*v.perItem+2*float64(pairs)*v.perPair)/float64(allThreads) + summing
 	})
 }
 
-func (j *Job) commandTime(r placement.Request, plan *placement.Plan, each time.Duration) float64 {
-	return slowest(r, plan, func(_ int, runs int64, threads int) float64 {
+func (j *Job) commandTime(l Layout, each time.Duration) float64 {
+	return slowest(l, func(_ int, runs int64, threads int) float64 {
 		if j.kernels[0].Ordered && j.queries == len(j.files) {
 			runs *= 2
 		}

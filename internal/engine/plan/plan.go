@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/engine/results"
@@ -53,22 +55,25 @@ func Make(ctx context.Context, rt *rank.Runtime, o Options, k *engine.Kernel, c 
 			return Plan{}, err
 		}
 		if int(o.Slices) > rt.Size() && k.Replicate == 0 {
-			rt.Note(fmt.Sprintf("--slices %d needs as many ranks, so this job uses %d", o.Slices, rt.Size()))
+			rt.Note(fmt.Sprintf("--slices %d would need as many ranks, so this job has %s", o.Slices, english.Plural(rt.Size(), "slice", "")))
 		}
-		if o.Slices == AutoSlices {
-			o.Slices = chooseSlices(rt.Cluster, o, k, c, missing.Work)
-		}
+		o.Slices = Slices(o.CountSlices(rt.Cluster, k, c.Weights(), missing.Work))
 		return New(rt.Cluster, o, k.Cost, c, missing)
 	})
 }
 
 // New is the part of Make that needs no other rank.
 func New(cluster rank.Cluster, o Options, cost placement.Cost, c catalog.Catalog, missing results.Missing) (Plan, error) {
-	teams := slicing.NewTeams(cluster, int(o.Slices))
-	p, err := placement.New(placement.Request{
-		Work: missing.Work, Sizes: c.Weights(), Cost: cost, Hosts: teams.Threads, Method: o.Method, Replicas: teams.Replicas(cluster, o.Replicas),
-	})
-	return Plan{p, teams, missing.Values, missing.OneWay}, exit.Refuse(err)
+	p, err := Place(cluster, int(o.Slices), placement.Request{Work: missing.Work, Sizes: c.Weights(), Cost: cost, Method: o.Method, Replicas: o.Replicas})
+	p.Values, p.OneWay = missing.Values, missing.OneWay
+	return p, exit.Refuse(err)
+}
+
+// Place spreads a request's pairs over a cluster, with so many slices.
+func Place(cluster rank.Cluster, count int, r placement.Request) (Plan, error) {
+	teams := slicing.NewTeams(cluster, count)
+	p, err := placement.New(teams.Request(cluster, r))
+	return Plan{Placement: p, Teams: teams}, err
 }
 
 // Files lists the files that a rank's pairs name, in the order in which it needs them.

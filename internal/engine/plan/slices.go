@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"allpairs/internal/engine"
-	"allpairs/internal/engine/catalog"
 	"allpairs/internal/engine/slicing"
 	"allpairs/internal/rank"
 	"allpairs/placement"
@@ -20,6 +19,9 @@ const AutoSlices Slices = -1
 
 // ParseSlices reads the value of --slices.
 func ParseSlices(text string) (Slices, error) {
+	if text == "" {
+		return 1, nil
+	}
 	if strings.EqualFold(text, "auto") {
 		return AutoSlices, nil
 	}
@@ -38,19 +40,30 @@ func (s Slices) Check(k *engine.Kernel) error {
 	return nil
 }
 
-// chooseSlices resolves AutoSlices. Slices save moving items between hosts, so
-// they gain nothing where each host prepares its own.
-func chooseSlices(cluster rank.Cluster, o Options, k *engine.Kernel, c catalog.Catalog, work placement.Work) Slices {
-	if k.Slicer == nil || o.NoExchange || o.KeepsCopies() || work.Pairs() == 0 {
+// CountSlices returns the number of slices for some work, given the sizes of its files.
+// Slices save moving items between hosts, so AutoSlices takes none where each host prepares its own.
+func (o Options) CountSlices(cluster rank.Cluster, k *engine.Kernel, sizes []int64, work placement.Work) int {
+	switch {
+	case o.Slices != AutoSlices:
+		return int(o.Slices)
+	case k.Slicer == nil || o.NoExchange || o.KeepsCopies() || work.Pairs() == 0 || len(sizes) == 0:
 		return 1
 	}
 	var bytes int64
-	for _, weight := range c.Weights() {
-		bytes += weight
+	for _, size := range sizes {
+		bytes += size
 	}
 	hosts := len(cluster.Hosts)
-	return Slices(slicing.Job{
-		Hosts: hosts, Threads: cluster.Threads() / hosts, Files: len(c.Files), Pairs: work.Pairs(),
-		ItemBytes: k.Expansion * float64(bytes) / float64(len(c.Files)),
-	}.Best())
+	return slicing.Job{
+		Hosts: hosts, Threads: cluster.Threads() / hosts, Files: len(sizes), Pairs: work.Pairs(),
+		ItemBytes: k.Expansion * float64(bytes) / float64(len(sizes)),
+	}.Best()
+}
+
+// FewestTeams is the least number of parts that so many ranks may cut the pairs into.
+func (s Slices) FewestTeams(ranks int) int {
+	if s == AutoSlices {
+		return max(1, ranks/slicing.MostAuto)
+	}
+	return max(1, ranks/max(1, int(s)))
 }

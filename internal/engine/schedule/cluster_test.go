@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"reflect"
 	"slices"
 	"strconv"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"allpairs/internal/engine/pipeline/cut"
 	"allpairs/internal/engine/plan"
 	"allpairs/internal/engine/results"
+	"allpairs/internal/engine/schedule/route"
 	"allpairs/internal/rank"
 	"allpairs/placement"
 )
@@ -20,6 +22,7 @@ type simulation struct {
 	files, hosts, ranksPerHost int
 	config                     Config // but for what follows from the three above
 
+	slices        int // all of an item's are as large as the whole
 	itemSize      int64
 	filesPerRound int           // that a rank prepares
 	prepareTime   time.Duration // for a file
@@ -67,7 +70,7 @@ func (s simulation) setUp(t *testing.T) (ranks []*simulatedRank, c Config) {
 		f.Path, f.Size, f.Number, f.Unsaved = "/f"+strconv.Itoa(i), 1000, i, true
 	}
 	var err error
-	if c.Plan, err = plan.New(c.Cluster, plan.Options{}, placement.Sum, c.Files, results.Missing{Work: c.Files.Work()}); err != nil {
+	if c.Plan, err = plan.New(c.Cluster, plan.Options{Slices: plan.Slices(s.slices)}, placement.Sum, c.Files, results.Missing{Work: c.Files.Work()}); err != nil {
 		t.Fatal(err)
 	}
 	for c.Rank = range c.Cluster.Members {
@@ -102,6 +105,9 @@ func (s simulation) run(t *testing.T) history {
 			h.recorded[f.Number]++
 		}
 		for i, r := range ranks {
+			if first := all[c.Plan.Teams.Of(i)[0]]; !reflect.DeepEqual(all[i].Compare, first.Compare) {
+				t.Fatalf("rank %d has the window %+v, and its team %+v", i, all[i].Compare, first.Compare)
+			}
 			s.act(t, c, i, r, all[i], &h)
 		}
 	}
@@ -115,6 +121,9 @@ func (s simulation) work(c Config, i int, r *simulatedRank, h *history) Status {
 	r.status.Elapsed += time.Millisecond
 	for n := 0; n < s.filesPerRound && len(r.tasks) > 0; n++ {
 		o := Outcome{File: r.tasks[0].File, Size: s.itemSize, Hash: "hash", Facts: engine.Facts{Kind: "protein"}}
+		if c.Plan.Teams.Sliced() {
+			o.Slices = slices.Repeat([]int64{s.itemSize}, 1+slices.Max(c.Plan.Teams.SliceOf))
+		}
 		if s.outcome != nil {
 			s.outcome(i, &o)
 		}
@@ -136,7 +145,9 @@ func (s simulation) act(t *testing.T, c Config, i int, r *simulatedRank, a Actio
 	r.tasks = append(r.tasks, a.Stage...)
 	for _, m := range a.Moves {
 		if slices.Contains(m.To, int32(i)) {
-			r.bytes[m.File] += m.Len
+			if r.bytes[m.File] += m.Len; m.Slice != route.Whole && m.Slice != c.Plan.Teams.SliceOf[i] {
+				t.Fatalf("rank %d is sent slice %d", i, m.Slice)
+			}
 			if c.Cluster.HostOf(m.From) != c.Cluster.HostOf(i) {
 				r.status.Moving += time.Duration(float64(s.sendTime) * float64(m.Len) / float64(m.Size))
 			}
@@ -158,7 +169,9 @@ func (s simulation) act(t *testing.T, c Config, i int, r *simulatedRank, a Actio
 					t.Fatalf("rank %d compares file %d with %d of its %d bytes", i, file, r.bytes[file], s.itemSize)
 				}
 			}
-			h.compared[[2]int{min(needs[row], needs[col]), max(needs[row], needs[col])}]++
+			if c.Plan.Teams.Of(i)[0] == i {
+				h.compared[[2]int{min(needs[row], needs[col]), max(needs[row], needs[col])}]++
+			}
 		}
 	}
 }

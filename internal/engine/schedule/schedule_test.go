@@ -16,9 +16,9 @@ func fourHosts(exchange Exchange) simulation {
 
 func TestEveryPairIsReadyOnceWithItsItemsWhole(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 200 {
+	for i := range 400 {
 		s := simulation{
-			files: 2 + random.IntN(40), hosts: 1 + random.IntN(5), ranksPerHost: 1 + random.IntN(3),
+			slices: 1 + i%2*random.IntN(5), files: 2 + random.IntN(40), hosts: 1 + random.IntN(5), ranksPerHost: 1 + random.IntN(3),
 			config:   Config{Exchange: Exchange(random.IntN(3)), Overwriting: random.IntN(4) == 0},
 			itemSize: 1 + random.Int64N(12<<20), filesPerRound: 1 + random.IntN(4), waitsOnDisk: random.IntN(2) == 0,
 			prepareTime: time.Duration(random.IntN(500)) * time.Millisecond, sendTime: time.Duration(random.IntN(2000)) * time.Millisecond,

@@ -30,7 +30,7 @@ const (
 // is 1 unless another is clearly better, and divides the hosts.
 func (j Job) Best() int {
 	best, least := 1, 0.97*j.seconds(1)
-	for count := 2; count <= min(j.Hosts, mostAuto); count++ {
+	for count := 2; count <= min(j.Hosts, MostAuto); count++ {
 		if seconds := j.seconds(count); j.Hosts%count == 0 && seconds < least {
 			best, least = count, seconds
 		}
@@ -38,8 +38,8 @@ func (j Job) Best() int {
 	return best
 }
 
-// mostAuto leaves each slice enough segments for the work to be dealt evenly.
-const mostAuto = 32
+// MostAuto leaves each slice enough segments for the work to be dealt evenly.
+const MostAuto = 32
 
 // ItemShare is the part of an item that each of so many slices holds.
 func ItemShare(itemBytes float64, count int) float64 {

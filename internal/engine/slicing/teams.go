@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"allpairs/internal/rank"
+	"allpairs/placement"
 )
 
 // Teams are the ranks that share each part of a placement.
@@ -46,7 +47,7 @@ func NewTeams(c rank.Cluster, count int) Teams {
 	if t.Slices > len(hosts) {
 		hosts = slices.Collect(slices.Chunk(slices.Concat(hosts...), 1))
 	}
-	firstSlice := map[string]int{} // by shape
+	firstSlice, dealt := map[string]int{}, 0 // by shape, and for all so far
 	for set, sets := 0, len(hosts)/t.Slices; set < sets; set++ {
 		var teamThreads []int
 		for _, team := range pairUp(hosts[set*len(hosts)/sets : (set+1)*len(hosts)/sets]) {
@@ -56,7 +57,7 @@ func NewTeams(c rank.Cluster, count int) Teams {
 			}
 			name := fmt.Sprint(shape)
 			if _, known := firstSlice[name]; !known {
-				firstSlice[name], t.Shapes = len(slices.Concat(t.Shapes...)), append(t.Shapes, shape)
+				firstSlice[name], dealt, t.Shapes = dealt, dealt+len(shape), append(t.Shapes, shape)
 			}
 			for i, r := range team {
 				t.SliceOf[r], t.Share[r], t.Host[r] = firstSlice[name]+i, len(t.Ranks), set
@@ -85,13 +86,15 @@ func (t Teams) Sliced() bool { return t.Slices > 1 }
 // Of lists a rank's team.
 func (t Teams) Of(rank int) []int { return t.Ranks[t.Share[rank]] }
 
-// Replicas returns how many of the placement's hosts must store a file, for so many real ones to.
-func (t Teams) Replicas(c rank.Cluster, wanted int) int {
-	switch {
-	case wanted <= 1 || wanted > len(c.Hosts): // the placement refuses too many
-		return wanted
+// Request returns r as the placement must take it: for one group of hosts, and
+// with enough replicas in that for r.Replicas real hosts to store each file.
+func (t Teams) Request(c rank.Cluster, r placement.Request) placement.Request {
+	switch r.Hosts = t.Threads; {
+	case r.Replicas <= 1 || r.Replicas > len(c.Hosts): // the placement refuses too many
 	case t.Slices > len(c.Hosts):
-		return len(t.Threads)
+		r.Replicas = len(r.Hosts)
+	default:
+		r.Replicas = min((r.Replicas+t.Slices-1)/t.Slices, len(r.Hosts))
 	}
-	return min((wanted+t.Slices-1)/t.Slices, len(t.Threads))
+	return r
 }

@@ -51,3 +51,22 @@ func TestEveryPairIsDealtOnceAndAfterItsFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestDivideGivesEachPairToOnePartEvenly(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 100 {
+		a := placement.Span{Hi: 1 + random.IntN(40)}
+		b := placement.Span{Lo: a.Hi, Hi: a.Hi + 2 + random.IntN(40)}
+		whole, parts := Region{{Rows: b, Cols: b, Triangle: true}, {Rows: a, Cols: b}}, 1+random.IntN(12)
+		want, got := map[[2]int]int{}, map[[2]int]int{}
+		count(want, whole)
+		for _, part := range whole.Divide(parts) {
+			if count(got, part); part.Pairs() > whole.Pairs()/int64(parts)+int64(b.Len()) {
+				t.Fatalf("one of %d parts of %v has %d pairs", parts, whole, part.Pairs())
+			}
+		}
+		if !maps.Equal(got, want) {
+			t.Fatalf("%d parts of %v have other pairs", parts, whole)
+		}
+	}
+}
