@@ -32,6 +32,7 @@ The pairs format has no header, and three columns: the row's label, the
 column's label and the value. --max-distance lists a symmetric pair once.
 --nearest lists each row's pairs, closest first. Both leave out NA.
 With exactly one label, a list has that label's pairs with all the others.
+A sparse result gives only the lists that need none of its dropped pairs.
 
 Examples:
    allpairs export out -o distances.phylip
@@ -73,6 +74,9 @@ func export(c *cli.Context) error {
 	if err := checkOutputs(c, source, protect.Output{Path: path}); err != nil {
 		return err
 	}
+	if source.IsSparse() {
+		return exportSparse(c, source, output.Only, path)
+	}
 	m, wanted, err := openWithLabels(c, source)
 	if err != nil {
 		return err
@@ -82,25 +86,15 @@ func export(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	layout, names := part.Layout, labels.Names(nil)
-	if c.IsSet("safe-labels") {
-		names = labels.SafeNames(slices.Concat(layout.Rows, layout.Cols))
-		layout.Rows, layout.Cols = names.Of(layout.Rows), names.Of(layout.Cols)
-	}
+	layout, names := withSafeLabels(c, part.Layout)
 	if side := output.SideFile(path, layout); side != "" && path != "-" {
 		if err := checkOutputs(c, source, protect.Output{Path: side}); err != nil {
 			return err
 		}
 	}
 
-	ctx := c.Context
-	if path != "-" || c.IsSet("safe-labels") {
-		// So that Ctrl-C leaves no half-written file. A second one ends the program at once.
-		var stop func()
-		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-		defer stop()
-		context.AfterFunc(ctx, stop)
-	}
+	ctx, stop := exportContext(c, path)
+	defer stop()
 	err = withKey(c, names, func() error {
 		sink, err := createSink(c, output, path, layout)
 		if err != nil {
@@ -112,6 +106,26 @@ func export(c *cli.Context) error {
 		fmt.Fprintln(c.App.ErrWriter, "note:", why)
 	}
 	return err
+}
+
+// withSafeLabels renames the labels, if --safe-labels asks for that.
+func withSafeLabels(c *cli.Context, l matrix.Layout) (matrix.Layout, labels.Names) {
+	if !c.IsSet("safe-labels") {
+		return l, nil
+	}
+	names := labels.SafeNames(slices.Concat(l.Rows, l.Cols))
+	l.Rows, l.Cols = names.Of(l.Rows), names.Of(l.Cols)
+	return l, names
+}
+
+// exportContext ends at Ctrl-C, so that no file is left half written. A second one ends the program at once.
+func exportContext(c *cli.Context, path string) (ctx context.Context, stop func()) {
+	if path == "-" && !c.IsSet("safe-labels") {
+		return c.Context, func() {}
+	}
+	ctx, stop = signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }
 
 // partToExport takes several labels as a subset. One label has no pair with

@@ -59,6 +59,9 @@ func makeTree(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := source.NeedsEveryPair("a tree"); err != nil {
+		return exit.Refuse(err)
+	}
 	output := protect.Output{Path: c.String("output")}
 	if !c.IsSet("safe-labels") { // a job's tree must have the labels of its matrix
 		output.Replaces = resultdir.TreeFile

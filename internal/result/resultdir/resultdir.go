@@ -17,6 +17,7 @@ import (
 	"unicode"
 
 	"allpairs/internal/result/record"
+	"allpairs/internal/result/resultdir/sparse"
 	"allpairs/io/matrix"
 )
 
@@ -38,7 +39,8 @@ type Source struct {
 	Path    string
 	run     *record.Run // if a job wrote the file
 	reading Reading
-	pipe    *pipe // nil for a file or folder
+	pipe    *pipe        // nil for a file or folder
+	sparse  *sparse.List // nil unless the file has only a job's closest pairs
 }
 
 // Find takes a file or an output folder.
@@ -59,7 +61,7 @@ func Find(path string, reading Reading) (Source, error) {
 			return Source{}, err
 		}
 	}
-	if reading.FromSimilarity != nil && s.stored() == Distances {
+	if s.sparse = s.findSparse(); s.sparse == nil && reading.FromSimilarity != nil && s.stored() == Distances {
 		return Source{}, fmt.Errorf("%s holds distances already; leave out --from-similarity", s.Path)
 	}
 	return s, nil
@@ -81,10 +83,14 @@ func findInFolder(dir string) (path string, run *record.Run, err error) {
 	case err != nil:
 		return "", nil, err
 	case run.PairsFailed > 0:
-		return "", nil, fmt.Errorf("%s: %d pairs failed (see failures.tsv); run the job again to finish them", dir, run.PairsFailed)
+		return "", nil, failedPairs(dir, run)
 	}
 	path, err = MatrixPath(dir, run)
 	return path, run, err
+}
+
+func failedPairs(dir string, run *record.Run) error {
+	return fmt.Errorf("%s: %d pairs failed (see failures.tsv); run the job again to finish them", dir, run.PairsFailed)
 }
 
 // MatrixPath returns a job's most exact matrix. One that its record does not
@@ -136,6 +142,9 @@ type Matrix struct {
 
 // Open reads the matrix. The caller may then narrow it with Keep.
 func (s Source) Open(ctx context.Context) (*Matrix, error) {
+	if err := s.NeedsEveryPair("a matrix"); err != nil {
+		return nil, err
+	}
 	isTree, treeErr := s.whyNotMatrix()
 	if isTree {
 		return nil, treeErr

@@ -23,7 +23,12 @@ const rounding = 1e-6
 
 // stored is the kind of value in the file, or "" if neither the user nor a record says.
 func (s Source) stored() Values {
-	if s.run == nil {
+	switch {
+	case s.sparse != nil && s.sparse.Kept.Similar:
+		return Similarities
+	case s.sparse != nil:
+		return Distances
+	case s.run == nil:
 		return s.reading.Values
 	}
 	return cmp.Or(s.reading.Values, Values(s.run.Values))
