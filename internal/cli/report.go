@@ -17,6 +17,7 @@ func reportCommand() *cli.Command {
 		Description: `Writes report.html in an output folder, or in each of its sub-folders after a run
 with several k. For a matrix file NAME.tsv it writes NAME.report.html beside it,
 with a tree if the values are distances. Prints the path of each page.
+The page of a sparse result shows each file's nearest neighbours instead.
 
 Examples:
    allpairs report out

@@ -56,19 +56,13 @@ func (n *neighbours) value(file int) float64 { return n.key[file] * n.sign }
 // groups returns the sets of two or more files that are joined by a nearest
 // neighbour with a key of at most limit.
 func (n *neighbours) groups(limit float64) [][]int {
-	leader := inputOrder(len(n.key))
-	find := func(file int) int {
-		for ; leader[file] != file; file = leader[file] {
-			leader[file] = leader[leader[file]]
-		}
-		return file
-	}
+	linked := newLinks(len(n.key))
 	for file, key := range n.key {
 		if key <= limit {
-			leader[find(file)] = find(n.nearest[file])
+			linked.join(file, n.nearest[file])
 		}
 	}
-	return repeats(len(leader), find)
+	return linked.sets()
 }
 
 // repeats returns the sets of two or more files that have the same key, in order of their first files.

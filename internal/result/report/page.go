@@ -15,10 +15,10 @@ import (
 //go:embed page
 var assets embed.FS
 
-// writePage copies page.html, with each {{name}} replaced by that file of
+// writePage copies a frame, with each {{name}} replaced by that file of
 // page/, {{data}} by JSON, and {{cells}} by little-endian float64 in base64.
-func writePage(w io.Writer, d data, cells []float64) error {
-	frame, err := assets.ReadFile("page/page.html")
+func writePage[D data | sparseData](w io.Writer, frameName string, d D, cells []float64) error {
+	frame, err := assets.ReadFile("page/" + frameName)
 	for rest := string(frame); rest != "" && err == nil; {
 		var text, name string
 		text, rest, _ = strings.Cut(rest, "{{")

@@ -27,6 +27,8 @@ func TestInChromium(t *testing.T) {
 	tests := map[string]func(*testing.T, *browser){
 		"figure": testFigure, "colours": testColours, "zoom": testZoom, "text": testTextStaysText,
 		"summary": testSummary, "kinds": testKindsOfRun, "job": testJob,
+		"sparse": testSparsePage, "sparse kinds": testKindsOfSparseRun, "sparse text": testSparseTextStaysText,
+		"estimate": testEstimate, "slices": testSlices,
 	}
 	for _, name := range slices.Sorted(maps.Keys(tests)) { // they share the browser, so keep one order
 		t.Run(name, func(t *testing.T) {

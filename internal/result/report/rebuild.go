@@ -131,6 +131,13 @@ func (r Request) writeMatrix(ctx context.Context, path string, s subject, target
 	if err != nil {
 		return exit.Refuse(err)
 	}
+	if source.IsSparse() {
+		list, err := source.Sparse()
+		if err != nil {
+			return exit.Refuse(err)
+		}
+		return writeSparse(ctx, list, target)
+	}
 	m, err := source.Open(ctx)
 	if err != nil {
 		return exit.Refuse(err)
@@ -139,7 +146,7 @@ func (r Request) writeMatrix(ctx context.Context, path string, s subject, target
 	for _, note := range m.Notes {
 		fmt.Fprintln(cmp.Or(r.Notes, io.Discard), "note:", note)
 	}
-	if s.layout, s.values = m.Layout, m.Kind(); s.run == nil {
+	if s.layout, s.values, s.estimate = m.Layout, m.Kind(), source.Estimate(); s.run == nil {
 		s.name = filepath.Base(path)
 	}
 	condensed, err := s.inspect(m)

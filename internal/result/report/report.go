@@ -1,5 +1,6 @@
 // Package report writes report.html: one page, with no outside resources, that
-// shows a finished matrix, its tree and the job that made them.
+// shows a finished matrix, its tree and the job that made them. For a sparse
+// result it shows each file's nearest neighbours instead.
 //
 // Every run waits for the page, so this package only passes over the matrix
 // once and hands data to the scripts in page/, which do the drawing. Each part
@@ -15,10 +16,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"allpairs/cvtree/tree"
 	"allpairs/internal/result/record"
 	"allpairs/internal/result/resultdir"
+	"allpairs/internal/result/resultdir/sparse"
 	"allpairs/internal/sys/exit"
 	"allpairs/internal/sys/outfile"
 	"allpairs/io/matrix"
@@ -28,8 +31,9 @@ import (
 const FileName = "report.html"
 
 // Write makes the page of an output folder, from its matrix, its tree.nwk if
-// there is one, and the record of the run. The page leaves out what the record
-// gains afterwards, so that Rebuild gives the same bytes.
+// there is one, and the record of the run; or from the record and pairs.tsv, if
+// that is sparse. The page leaves out what the record gains afterwards, so that
+// Rebuild gives the same bytes.
 func Write(ctx context.Context, dir string, run *record.Run) error {
 	return writeFolder(ctx, dir, run, filepath.Join(dir, FileName))
 }
@@ -39,13 +43,16 @@ func writeFolder(ctx context.Context, dir string, run *record.Run, target string
 	if err != nil {
 		return exit.Refuse(err)
 	}
+	if run.Sparse != nil {
+		return writeSparse(ctx, sparse.NewList(source, run), target)
+	}
 	layout := matrix.Layout{Rows: labelsOf(run.Inputs), Cols: labelsOf(run.References), Symmetric: !run.Ordered && len(run.References) == 0}
 	m, err := matrix.OpenWritten(ctx, source, layout)
 	if err != nil {
 		return exit.Refuse(err)
 	}
 	defer m.Close()
-	s := subject{run: run, layout: layout, values: run.Values}
+	s := subject{run: run, layout: layout, values: run.Values, estimate: run.Estimate}
 	if s.tree, err = readTree(dir); err != nil {
 		return exit.Refuse(err)
 	}
@@ -79,23 +86,27 @@ type subject struct {
 	tree   *tree.Tree  // may be nil
 	run    *record.Run // nil for a matrix on its own
 	name   string      // of a matrix on its own
+
+	// estimate is set for a sampled job's values, even if the page is of its matrix file alone.
+	estimate *record.Estimate
 }
 
 // data is what the scripts read, beside the heat map's cells.
 type data struct {
-	Name      string      `json:"name"`
-	Values    string      `json:"values"`
-	Symmetric bool        `json:"symmetric"`
-	Rows      axis        `json:"rows"`
-	Cols      *axis       `json:"cols"` // null if they are the rows
-	Tree      *treeData   `json:"tree"`
-	Warnings  []warning   `json:"warnings"`
-	Job       *runSummary `json:"job"`
+	Name      string           `json:"name"`
+	Values    string           `json:"values"`
+	Symmetric bool             `json:"symmetric"`
+	Estimate  *record.Estimate `json:"estimate"`
+	Rows      axis             `json:"rows"`
+	Cols      *axis            `json:"cols"` // null if they are the rows
+	Tree      *treeData        `json:"tree"`
+	Warnings  []warning        `json:"warnings"`
+	Job       *runSummary      `json:"job"`
 }
 
 // write makes the page, once fill has put the values in its heat map.
 func (s *subject) write(target string, fill func(*heatMap) error) error {
-	d := data{Name: clip(s.name, longestLabel), Values: s.values, Symmetric: s.layout.Symmetric}
+	d := data{Name: clip(s.name, longestLabel), Values: s.values, Symmetric: s.layout.Symmetric, Estimate: s.estimate}
 	order, treeWarnings := inputOrder(len(s.layout.Rows)), []warning(nil)
 	if s.tree != nil && s.layout.Cols == nil {
 		d.Tree, order, treeWarnings = newTreeData(s.tree, s.layout.Rows)
@@ -105,9 +116,9 @@ func (s *subject) write(target string, fill func(*heatMap) error) error {
 		return err
 	}
 	d.Rows, d.Cols = newAxes(s.layout, order, h)
-	d.Warnings = append(s.warnings(h), treeWarnings...)
+	d.Warnings = slices.Concat(gapWarnings(h), s.warnings(&h.neighbours, h.typical()), treeWarnings)
 	if s.run != nil {
 		d.Job = summarise(s.run)
 	}
-	return outfile.Write(target, exit.Failed, func(w io.Writer) error { return writePage(w, d, h.cells) })
+	return outfile.Write(target, exit.Failed, func(w io.Writer) error { return writePage(w, "page.html", d, h.cells) })
 }

@@ -29,6 +29,11 @@ type runSummary struct {
 	PairsComputed  int64             `json:"pairsComputed"`
 	PairsReused    int64             `json:"pairsReused"`
 
+	// With slices, HostShare is the most that a host holds, as a share of all the files' k-mers.
+	Slices       int     `json:"slices"`
+	HostShare    float64 `json:"hostShare"`
+	SumBytesSent int64   `json:"sumBytesSent"`
+
 	Ranks     int     `json:"ranks"`
 	Hosts     int     `json:"hosts"`
 	Threads   int     `json:"threads"`
@@ -54,6 +59,7 @@ type rankLine struct {
 	Files     int                            `json:"files"`
 	Pairs     int64                          `json:"pairs"`
 	BytesRead int64                          `json:"bytesRead"`
+	KmerShare float64                        `json:"kmerShare"`
 	Held      string                         `json:"held"`
 	Phases    map[record.Phase]record.Timing `json:"phases"`
 }
@@ -63,7 +69,8 @@ func summarise(run *record.Run) *runSummary {
 		Version: run.Version, Command: clip(commandLine(run.Command), commandSize), Started: run.Started,
 		Settings: map[string]string{}, Transport: clip(run.Transport, longestLabel), InstructionSet: run.InstructionSet,
 		Placement: run.Placement, Replicates: run.Replicates, PairsComputed: run.PairsComputed, PairsReused: run.PairsReused,
-		Ranks: len(run.Ranks), Files: len(run.Inputs) + len(run.References),
+		Slices: run.Slices,
+		Ranks:  len(run.Ranks), Files: len(run.Inputs) + len(run.References),
 		Phases: slices.DeleteFunc(record.Phases(), func(p record.Phase) bool { return p == record.Report }),
 		Group:  max(ceilDiv(len(run.Ranks), mostLines), 1), Lines: []rankLine{},
 	}
@@ -93,6 +100,8 @@ func (s *runSummary) addTotals(ranks []record.Rank) {
 		s.BytesRead += r.BytesRead
 		s.BytesSent += r.BytesSent
 		s.HostFiles = max(s.HostFiles, r.HostFiles)
+		s.HostShare = max(s.HostShare, cmp.Or(r.KmerShare, 1)*float64(r.HostFiles)/float64(max(s.Files, 1)))
+		s.SumBytesSent += r.SumBytesSent
 		sum, longest = sum+comparing(r), max(longest, comparing(r))
 		for _, phase := range s.Phases {
 			s.Seconds = max(s.Seconds, r.Phases[phase].End)
@@ -107,7 +116,7 @@ func (s *runSummary) addTotals(ranks []record.Rank) {
 func (s *runSummary) addLine(rank int, r record.Rank) {
 	l := rankLine{
 		Rank: rank, Host: clip(r.Host, 64), Threads: r.Threads, Files: r.Files, Pairs: r.Pairs, BytesRead: r.BytesRead,
-		Held: heldShares(r.Held, s.Files), Phases: map[record.Phase]record.Timing{},
+		KmerShare: r.KmerShare, Held: heldShares(r.Held, s.Files), Phases: map[record.Phase]record.Timing{},
 	}
 	for _, phase := range s.Phases {
 		if t := r.Phases[phase]; t.End > 0 {

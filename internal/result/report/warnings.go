@@ -50,18 +50,22 @@ func count(n int64, singular, plural string) string {
 	return humanize.Comma(n) + " " + plural
 }
 
-func (s *subject) warnings(h *heatMap) []warning {
+// warnings returns those about the files. typical is the distance between unlike files, or 0 if it is unknown.
+func (s *subject) warnings(n *neighbours, typical float64) []warning {
 	run := cmp.Or(s.run, new(record.Run))
 	labels, inputs := slices.Concat(s.layout.Rows, s.layout.Cols), slices.Concat(run.Inputs, run.References)
+	absent := "They are in neither the matrix nor the tree."
+	if run.Sparse != nil {
+		absent = "They are in no pair."
+	}
 	return slices.Concat(
-		gapWarnings(h),
 		warn(run.Skipped, "file was skipped", "files were skipped",
-			"They are in neither the matrix nor the tree. Fix them and run the same command again: only their pairs are computed.",
+			absent+" Fix them and run the same command again: only their pairs are computed.",
 			func(s record.Skipped) string { return s.Path + ": " + s.Cause }),
 		warn(copies(inputs), "set of identical files", "sets of identical files",
 			"The files of a set have the same bytes. Unless that is intended, one was copied under the wrong name.",
 			func(set []int) string { return names(labels, set) }),
-		s.nearWarning(h, labels, inputs),
+		s.nearWarning(n, typical, labels, inputs),
 		sizeWarning(inputs, run.Settings["kernel"]),
 		ambiguousWarning(inputs),
 		warn(run.Notes, "note from the run", "notes from the run", "", func(note string) string { return note }),
@@ -77,13 +81,18 @@ func copies(inputs []record.Input) [][]int {
 	})
 }
 
-func gapWarnings(h *heatMap) (list []warning) {
-	if h.failed > 0 {
-		list = append(list, warning{
-			Title:  count(h.failed, "pair failed", "pairs failed"),
-			Advice: "The matrix is not complete. failures.tsv has the causes; running the same command again tries only those pairs.",
-		})
+func failedWarning(pairs int64) []warning {
+	if pairs == 0 {
+		return nil
 	}
+	return []warning{{
+		Title:  count(pairs, "pair failed", "pairs failed"),
+		Advice: "The result is not complete. failures.tsv has the causes; running the same command again tries only those pairs.",
+	}}
+}
+
+func gapWarnings(h *heatMap) []warning {
+	list := failedWarning(h.failed)
 	if h.missing > 0 {
 		list = append(list, warning{
 			Title:  count(h.missing, "pair has no value", "pairs have no value"),
@@ -105,35 +114,41 @@ func names(labels []string, files []int) string {
 	return strings.Join(list, ", ")
 }
 
-func (s *subject) nearWarning(h *heatMap, labels []string, inputs []record.Input) []warning {
-	limit, ok := s.nearLimit(h)
+func (s *subject) nearWarning(n *neighbours, typical float64, labels []string, inputs []record.Input) []warning {
+	limit, ok := s.nearLimit(n, typical)
 	if !ok {
 		return nil
 	}
-	sets := slices.DeleteFunc(h.groups(limit), func(set []int) bool {
+	sets := slices.DeleteFunc(n.groups(limit), func(set []int) bool {
 		// Sets of plain copies have a warning of their own.
 		return inputs != nil && !slices.ContainsFunc(set, func(i int) bool { return inputs[i].Hash != inputs[set[0]].Hash })
 	})
 	advice := fmt.Sprintf("Each has a %s of %.3g or closer to another of its set. "+
-		"If they are one sample twice, keep one; if they should differ, look for a mix-up.", s.values, limit*h.sign)
-	return warn(sets, "set of near-identical files", "sets of near-identical files", advice, func(set []int) string {
-		closest := slices.MinFunc(set, func(a, b int) int { return cmp.Compare(h.key[a], h.key[b]) })
-		return fmt.Sprintf("%s (closest %.6g)", names(labels, set), h.value(closest))
+		"If they are one sample twice, keep one; if they should differ, look for a mix-up.", s.values, limit*n.sign)
+	files := "near-identical files"
+	if s.estimate != nil {
+		files = "files that may be near-identical"
+		advice = fmt.Sprintf("Each has an estimated %s of %.3g or closer to another of its set. Files can differ in the k-mers that were not sampled, "+
+			"and a pair near that limit can fall on either side of it. Compare them without --sample before you drop any.", s.values, limit*n.sign)
+	}
+	return warn(sets, "set of "+files, "sets of "+files, advice, func(set []int) string {
+		closest := slices.MinFunc(set, func(a, b int) int { return cmp.Compare(n.key[a], n.key[b]) })
+		return fmt.Sprintf("%s (closest %.6g)", names(labels, set), n.value(closest))
 	})
 }
 
 // nearLimit returns the greatest key of a near-identical pair, if values have such a meaning.
-func (s *subject) nearLimit(h *heatMap) (float64, bool) {
+func (s *subject) nearLimit(n *neighbours, typical float64) (float64, bool) {
 	switch {
 	case s.values == "similarity":
 		// A measure that goes past 1, such as covariance, has no value for "the same".
-		return nearFraction - 1, slices.Min(h.key) >= -1-1e-9
+		return nearFraction - 1, slices.Min(n.key) >= -1-1e-9
 	case s.values != "distance":
 		return 0, false
 	case s.run != nil && s.run.Settings["kernel"] == "cvtree":
 		return nearFraction * 0.5, true
 	}
-	return nearFraction * h.typical(), true
+	return nearFraction * typical, true
 }
 
 // sizeWarning uses sequence lengths where they are known, as bytes depend on compression.

@@ -75,6 +75,24 @@ func writerOf(path string) *record.Run {
 	return nil
 }
 
+// origin returns the source's path in the folder of the job that wrote it, and that
+// job's record or nil. A workflow manager passes its inputs as links.
+func (s Source) origin() (string, *record.Run) {
+	if s.run != nil {
+		return s.Path, s.run
+	}
+	target, _ := filepath.EvalSymlinks(s.Path)
+	return target, writerOf(target)
+}
+
+// Estimate returns nil unless a sampled job wrote the source.
+func (s Source) Estimate() *record.Estimate {
+	if _, run := s.origin(); run != nil {
+		return run.Estimate
+	}
+	return nil
+}
+
 func findInFolder(dir string) (path string, run *record.Run, err error) {
 	run, err = record.Read(dir)
 	switch {
@@ -153,8 +171,8 @@ func (s Source) Open(ctx context.Context) (*Matrix, error) {
 	if s.pipe != nil {
 		options.Pipe = s.pipe.all()
 	}
-	target, _ := filepath.EvalSymlinks(s.Path) // a workflow manager passes its inputs as links
-	options.AsWritten = s.run != nil || writerOf(target) != nil
+	_, writer := s.origin()
+	options.AsWritten = writer != nil
 	r, err := options.Open(ctx, s.Path)
 	if err != nil {
 		return nil, cmp.Or(treeErr, err)

@@ -11,11 +11,7 @@ import (
 
 // findSparse returns the list that a source is, if it is a sparse result or a link to one.
 func (s Source) findSparse() *sparse.List {
-	path, run := s.Path, s.run
-	if run == nil {
-		path, _ = filepath.EvalSymlinks(path)
-		run = writerOf(path)
-	}
+	path, run := s.origin()
 	if run == nil || run.Sparse == nil || filepath.Base(path) != matrix.Pairs.Files()[0] {
 		return nil
 	}

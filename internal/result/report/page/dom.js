@@ -70,9 +70,19 @@ function bytes(n) {
   return `${digits(n / 1024 ** power, 3)} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
 }
 
+// simplify lets a search ignore letter case, and take a space for an underscore.
+const simplify = text => text.toLowerCase().replaceAll("_", " ");
+
+const positionAt = (span, start, pixels, at) => clamp(Math.floor(span.lo + (at - start) / pixels * (span.hi - span.lo)), span.lo, span.hi - 1);
+
 // pointIn gives the place of a mouse event in the units of a drawing.
 function pointIn(picture, event) {
   return new DOMPoint(event.clientX, event.clientY).matrixTransform(picture.getScreenCTM().inverse());
+}
+
+// showTotals fills a list with large figures, each above its meaning.
+function showTotals(list, totals) {
+  fill(list, {}, totals.filter(Boolean).map(([figure, meaning]) => html("div", {}, html("dt", {}, figure), html("dd", {}, meaning))));
 }
 
 function showTip(event, lines) {

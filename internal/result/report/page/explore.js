@@ -22,8 +22,6 @@ function zoom(rowSpan, colSpan) {
   redraw();
 }
 
-const positionAt = (span, start, pixels, at) => clamp(Math.floor(span.lo + (at - start) / pixels * (span.hi - span.lo)), span.lo, span.hi - 1);
-
 // boxOf gives the part of the heat map that shows some rows and columns.
 function boxOf(heat, rowSpan, colSpan) {
   const along = (span, pixels, position) => (clamp(position, span.lo, span.hi) - span.lo) / (span.hi - span.lo) * pixels;
@@ -92,9 +90,6 @@ function branchPointer({ picture, treeBox, heatBox, drawn }, mark) {
   };
   return area;
 }
-
-// simplify lets a search ignore letter case, and take a space for an underscore.
-const simplify = text => text.toLowerCase().replaceAll("_", " ");
 
 function search() {
   const wanted = simplify(byId("search").value.trim());

@@ -5,14 +5,15 @@ function jobTotals(job) {
     [duration(job.seconds), `on ${counted(job.ranks, "rank")}, ${counted(job.hosts, "host")}, ${counted(job.threads, "thread")}`],
     [whole(job.pairsComputed), "pairs computed" + (job.replicates ? ", with replicates" : "") + (job.pairsReused ? `; ${whole(job.pairsReused)} reused` : "")],
     job.ranks > 1 && job.balance > 0 && [percent(job.balance), "load balance: mean over longest"],
-    job.hosts > 1 && job.pairsComputed > 0 &&
-      [percent(1 - job.hostFiles / job.files), `storage saved: at most ${whole(job.hostFiles)} of ${whole(job.files)} files a host`],
+    job.slices > 1 && [`${whole(job.slices)} slices`, "of the k-mer space" + (job.sumBytesSent ? `; ${bytes(job.sumBytesSent)} of partial sums sent` : "")],
+    job.hosts > 1 && job.pairsComputed > 0 && [percent(1 - job.hostShare),
+      `storage saved: ${job.slices > 1 ? "a slice of " : ""}at most ${whole(job.hostFiles)} of ${whole(job.files)} files a host`],
     [bytes(job.bytesRead), "read" + (job.bytesSent ? `; ${bytes(job.bytesSent)} exchanged` : "")],
-  ].filter(Boolean);
+  ];
 }
 
 function showJob(job) {
-  fill(byId("totals"), {}, jobTotals(job).map(([figure, meaning]) => html("div", {}, html("dt", {}, figure), html("dd", {}, meaning))));
+  showTotals(byId("totals"), jobTotals(job));
   byId("ranks").append(drawRanks(job));
   byId("ranks-caption").textContent = [
     "A bar runs from the first start of a phase to its last end, and is thinner the less of that time it took.",

@@ -71,6 +71,7 @@ function rankText(job, line) {
   return [
     `Rank ${line.rank} on ${line.host}, ${counted(line.threads, "thread")}`,
     `${counted(line.pairs, "pair")} among ${counted(line.files, "file")}; ${bytes(line.bytesRead)} read`,
+    line.kmerShare > 0 && `${digits(100 * line.kmerShare, 3)}% of the k-mer space`,
     ...job.phases.map(name => line.phases[name] &&
       `${name}: ${duration(line.phases[name].wall_seconds)}, CPU ${duration(line.phases[name].cpu_seconds)}`),
   ];
