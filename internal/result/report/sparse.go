@@ -9,6 +9,7 @@ import (
 	"allpairs/internal/result/resultdir/sparse"
 	"allpairs/internal/sys/exit"
 	"allpairs/internal/sys/outfile"
+	"allpairs/io/matrix"
 )
 
 // sparseData is what the scripts of a sparse result's page read.
@@ -22,6 +23,7 @@ type sparseData struct {
 	Flags   string `json:"flags"`
 	Nearest int    `json:"nearest"`
 	Limit   number `json:"limit"` // null if there was none
+	File    string `json:"file"`
 	Lines   int64  `json:"lines"`
 
 	Histogram *histogram     `json:"histogram"` // of the value of each file's nearest
@@ -62,11 +64,14 @@ func (k *keptPairs) write(target string) error {
 	s := subject{run: list.Run, layout: l, values: valueName(list), estimate: list.Run.Estimate}
 	d := sparseData{
 		Values: s.values, Ordered: list.Run.Ordered, Files: len(l.Rows), References: len(l.Cols),
-		Flags: list.Flags(), Nearest: list.Kept.Count, Limit: number(list.Kept.Limit), Lines: list.Run.Sparse.Lines,
+		File: matrix.Pairs.Files()[0], Flags: list.Flags(), Nearest: list.Kept.Count, Limit: number(list.Kept.Limit), Lines: list.Run.Sparse.Lines,
 		Histogram: newHistogram(k.nearestValues()), Estimate: s.estimate, Job: summarise(list.Run),
 
 		// The kept pairs say nothing of the typical distance between unlike files.
 		Warnings: slices.Concat(failedWarning(list.Run.PairsFailed), s.warnings(&k.neighbours, 0)),
+	}
+	if list.Run.PairsFailed > 0 {
+		d.File = sparse.PartialFile
 	}
 	d.Alone = newFileList(l.Rows, slices.DeleteFunc(inputOrder(len(l.Rows)), func(file int) bool { return k.counts[file] > 0 }), mostItems)
 	var groups [][]int

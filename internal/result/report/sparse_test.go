@@ -101,6 +101,19 @@ func TestASparsePageIsRebuiltTheSame(t *testing.T) {
 	}
 }
 
+func TestASparseJobWithFailedPairs(t *testing.T) {
+	page := onALine().sparsePage(t, record.Sparse{Nearest: 1})
+	dir := filepath.Dir(page)
+	run, err := record.Read(dir)
+	check(t, err)
+	run.PairsFailed, run.Outputs = 2, []string{sparse.PartialFile}
+	check(t, os.Rename(filepath.Join(dir, "pairs.tsv"), filepath.Join(dir, sparse.PartialFile)))
+	check(t, Write(t.Context(), dir, run))
+	if d := readSparsePage(t, page); d.File != sparse.PartialFile || d.Warnings[0].Title != "2 pairs failed" {
+		t.Errorf("got %+v", d)
+	}
+}
+
 func TestSparsePagesStayUnder10MB(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {

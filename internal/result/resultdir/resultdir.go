@@ -114,7 +114,7 @@ func failedPairs(dir string, run *record.Run) error {
 // MatrixPath returns a job's most exact matrix. One that its record does not
 // list is not the job's own.
 func MatrixPath(dir string, run *record.Run) (string, error) {
-	for _, name := range []string{matrix.NPY.Files()[0], matrix.TSV.Files()[0], matrix.PHYLIP.Files()[0], matrix.Pairs.Files()[0], matrix.PartialFile} {
+	for _, name := range []string{matrix.NPY.Files()[0], matrix.TSV.Files()[0], matrix.PHYLIP.Files()[0], matrix.Pairs.Files()[0], matrix.PartialFile, sparse.PartialFile} {
 		if slices.Contains(run.Outputs, name) && exists(dir, name) {
 			return filepath.Join(dir, name), nil
 		}

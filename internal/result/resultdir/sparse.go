@@ -3,6 +3,7 @@ package resultdir
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"allpairs/internal/result/record"
 	"allpairs/internal/result/resultdir/sparse"
@@ -12,7 +13,7 @@ import (
 // findSparse returns the list that a source is, if it is a sparse result or a link to one.
 func (s Source) findSparse() *sparse.List {
 	path, run := s.origin()
-	if run == nil || run.Sparse == nil || filepath.Base(path) != matrix.Pairs.Files()[0] {
+	if run == nil || run.Sparse == nil || !slices.Contains(append(matrix.Pairs.Files(), sparse.PartialFile), filepath.Base(path)) {
 		return nil
 	}
 	return sparse.NewList(s.Path, run)

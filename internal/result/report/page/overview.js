@@ -10,8 +10,8 @@ function keptText() {
 const limitText = () => `at a ${valueName} of ${data.limit} or ${similar ? "more" : "less"}`;
 
 function showKept() {
-  const lines = data.lines === 0 ? "No pair qualified, so pairs.tsv is empty." : [
-    "They are in pairs.tsv",
+  const lines = data.lines === 0 ? `No pair qualified, so ${data.file} is empty.` : [
+    `They are in ${data.file}`,
     data.ordered && !against ? ", where a pair has a value in each direction, and a file's neighbours are those of the pairs in which it comes first"
       : data.nearest && !against ? ", where two files that are each other's neighbours have two lines" : "", "."].join("");
   byId("subtitle").parentElement.after(html("section", { id: "kept", class: "notice" },

@@ -84,7 +84,7 @@ function startTable({ labels, counts, depth }) {
   byId("caption").textContent = [
     depth > 1 && counts.some(count => count > 1) && `Click a number under Kept for the ${subject}'s other neighbours.`,
     against && "A reference's label finds the queries that it is near.",
-    counts.some(count => count > depth) && `The page holds only the ${depth === 1 ? "nearest" : `${depth} nearest`} of each ${subject}; pairs.tsv has them all.`,
+    counts.some(count => count > depth) && `The page holds only the ${depth === 1 ? "nearest" : `${depth} nearest`} of each ${subject}; ${data.file} has them all.`,
     counts.length < data.files && `There is room here for only the first ${whole(counts.length)} of the ${whole(data.files)} ${subjects}, though the summary above counts all.`,
   ].filter(Boolean).join(" ");
   findFiles();

@@ -19,6 +19,9 @@ import (
 	"allpairs/io/matrix"
 )
 
+// PartialFile stands in for pairs.tsv while some pairs have failed.
+const PartialFile = "pairs.partial.tsv"
+
 // A List is the pairs.tsv of a sparse result.
 type List struct {
 	Path   string
