@@ -40,6 +40,11 @@ type Options struct {
 	// Groups lists residues that count as one, such as "AG,CT".
 	Groups string
 
+	// Sample, if it is above 1, keeps a fixed pseudo-random 1/Sample of the cores,
+	// with all their k-mers. The components that are kept are exact, and a
+	// distance is an estimate. It is at most 4096.
+	Sample int
+
 	Resampling Resampling
 }
 
@@ -64,7 +69,7 @@ func New(o Options) (*Method, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := o.Resampling.check(); err != nil {
+	if err := cmp.Or(o.Resampling.check(), checkSample(o.Sample)); err != nil {
 		return nil, err
 	}
 	m := &Method{options: o, unit: simd.Unit(set)}
@@ -96,7 +101,10 @@ func newVariant(o Options, a Alphabet, unit simd.Unit) variant {
 	if err != nil {
 		return variant{options: o, err: err}
 	}
-	r := count.Recipe{K: o.K, Size: len(groups), Strands: a.strands(groups, o.Compat), Unit: unit}
+	r := count.Recipe{K: o.K, Size: len(groups), Strands: a.strands(groups, o.Compat), Sample: o.Sample, Unit: unit}
+	if err := checkSampledCores(r, a); err != nil {
+		return variant{options: o, err: err}
+	}
 	r.Values, _ = o.Metric.needs()
 	if !o.Compat {
 		r.Gaps = "-."
@@ -162,6 +170,8 @@ func (m *Method) Build(ctx context.Context, w io.Writer, records Records, space 
 	case errors.Is(err, count.ErrNoKmers):
 		return cmp.Or(seqs.nothingKnown(),
 			fmt.Errorf("no %s k-mer of length %d: every record, or every stretch of standard residues, is shorter; try a smaller k", a, recipe.K))
+	case err == nil && isZero(&summary) && recipe.Sample > 1:
+		return cmp.Or(seqs.nothingKnown(), unusableSample(recipe, &summary))
 	case err == nil && isZero(&summary):
 		return cmp.Or(seqs.nothingKnown(),
 			fmt.Errorf("its vector is all zero: each k-mer of length %d is exactly as common as the shorter k-mers predict; try another k", recipe.K))

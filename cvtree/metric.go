@@ -68,8 +68,12 @@ func (m Metric) needs() (count.Values, dot.Op) {
 
 // distance finishes a pair, given that sum.
 func (m Metric) distance(a, b *format.Summary, sum float64) float64 {
+	least := 0.0
+	if a.Source.Checksum != b.Source.Checksum {
+		least = m.leastDistance()
+	}
 	if a.Hash == b.Hash && a.Shift == b.Shift {
-		return 0
+		return least
 	}
 	var d float64
 	switch m {
@@ -82,9 +86,18 @@ func (m Metric) distance(a, b *format.Summary, sum float64) float64 {
 	case Jaccard, Min2Max:
 		d = 1 - sum/(a.Sum+b.Sum-sum)
 	case Euclidean:
-		return euclidean(a.Squares, b.Squares, sum)
+		return max(least, euclidean(a.Squares, b.Squares, sum))
 	}
-	return max(0, min(d, 1))
+	return max(least, min(d, 1))
+}
+
+// leastDistance is for two files that differ, though their samples may not: zero
+// would say that they are identical. It shows in ten decimals, as a similarity too.
+func (m Metric) leastDistance() float64 {
+	if m == Euclidean {
+		return 2e-5
+	}
+	return 1e-10
 }
 
 // euclidean is the root of 2 - 2 cos. A root magnifies rounding near zero, so

@@ -23,6 +23,8 @@ func cvFlags() []cli.Flag {
 		&cli.StringFlag{Category: sequences, Name: "alphabet", DefaultText: "detected", Usage: "`KIND` of sequence: protein or dna"},
 		&cli.StringFlag{Category: sequences, Name: "compat", Usage: "follow the conventions of another `PROGRAM`: cvtree3"},
 		&cli.StringFlag{Category: sequences, Name: "group", Usage: "count the residues or bases in each of these `GROUPS` as one, such as AG,CT"},
+		&cli.IntFlag{Category: sequences, Name: "sample", Base: 10, Value: 1,
+			Usage: "estimate the values from a fixed 1 in `S` of the k-mers, such as 16, in less time and memory; 1 is exact"},
 		&cli.IntFlag{Category: support, Name: "bootstrap", Base: 10, DefaultText: "none",
 			Usage: "make `N` replicates, drawing each file's records with replacement"},
 		&cli.Float64Flag{Category: support, Name: "jackknife", DefaultText: "none",
@@ -53,7 +55,10 @@ func cvKernels(f *flagReader) (kernels []spmd.Kernel) {
 }
 
 func cvOptions(f *flagReader) cvtree.Options {
-	o := cvtree.Options{Compat: f.String("compat") != "", Groups: f.String("group")}
+	o := cvtree.Options{Compat: f.String("compat") != "", Groups: f.String("group"), Sample: f.Int("sample")}
+	if o.Sample < 1 {
+		f.refuse("--sample is %d; give a whole number, such as 16 to keep 1 in 16 of the k-mers, or 1 to keep all", o.Sample)
+	}
 	switch name := f.String("alphabet"); strings.ToLower(name) {
 	case "":
 	case "protein":

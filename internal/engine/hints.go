@@ -65,6 +65,16 @@ type Hints struct {
 
 	// InstructionSet names the code path in use, for the run record.
 	InstructionSet string
+
+	// Sampling is set if the values are estimates. A replicate has none.
+	Sampling *Sampling
+}
+
+// Sampling describes a kernel that keeps only a part of each file.
+type Sampling struct {
+	Rate          int     // it keeps one part in so many
+	LeastResidues int64   // a file with fewer Facts.Residues is too small to sample
+	Exact         *Kernel // gives the values that it estimates
 }
 
 // Facts are what Prepare found out about one file. They are saved with the results.

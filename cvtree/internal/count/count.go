@@ -3,6 +3,8 @@
 // It sorts the occurrences of cores, so that each core's k-mers and
 // flanking residues come together. What does not fit in memory is done a range of keys at a
 // time, by reading the text again; the bytes written are the same.
+//
+// Sampling drops cores as the text is read, so that only the rest are sorted.
 package count
 
 import (
@@ -41,9 +43,21 @@ type Recipe struct {
 	// simd.Unit.Translate. A second table reads the text backwards as well.
 	Strands [][256]byte
 
+	// Sample, if it is above 1, keeps one core in so many, as simd.Sample chooses.
+	Sample int
+
 	Values Values
 	Unit   simd.Unit
 	Source format.Source
+}
+
+// Cores returns how many cores are possible, before any sampling.
+func (r Recipe) Cores() uint64 {
+	cores := uint64(1)
+	for range r.K - 2 {
+		cores *= uint64(r.Size)
+	}
+	return cores
 }
 
 // ErrNoKmers says that the text has no K residues in a row.
@@ -59,9 +73,14 @@ type builder[O simd.Occurrence] struct {
 	Recipe
 	ctx    context.Context
 	text   *io.SectionReader
-	keys   uint64
-	totals totals
+	cores  uint64 // that are possible
+	keys   uint64 // one for each core that is kept
+	totals totals // of the whole text
 	writer *format.Writer
+
+	// With sampling: that of the whole text, and the sample itself if it fits in the arena.
+	checksum uint32
+	kept     []O
 
 	// Space that outlives a vector: page faults cost as much as sorting.
 	arena         []O
@@ -76,30 +95,25 @@ var narrowBuilders, wideBuilders sync.Pool
 
 // Build writes the vector of a text, using about the given bytes of memory.
 func Build(ctx context.Context, w io.Writer, text *io.SectionReader, r Recipe, memory int64) (format.Summary, error) {
-	keys := uint64(1)
-	for range r.K - 2 {
-		keys *= uint64(r.Size)
+	if r.Cores() < 1<<(32-simd.FlankBits) {
+		return build[uint32](ctx, &narrowBuilders, w, text, r, memory)
 	}
-	if keys < 1<<(32-simd.FlankBits) {
-		return build[uint32](ctx, &narrowBuilders, w, text, r, keys, memory)
-	}
-	return build[uint64](ctx, &wideBuilders, w, text, r, keys, memory)
+	return build[uint64](ctx, &wideBuilders, w, text, r, memory)
 }
 
-func build[O simd.Occurrence](ctx context.Context, pool *sync.Pool, w io.Writer, text *io.SectionReader, r Recipe, keys uint64, memory int64) (format.Summary, error) {
+func build[O simd.Occurrence](ctx context.Context, pool *sync.Pool, w io.Writer, text *io.SectionReader, r Recipe, memory int64) (format.Summary, error) {
 	b, ok := pool.Get().(*builder[O])
 	if !ok {
 		b = &builder[O]{writer: format.NewWriter()}
 	}
 	defer func() {
-		b.ctx, b.text = nil, nil
+		b.ctx, b.text, b.kept = nil, nil, nil
 		pool.Put(b)
 	}()
-	b.Recipe, b.ctx, b.text, b.keys = r, ctx, text, keys
-	most := text.Size() * int64(len(r.Strands))
-	space := b.reserve(most, max(memory, leastMemory)/int64(unsafe.Sizeof(O(0))))
+	rate := uint64(max(r.Sample, 1))
+	b.Recipe, b.ctx, b.text, b.cores, b.keys = r, ctx, text, r.Cores(), (r.Cores()+rate-1)/rate
 
-	h, err := b.newHistogram(0, keys, most)
+	h, space, err := b.firstScan(max(memory, leastMemory) / int64(unsafe.Sizeof(O(0))))
 	if err != nil {
 		return format.Summary{}, err
 	}
@@ -111,16 +125,29 @@ func build[O simd.Occurrence](ctx context.Context, pool *sync.Pool, w io.Writer,
 		shift = b.totals.excess()
 		scale += shift
 	}
-	b.writer.Start(w, r.Unit, format.Shape{Alphabet: int64(r.Size), Keys: keys}, scale, shift)
+	b.writer.Start(w, r.Unit, format.Shape{Alphabet: int64(r.Size), Keys: b.keys}, scale, shift)
 	if err := b.write(h, space); err != nil {
 		return format.Summary{}, err
 	}
+	r.Source.Checksum = uint64(b.checksum)
 	return b.writer.Finish(r.Source)
 }
 
-// reserve returns space to count most occurrences, or as much of it as room allows.
-func (b *builder[O]) reserve(most, room int64) []O {
-	size := min(room, most+most/4+leastMemory/8)
+// firstScan finds the totals and the histogram of all keys. It returns them with
+// space to count in, which is for no more than room occurrences.
+func (b *builder[O]) firstScan(room int64) (h histogram, space []O, err error) {
+	most := b.text.Size() * int64(len(b.Strands))
+	if b.Sample > 1 {
+		about := most / int64(b.Sample)
+		return b.keepSample(about, b.reserve(sampleRoom*about, room))
+	}
+	h, err = b.newHistogram(0, b.keys, most)
+	return h, b.reserve(most+most/4, room), err
+}
+
+// reserve returns space for a little over so many occurrences, or as much of it as room allows.
+func (b *builder[O]) reserve(wanted, room int64) []O {
+	size := min(room, wanted+leastMemory/8)
 	if int64(len(b.arena)) < size {
 		b.arena = nil // the collector may need it for the new one
 		b.arena = hugepage.Make[O](min(room, size+size/4))
@@ -137,11 +164,16 @@ type histogram struct {
 
 func (h histogram) start(bucket int) uint64 { return h.lo + uint64(bucket)<<h.shift }
 
-// newHistogram makes the histogram of a range of keys that has about so many occurrences.
-func (b *builder[O]) newHistogram(lo, keys uint64, about int64) (histogram, error) {
+// emptyHistogram has buckets for a range of keys that has about so many occurrences.
+func emptyHistogram(lo, keys uint64, about int64) histogram {
 	shift := max(0, bits.Len64(keys-1)-min(bucketBits, bits.Len64(uint64(about/bucketGoal))))
-	h := histogram{lo, shift, make([]int64, (keys-1)>>shift+1)}
-	return h, b.scan(lo, keys, func(found []O) { count(h.counts, found, lo<<simd.FlankBits, shift+simd.FlankBits) })
+	return histogram{lo, shift, make([]int64, (keys-1)>>shift+1)}
+}
+
+// newHistogram fills an emptyHistogram.
+func (b *builder[O]) newHistogram(lo, keys uint64, about int64) (histogram, error) {
+	h := emptyHistogram(lo, keys, about)
+	return h, b.scan(lo, keys, func(found []O) { count(h.counts, found, lo<<simd.FlankBits, h.shift+simd.FlankBits) })
 }
 
 //go:noinline

@@ -25,7 +25,19 @@ func (t totals) excess() float64 {
 
 // scan calls visit with every occurrence of so many keys from lo, in no useful order.
 func (b *builder[O]) scan(lo, keys uint64, visit func([]O)) error {
-	b.totals = totals{}
+	some := visit
+	if lo > 0 || keys < b.keys {
+		some = func(found []O) { visit(within(found, lo, keys)) }
+	}
+	if b.kept != nil {
+		return b.scanKept(some)
+	}
+	return b.scanText(some)
+}
+
+// scanText calls visit with the occurrences of all keys, and finds the totals.
+func (b *builder[O]) scanText(visit func([]O)) error {
+	b.totals, b.checksum = totals{}, 0
 	held := append(b.raw[:0], EndOfRecord)
 	for at := int64(0); at < b.text.Size(); at += chunkSize {
 		if err := b.ctx.Err(); err != nil {
@@ -43,8 +55,8 @@ func (b *builder[O]) scan(lo, keys uint64, visit func([]O)) error {
 				slices.Reverse(residues)
 			}
 			found := b.occurrences(residues)
-			if lo > 0 || keys < b.keys {
-				found = within(found, lo, keys)
+			if b.Sample > 1 {
+				found = b.sample(found)
 			}
 			visit(found)
 		}
@@ -89,7 +101,7 @@ func (b *builder[O]) occurrences(residues []byte) []O {
 		if stretch := residues[:end+1]; len(stretch) >= b.K {
 			start, count := len(found), len(stretch)-b.K+1
 			found = found[:start+count]
-			simd.Roll(b.Unit, found[start:], stretch, b.K, O(b.Size), O(b.keys))
+			simd.Roll(b.Unit, found[start:], stretch, b.K, O(b.Size), O(b.cores))
 			b.totals.add(count, stretch[0] == simd.Break, stretch[end] == simd.Break)
 		}
 		residues = residues[end:]

@@ -1,10 +1,10 @@
 // Package format is the stored form of a vector: pages, then an index of them,
 // then a trailer. It lives only as long as a job, in the machine's byte order.
 //
-// A core's key is its residues read as a number. A k-mer's code is its two
-// flanking residues, as first*Alphabet + last. Cores ascend by key, and a core's
-// k-mers by code. A page holds whole cores, each with at least one k-mer, packed
-// as package simd describes.
+// A core's key is its residues read as a number, or what simd.Sample makes of
+// that in a sampled vector. A k-mer's code is its two flanking residues, as
+// first*Alphabet + last. Cores ascend by key, and a core's k-mers by code. A page
+// holds whole cores, each with at least one k-mer, packed as package simd describes.
 package format
 
 import (
@@ -26,7 +26,7 @@ const (
 // A Shape is what vectors must have in common to be compared.
 type Shape struct {
 	Alphabet int64  // its size
-	Keys     uint64 // Alphabet to the power of the core's length
+	Keys     uint64 // Alphabet to the power of the core's length, or the share of that which is sampled
 }
 
 // SegmentStart returns the first key of a segment, or Keys after the last.
@@ -49,7 +49,12 @@ type Summary struct {
 }
 
 // A Source describes the sequences that a vector was made from.
-type Source struct{ Alphabet, Records, Residues, Ambiguous int64 }
+type Source struct {
+	Alphabet, Records, Residues, Ambiguous int64
+
+	// Checksum is of all their k-mers, if the vector has only a sample. It is zero otherwise.
+	Checksum uint64
+}
 
 type trailer struct {
 	Summary

@@ -8,6 +8,9 @@ package simd
 func rollAVX512(found *uint32, residues *uint8, n int, k int, size int)
 
 //go:noescape
+func sampleAVX512(found *uint32, n int, rate int, sums *uint32) (kept int)
+
+//go:noescape
 func unpackAVX512(rows *uint32, values *float64, kmers *uint32, firstRows *uint32, cores int, scale float64, shift float64) (n int, patched bool)
 
 //go:noescape
@@ -30,6 +33,9 @@ func compositionAVX512(shared *float64, absent *float64, counts *uint32, table *
 
 //go:noescape
 func rollAVX2(found *uint32, residues *uint8, n int, k int, size int)
+
+//go:noescape
+func sampleAVX2(found *uint32, n int, rate int, sums *uint32) (kept int)
 
 //go:noescape
 func unpackAVX2(rows *uint32, values *float64, kmers *uint32, firstRows *uint32, cores int, scale float64, shift float64) (n int, patched bool)

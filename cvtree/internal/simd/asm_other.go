@@ -24,4 +24,8 @@ var packAVX512 func(*uint64, *uint32, int, *uint32, *uint32, int, *uint64, int) 
 // This one is no variable, because that would move its caller's sums to the heap.
 func momentsAVX2(*float64, *float64, int) { panic("simd: this build has no assembly") }
 
+// Nor are these.
+func sampleAVX512(*uint32, int, int, *uint32) int { panic("simd: this build has no assembly") }
+func sampleAVX2(*uint32, int, int, *uint32) int   { panic("simd: this build has no assembly") }
+
 func prefetchAMD64(*uint64, *uint32) {}

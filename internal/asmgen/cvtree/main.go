@@ -37,6 +37,7 @@ func main() {
 	ConstraintExpr("!noasm")
 	for _, l := range []level{{"AVX512", 64, 8, ZMM}, {"AVX2", 32, 4, YMM}} {
 		l.roll()
+		l.sample()
 		l.unpack()
 		l.shared("products", VMULPD)
 		l.shared("minima", VMINPD)

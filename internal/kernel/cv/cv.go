@@ -22,6 +22,7 @@ type Kernel struct {
 	method     *cvtree.Method
 	set        isa.Set
 	replicates []spmd.Kernel
+	exact      *Kernel // the same without sampling, if this one samples
 }
 
 // New returns a kernel, with that many bootstrap or jackknife replicates.
@@ -35,6 +36,13 @@ func New(o cvtree.Options, replicates int) (*Kernel, error) {
 		return nil, err
 	}
 	k := &Kernel{method: method, set: set}
+	if o.Sample > 1 && o.Resampling.Replicate == 0 {
+		whole := o
+		whole.Sample = 1
+		if k.exact, err = New(whole, 0); err != nil {
+			return nil, err
+		}
+	}
 	for i := range replicates {
 		o.Resampling.Replicate = i + 1
 		replicate, err := New(o, 0)
@@ -76,6 +84,9 @@ func (k *Kernel) settings(a cvtree.Alphabet) map[string]string {
 	}
 	if o.Groups != "" {
 		s["group"] = o.Groups
+	}
+	if o.Sample > 1 {
+		s["sample"] = strconv.Itoa(o.Sample)
 	}
 	if r := o.Resampling; r.Replicate > 0 {
 		s["seed"], s["replicate"] = strconv.FormatUint(r.Seed, 10), strconv.Itoa(r.Replicate)

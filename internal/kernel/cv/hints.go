@@ -24,7 +24,7 @@ func (k *Kernel) Hints() engine.Hints {
 		Variant:        "k" + strconv.Itoa(o.K),
 		Extensions:     fasta.Extensions(),
 		Cost:           placement.Sum,
-		Expansion:      expansion(o),
+		Expansion:      expansion(o) / rate(o),
 		LeastRecords:   leastRecords,
 		Speed:          [...]float64{isa.Portable: 5e9, isa.AVX2: 30e9, isa.AVX512: 60e9}[k.set],
 		ItemMemory:     1 << 10,
@@ -34,10 +34,24 @@ func (k *Kernel) Hints() engine.Hints {
 		Similarity:     o.Metric.Similarity,
 		TenDecimals:    true,
 		InstructionSet: k.set.String(),
+		Sampling:       k.sampling(),
 	}
 }
 
-// expansion estimates a vector's size as a multiple of its file's, from bacterial
+// rate is the S of sampling 1 in S of the cores.
+func rate(o cvtree.Options) float64 { return float64(max(o.Sample, 1)) }
+
+func (k *Kernel) sampling() *engine.Sampling {
+	// The error grows as the root of a sample shrinks, and at this size is near 0.01 for related proteomes.
+	const leastKmers = 10_000
+	if k.exact == nil {
+		return nil
+	}
+	s := k.options().Sample
+	return &engine.Sampling{Rate: s, LeastResidues: leastKmers * int64(s), Exact: engine.Adapt(k.exact)}
+}
+
+// expansion estimates an exact vector's size as a multiple of its file's, from bacterial
 // genomes; with no alphabet given, k suggests one. A k-mer takes 4 bytes, and its
 // core, the inner (k-2)-mer, takes 8 or 12. Long k-mers rarely share a core.
 func expansion(o cvtree.Options) float64 {
@@ -79,7 +93,7 @@ func (k *Kernel) largestItem(kind string) float64 {
 		a = cvtree.DNA
 	}
 	cores, residues := k.cores(a)
-	return 1.05 * cores * (12 + 12*residues*residues) // with the index of its pages
+	return 1.05 * math.Ceil(cores/rate(k.options())) * (12 + 12*residues*residues) // with the index of its pages
 }
 
 // prepareMemory lets package count take all of a file's k-mers in one pass, with
@@ -102,8 +116,12 @@ func (k *Kernel) prepareMemory(f input.File) int64 {
 		if cores >= narrowCores {
 			width = 8
 		}
+		occurrences := min(sorted, cells)
+		if o.Sample > 1 {
+			occurrences = 3.2 * sorted / rate(o) // room to keep the sample too, so that the residues are read once
+		}
 		// It sorts the occurrences or counts them in a table, and spills residues past a quarter of its memory.
-		return buffers + int64(max(held+width*min(sorted, cells), 4*size))
+		return buffers + int64(max(held+width*occurrences, 4*size))
 	}
 	switch extension := filepath.Ext(input.UnpackedName(f.Path)); {
 	case o.Alphabet != cvtree.Detect:
