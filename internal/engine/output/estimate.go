@@ -1,13 +1,130 @@
 package output
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"math"
+	"slices"
 
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/engine/pipeline"
+	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/result/record"
+	"allpairs/placement"
+)
+
+// The error is measured on a fifth of the files, within these limits, since an
+// exact item costs several sampled ones. Large files are fewer, down to one pair.
+const (
+	leastMeasured, mostMeasured = 4, 16
+	measuredBytes               = 1 << 30 // of exact items
 )
 
 // MeasureError finds the typical error of a sampled job, for the run's record. It is collective.
+// The values stand without it, so a failure to measure it is only noted.
 func (f *Folder) MeasureError(ctx context.Context, c catalog.Catalog, pipe *pipeline.Pipeline) error {
+	sampling := f.kernel.Sampling
+	if sampling == nil {
+		return nil
+	}
+	var failure error
+	var values [][]float64
+	err := f.rt.OnRoot(ctx, record.Gather, func(ctx context.Context) error {
+		files, pairs := pairsToMeasure(c, sampling.Exact.Expansion)
+		values, failure = pipe.SpotCheck(ctx, []*engine.Kernel{f.kernel, sampling.Exact}, files, pairs)
+		return context.Cause(ctx)
+	})
+	if err != nil || !f.rt.IsRoot() {
+		return err
+	}
+	if warning := smallFilesWarning(c, sampling); warning != "" {
+		f.rt.Note(warning)
+	}
+	f.estimate = &record.Estimate{Sample: sampling.Rate}
+	intro := fmt.Sprintf("values in %s are estimates from 1 in %d of the k-mers", f.locked.Dir, sampling.Rate)
+	if failure != nil {
+		f.rt.Note(fmt.Sprintf("the %s, and their error could not be measured: %v", intro, failure))
+		return nil
+	}
+	f.estimate.TypicalError, f.estimate.Pairs = f.rmsDifference(values[0], values[1]), len(values[0])
+	f.rt.Progress.Close()
+	fmt.Fprintf(f.rt.Info, "The %s: the typical error is %.2g, measured on %s\n", intro, f.estimate.TypicalError, english.Plural(f.estimate.Pairs, "pair", ""))
 	return nil
+}
+
+// rmsDifference is in the units of the values that are written.
+func (f *Folder) rmsDifference(a, b []float64) float64 {
+	var squares float64
+	for i, x := range a {
+		y := b[i]
+		if f.options.Similarity {
+			x, y = f.kernel.Similarity(x), f.kernel.Similarity(y)
+		}
+		squares += float64((x - y) * (x - y)) // not fused, so that every machine gives the same bits
+	}
+	return math.Sqrt(squares / float64(len(a)))
+}
+
+// pairsToMeasure chooses a few files, and the pairs of them that the matrix has.
+// Going by their hashes makes the choice as good as random, and yet the same on
+// any layout, after a resume, and in any order of the inputs.
+func pairsToMeasure(c catalog.Catalog, expansion float64) ([]catalog.File, placement.Tile) {
+	most := min(max(len(c.Files)/5, leastMeasured), mostMeasured)
+	residues := int64(measuredBytes / expansion)
+	if !c.Rectangular {
+		files := firstByHash(c.Files, 2, most, residues)
+		all := placement.Span{Hi: len(files)}
+		return files, placement.Tile{Rows: all, Cols: all, Triangle: true}
+	}
+	queries, references := c.Files[:c.Queries()], c.Files[c.Queries():]
+	queries = firstByHash(queries, 1, max(most/2, most-len(references)), residues/2)
+
+	// A query against itself has no error, and would hide that of the others.
+	if others := slices.DeleteFunc(slices.Clone(references), func(r catalog.File) bool {
+		return slices.ContainsFunc(queries, func(q catalog.File) bool { return q.Hash == r.Hash })
+	}); len(others) > 0 {
+		references = others
+	}
+	files := slices.Concat(queries, firstByHash(references, 1, most-len(queries), residues/2))
+	return files, placement.Tile{Rows: placement.Span{Hi: len(queries)}, Cols: placement.Span{Lo: len(queries), Hi: len(files)}}
+}
+
+// firstByHash returns from least to most of the files, within so many residues if
+// it can. It takes a copy of a file only for want of any other.
+func firstByHash(files []catalog.File, least, most int, residues int64) (chosen []catalog.File) {
+	sorted := slices.SortedStableFunc(slices.Values(files), func(a, b catalog.File) int { return cmp.Compare(a.Hash, b.Hash) })
+	for i, file := range sorted {
+		if i > 0 && file.Hash == sorted[i-1].Hash {
+			continue
+		}
+		if residues -= file.Letters; len(chosen) == most || len(chosen) >= least && residues < 0 {
+			break
+		}
+		chosen = append(chosen, file)
+	}
+	if len(chosen) < least {
+		return sorted[:least]
+	}
+	return chosen
+}
+
+// smallFilesWarning is empty if every file is large enough to sample.
+func smallFilesWarning(c catalog.Catalog, s *engine.Sampling) string {
+	small := slices.DeleteFunc(slices.Clone(c.Files), func(f catalog.File) bool { return f.Letters >= s.LeastResidues })
+	if len(small) == 0 {
+		return ""
+	}
+	smallest := slices.MinFunc(small, func(a, b catalog.File) int { return cmp.Compare(a.Letters, b.Letters) })
+	remedy := "leave out --sample"
+	if rate := smallest.Letters * int64(s.Rate) / s.LeastResidues; rate > 1 {
+		remedy = fmt.Sprintf("use --sample %d or less", rate)
+	}
+	return fmt.Sprintf("%s of %s files %s too small for --sample %d, which needs about %s residues or bases, so %s values are rough; the smallest, %s, has %s: %s",
+		humanize.Comma(int64(len(small))), humanize.Comma(int64(len(c.Files))), english.PluralWord(len(small), "is", "are"), s.Rate, humanize.Comma(s.LeastResidues),
+		english.PluralWord(len(small), "its", "their"), badfiles.ShowPath(smallest.Path), humanize.Comma(smallest.Letters), remedy)
 }

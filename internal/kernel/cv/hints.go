@@ -116,12 +116,11 @@ func (k *Kernel) prepareMemory(f input.File) int64 {
 		if cores >= narrowCores {
 			width = 8
 		}
-		occurrences := min(sorted, cells)
 		if o.Sample > 1 {
-			occurrences = 3.2 * sorted / rate(o) // room to keep the sample too, so that the residues are read once
+			sorted *= 3.2 / rate(o) // with room to keep the sample too, so that the residues are read once
 		}
 		// It sorts the occurrences or counts them in a table, and spills residues past a quarter of its memory.
-		return buffers + int64(max(held+width*occurrences, 4*size))
+		return buffers + int64(max(held+width*min(sorted, cells), 4*size))
 	}
 	switch extension := filepath.Ext(input.UnpackedName(f.Path)); {
 	case o.Alphabet != cvtree.Detect:
