@@ -32,13 +32,21 @@ func TestPeersRunsTheRowsThatItHasDataFor(t *testing.T) {
 	proteomes := testbed.Proteomes(t, 3, 5000)
 	testbed.Need(t, "xz")
 	testbed.Succeed(t, testbed.Command(t, "tar", "-cJf", filepath.Join(data, "shigella.tar.xz"), "-C", filepath.Dir(proteomes), filepath.Base(proteomes)))
+	if err := os.Rename(testbed.Proteomes(t, 4, 5000), filepath.Join(data, "generated")); err != nil {
+		t.Fatal(err)
+	}
 	r, _ := finish[peerResults](t, testbed.Allpairs(t, "bench", "peers", "--data", data, "--mash", mash, "--repeats", "2"), "peers", "time")
 
 	if r.Comparisons[0].Row != "shigella" || r.Comparisons[0].Work != "3 Shigella proteomes, k=6" {
 		t.Errorf("the first row is %+v", r.Comparisons[0])
 	}
+	exact, sampled := r.Comparisons[1], r.Comparisons[2]
+	if exact.Row != "generated" || sampled.Row != "sampled" || sampled.Work != "4 generated proteomes, k=6" || exact.Against != sampled.Against {
+		t.Errorf("the generated rows are %+v and %+v", exact, sampled)
+	}
 	for _, c := range r.Comparisons {
-		if c.Subject.Runs != 2 || math.Abs(c.Ratio*c.Against.Seconds.Median-c.Subject.Seconds.Median) > 1e-9 || (c.Difference == nil) != (c.Row == "shigella") {
+		besideMash := c.Row == "shigella" || c.Row == "generated" || c.Row == "sampled"
+		if c.Subject.Runs != 2 || math.Abs(c.Ratio*c.Against.Seconds.Median-c.Subject.Seconds.Median) > 1e-9 || (c.Difference == nil) != besideMash {
 			t.Errorf("unsound figures: %+v", c)
 		}
 		if (c.Row == "avx2" || c.Row == "portable") && (c.Subject.InstructionSet != c.Row || c.Against.InstructionSet == c.Row) {

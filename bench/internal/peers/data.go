@@ -26,6 +26,8 @@ type workload struct {
 	evolve int    // take so many descendants in place of the files
 	dna    bool
 	k      string // as for -k
+
+	generate int // if the data folder lacks the source, make so many proteomes
 }
 
 func (w workload) extension() string {
@@ -35,8 +37,13 @@ func (w workload) extension() string {
 	return ".faa"
 }
 
+var errNoData = errors.New("name the folder of genomes with --data")
+
 // locate returns the workload's folder or archive.
 func (w workload) locate(data string) (string, error) {
+	if data == "" {
+		return "", errNoData
+	}
 	dir := filepath.Join(data, w.source)
 	for _, path := range []string{dir, dir + ".tar.xz"} {
 		if _, err := os.Stat(path); err == nil {
@@ -49,12 +56,17 @@ func (w workload) locate(data string) (string, error) {
 // unpack puts the workload in dir as plain files with plain names, which every
 // program can read, so that all get the very same input.
 func (w workload) unpack(ctx context.Context, data, dir string) ([]string, error) {
+	staging := filepath.Join(dir, "source")
+	defer os.RemoveAll(staging)
 	source, err := w.locate(data)
+	if err != nil && w.generate > 0 {
+		// These are the defaults of bench generate.
+		set := generate.Options{Count: w.generate, Size: 1_000_000, Divergence: 0.06, Seed: 1}
+		source, err = staging, set.Write(ctx, staging, io.Discard)
+	}
 	if err != nil {
 		return nil, err
 	}
-	staging := filepath.Join(dir, "source")
-	defer os.RemoveAll(staging)
 	if strings.HasSuffix(source, ".tar.xz") {
 		if err := Untar(ctx, source, staging); err != nil {
 			return nil, exit.Refuse(fmt.Errorf("%s: %w", source, err))

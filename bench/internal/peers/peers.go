@@ -18,7 +18,7 @@ import (
 
 // Options describe the experiment.
 type Options struct {
-	Data   string // holds shigella, bacteria, viruses and klebsiella
+	Data   string // holds shigella, bacteria, viruses and klebsiella, and may hold generated
 	Mash   string // the peers' programs; "" leaves out their rows
 	CVTree string
 	Rows   []string // nil for all that can run

@@ -17,6 +17,7 @@ type program string
 const (
 	ours       program = "allpairs"
 	compatible program = "allpairs --compat cvtree3"
+	sampled    program = "allpairs --sample 16"
 	twoThreads program = "allpairs, 2 threads"
 	onAVX2     program = "allpairs, avx2"
 	portable   program = "allpairs, portable"
@@ -39,9 +40,12 @@ func allRows() []row {
 	bacteria := workload{name: "bacterial proteomes", source: "bacteria", k: "6"}
 	viruses := workload{name: "viral proteomes", source: "viruses", k: "5,6,7"}
 	klebsiella := workload{name: "Klebsiella genomes", source: "klebsiella", dna: true, k: "12"}
+	generated := workload{name: "generated proteomes", source: "generated", generate: 1024, k: "6"}
 	return []row{
 		{"shigella", shigella, ours, mash},
 		{"diverse", diverse, ours, mash},
+		{"generated", generated, ours, mash},
+		{"sampled", generated, sampled, mash},
 		{"shigella12", twelve, compatible, cvtree},
 		{"viruses", viruses, compatible, cvtree},
 		{"klebsiella", klebsiella, compatible, cvtree},
@@ -81,7 +85,11 @@ func (o Options) chooseRows() (rows []row, notes []string, err error) {
 			notes = append(notes, fmt.Sprintf("Left out %s (%s): %v.", r.name, r.workload.name, err))
 		}
 	}
-	if len(rows) == 0 {
+	// A wrong --data must not pass unnoticed because some rows need none.
+	if len(o.Rows) == 0 && !slices.ContainsFunc(rows, func(r row) bool { return r.workload.generate == 0 }) {
+		if o.Data == "" {
+			return nil, nil, exit.Refuse(errNoData)
+		}
 		return nil, nil, exit.Refuse(fmt.Errorf("%s holds none of shigella, bacteria, viruses and klebsiella that a row could use", o.Data))
 	}
 	return rows, notes, nil
@@ -102,6 +110,9 @@ func (o Options) checkRunnable(r row) error {
 		return errors.New("the portable code is all that runs here")
 	case r.subject == twoThreads && runtime.NumCPU() < 2:
 		return errors.New("it needs two cores")
+	}
+	if r.workload.generate > 0 {
+		return nil
 	}
 	_, err = r.workload.locate(o.Data)
 	return err

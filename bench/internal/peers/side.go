@@ -102,6 +102,8 @@ func (s *side) runOurs(ctx context.Context, program, dir string) (float64, error
 	switch s.program {
 	case compatible:
 		j = j.With("--compat", "cvtree3")
+	case sampled:
+		j = j.With("--sample", "16")
 	case twoThreads:
 		layout.Threads = 2
 	case onAVX2:
