@@ -107,6 +107,9 @@ func (s sample) try(ctx context.Context, k *engine.Kernel, timed bool) (c costs,
 	if k.Local {
 		return c, nil
 	}
+	if k.Sampling != nil {
+		notes = append(notes, "to measure the error of --sample, one rank also compares 2 to 16 files exactly; the estimate leaves out that time, and any scratch that it takes")
+	}
 	err := s.withTrials(ctx, k, func(trials []trial, bad error) (err error) {
 		if bad != nil {
 			notes = append(notes, "the job may refuse an input of the sample: "+bad.Error())

@@ -24,7 +24,7 @@ func (k *Kernel) Hints() engine.Hints {
 		Variant:        "k" + strconv.Itoa(o.K),
 		Extensions:     fasta.Extensions(),
 		Cost:           placement.Sum,
-		Expansion:      expansion(o) / rate(o),
+		Expansion:      expansion(o) * k.sampledShare(),
 		LeastRecords:   leastRecords,
 		Speed:          [...]float64{isa.Portable: 5e9, isa.AVX2: 30e9, isa.AVX512: 60e9}[k.set],
 		ItemMemory:     1 << 10,
@@ -42,7 +42,7 @@ func (k *Kernel) Hints() engine.Hints {
 func rate(o cvtree.Options) float64 { return float64(max(o.Sample, 1)) }
 
 func (k *Kernel) sampling() *engine.Sampling {
-	// The error grows as the root of a sample shrinks, and at this size is near 0.01 for related proteomes.
+	// The error falls with the root of a sample's size, and at this one is near 0.01 for related proteomes.
 	const leastKmers = 10_000
 	if k.exact == nil {
 		return nil
@@ -52,14 +52,14 @@ func (k *Kernel) sampling() *engine.Sampling {
 }
 
 // expansion estimates an exact vector's size as a multiple of its file's, from bacterial
-// genomes; with no alphabet given, k suggests one. A k-mer takes 4 bytes, and its
-// core, the inner (k-2)-mer, takes 8 or 12. Long k-mers rarely share a core.
+// genomes. A k-mer takes 4 bytes, and its core, the inner (k-2)-mer, takes 8 or 12.
+// Long k-mers rarely share a core.
 func expansion(o cvtree.Options) float64 {
 	strands := 2.0
 	if o.Compat {
 		strands = 1
 	}
-	switch dna := o.Alphabet == cvtree.DNA || o.Alphabet == cvtree.Detect && o.K >= 10; {
+	switch dna := likelyAlphabet(o) == cvtree.DNA; {
 	case dna && o.K >= 15:
 		return 15 * strands
 	case dna && o.K >= 13:
@@ -74,6 +74,24 @@ func expansion(o cvtree.Options) float64 {
 		return 9
 	}
 	return 15
+}
+
+// likelyAlphabet goes by k if no alphabet is given.
+func likelyAlphabet(o cvtree.Options) cvtree.Alphabet {
+	if o.Alphabet == cvtree.DNA || o.Alphabet == cvtree.Detect && o.K >= 10 {
+		return cvtree.DNA
+	}
+	return cvtree.Protein
+}
+
+// sampledShare is a vector's size as a share of the exact one's.
+func (k *Kernel) sampledShare() float64 {
+	const shortKeys = 1 << 24 // with no more, a core takes 8 bytes and not 12
+	o := k.options()
+	if cores, _ := k.cores(likelyAlphabet(o)); cores > shortKeys && cores/rate(o) <= shortKeys {
+		return 0.75 / rate(o)
+	}
+	return 1 / rate(o)
 }
 
 // cores returns how many cores are possible in an alphabet, and how many residues it has.

@@ -23,6 +23,8 @@ func TestPrepareNeedsNoScratchWithItsMemory(t *testing.T) {
 	}{
 		{genome, "DNA", cvtree.Options{K: 7}},
 		{genome, "DNA", cvtree.Options{K: 15}},
+		{genome, "DNA", cvtree.Options{K: 8, Sample: 16}},
+		{genome, "DNA", cvtree.Options{K: 15, Sample: 3}},
 		{proteome, "protein", cvtree.Options{K: 3}},
 		{proteome, "protein", cvtree.Options{Resampling: cvtree.Resampling{Bootstrap: true, Replicate: 1}}},
 	} {
@@ -36,6 +38,29 @@ func TestPrepareNeedsNoScratchWithItsMemory(t *testing.T) {
 		if err := k.Prepare(t.Context(), &in, vector); err != nil || float64(vector.Len()) > hints.LargestItem(c.kind) {
 			t.Errorf("%+v: the vector has %d bytes, of at most %.0f; error %v", c.o, vector.Len(), hints.LargestItem(c.kind), err)
 		}
+	}
+}
+
+func TestHintsShrinkWithTheSample(t *testing.T) {
+	genome := input.File{Path: filepath.Join(testbed.Genomes(t, 2, 200_000), "s1.fna"), Size: 200_000}
+	measure := func(sample int) (h engine.Hints, bytesByHint float64) {
+		k, err := New(cvtree.Options{K: 15, Sample: sample}, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var vector bytes.Buffer
+		if err := k.Prepare(t.Context(), &spmd.Input{Path: genome.Path, Memory: 1 << 30}, &vector); err != nil {
+			t.Fatal(err)
+		}
+		return k.Hints(), float64(vector.Len()) / k.Hints().Expansion
+	}
+	exact, want := measure(1)
+	sampled, got := measure(16)
+	if got < 0.9*want || got > 1.1*want {
+		t.Errorf("a sampled vector is %.2f times as large, for its hint, as an exact one", got/want)
+	}
+	if 16*sampled.LargestItem("DNA") != exact.LargestItem("DNA") || sampled.PrepareMemory(genome) >= exact.PrepareMemory(genome) {
+		t.Errorf("sampling has a largest vector of %g bytes, and takes %d to prepare", sampled.LargestItem("DNA"), sampled.PrepareMemory(genome))
 	}
 }
 
