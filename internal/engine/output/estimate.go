@@ -19,10 +19,11 @@ import (
 )
 
 // The error is measured on a fifth of the files, within these limits, since an
-// exact item costs several sampled ones. Large files are fewer, down to one pair.
+// exact item costs several sampled ones. Large files are fewer, down to one pair:
+// their exact items may come to a quarter of the job's own, within the limits in bytes.
 const (
 	leastMeasured, mostMeasured = 4, 16
-	measuredBytes               = 1 << 30 // of exact items
+	leastBytes, mostBytes       = 256 << 20, 4 << 30
 )
 
 // MeasureError finds the typical error of a sampled job, for the run's record. It is collective.
@@ -35,7 +36,7 @@ func (f *Folder) MeasureError(ctx context.Context, c catalog.Catalog, pipe *pipe
 	var failure error
 	var values [][]float64
 	err := f.rt.OnRoot(ctx, record.Gather, func(ctx context.Context) error {
-		files, pairs := pairsToMeasure(c, sampling.Exact.Expansion)
+		files, pairs := pairsToMeasure(c, sampling)
 		values, failure = pipe.SpotCheck(ctx, []*engine.Kernel{f.kernel, sampling.Exact}, files, pairs)
 		return context.Cause(ctx)
 	})
@@ -73,9 +74,13 @@ func (f *Folder) rmsDifference(a, b []float64) float64 {
 // pairsToMeasure chooses a few files, and the pairs of them that the matrix has.
 // Going by their hashes makes the choice as good as random, and yet the same on
 // any layout, after a resume, and in any order of the inputs.
-func pairsToMeasure(c catalog.Catalog, expansion float64) ([]catalog.File, placement.Tile) {
+func pairsToMeasure(c catalog.Catalog, s *engine.Sampling) ([]catalog.File, placement.Tile) {
 	most := min(max(len(c.Files)/5, leastMeasured), mostMeasured)
-	residues := int64(measuredBytes / expansion)
+	var residues int64
+	for _, file := range c.Files {
+		residues += file.Letters
+	}
+	residues = min(max(residues/int64(4*s.Rate), int64(leastBytes/s.Exact.Expansion)), int64(mostBytes/s.Exact.Expansion))
 	if !c.Rectangular {
 		files := firstByHash(c.Files, 2, most, residues)
 		all := placement.Span{Hi: len(files)}
