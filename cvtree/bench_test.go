@@ -32,6 +32,21 @@ func BenchmarkBuild(b *testing.B) {
 	}
 }
 
+func BenchmarkBuildSampled(b *testing.B) {
+	const residues = 1_000_000
+	for _, o := range []Options{{K: 6, Sample: 16}, {K: 9, Sample: 16}} {
+		b.Run(fmt.Sprint("k", o.K), func(b *testing.B) {
+			m, records := method(b, o), generated(b, 2, residues)[0]
+			for b.Loop() {
+				if err := m.Build(b.Context(), io.Discard, &pieces{records: records, size: plenty}, Workspace{Memory: plenty}); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*residues), "ns/residue")
+		})
+	}
+}
+
 func BenchmarkCompare(b *testing.B) {
 	for _, size := range []struct{ count, residues int }{{2000, 50}, {16, 1_000_000}, {64, 1_000_000}, {256, 1_000_000}} {
 		b.Run(fmt.Sprintf("%dx%d", size.count, size.residues), func(b *testing.B) {

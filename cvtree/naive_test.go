@@ -92,7 +92,7 @@ func naiveVector(o Options, records []string) map[string]float64 {
 	stretches := naiveStretches(o, records)
 	kmers, n := naiveCounts(stretches, o.K)
 	if o.Metric != Hao || n == 0 {
-		return kmers
+		return naiveSample(o, kmers)
 	}
 	prefixes, n1 := naiveCounts(stretches, o.K-1)
 	cores, n2 := naiveCounts(stretches, o.K-2)
@@ -107,7 +107,7 @@ func naiveVector(o Options, records []string) map[string]float64 {
 			}
 		}
 	}
-	return vector
+	return naiveSample(o, vector)
 }
 
 // A sortedVector fixes the order of the sums, and so their rounding.
