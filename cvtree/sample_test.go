@@ -10,31 +10,41 @@ import (
 	"testing"
 )
 
-// naiveKeeps is the choice of cores as docs/method.md gives it.
-func naiveKeeps(o Options, core string) bool {
-	groups, _ := o.Alphabet.groups(o.Groups)
-	var key uint64
-	for _, residue := range core {
-		key = key*uint64(len(groups)) + uint64(slices.IndexFunc(groups, func(g string) bool { return strings.ContainsRune(g, residue) }))
-	}
-	s := uint64(o.Sample)
-	h := uint32(key/s + 0x9e3779b9*(1+key/s>>32))
+func naivePick(x, n uint64) uint64 {
+	h := uint32(x + 0x9e3779b9*(1+x>>32))
 	h = (h ^ h>>16) * 0x85ebca6b
 	h = (h ^ h>>13) * 0xc2b2ae35
 	h ^= h >> 16
-	return key%s == uint64(h>>12)*s>>20
+	return uint64(h>>12) * n >> 20
 }
 
-// naiveSample drops the components whose cores are not kept.
+// naiveKeeps is the choice as docs/method.md gives it, for a k-mer without its last residue.
+func naiveKeeps(o Options, prefix string) bool {
+	groups, _ := o.Alphabet.groups(o.Groups)
+	number := func(residues string) (n uint64) {
+		for _, residue := range residues {
+			n = n*uint64(len(groups)) + uint64(slices.IndexFunc(groups, func(g string) bool { return strings.ContainsRune(g, residue) }))
+		}
+		return n
+	}
+	s, c := uint64(o.Sample), uint64(o.Sample)
+	if o.Metric == Hao && len(groups) > 4 {
+		c = max(2, (s+3)/4)
+	}
+	first, core := number(prefix[:1]), number(prefix[1:])
+	return core%c == naivePick(core/c, c) && naivePick(core/c*32+first, s) < c
+}
+
+// naiveSample drops the components that are not kept.
 func naiveSample(o Options, vector map[string]float64) map[string]float64 {
 	if o.Sample > 1 {
 		kept := map[string]bool{}
 		maps.DeleteFunc(vector, func(kmer string, _ float64) bool {
-			core := kmer[1 : o.K-1]
-			if _, known := kept[core]; !known {
-				kept[core] = naiveKeeps(o, core)
+			prefix := kmer[:o.K-1]
+			if _, known := kept[prefix]; !known {
+				kept[prefix] = naiveKeeps(o, prefix)
 			}
-			return !kept[core]
+			return !kept[prefix]
 		})
 	}
 	return vector
@@ -47,6 +57,9 @@ func TestSampledAgainstNaive(t *testing.T) {
 		{Alphabet: Protein, K: 7, Sample: 2, Compat: true},
 		{Alphabet: Protein, K: 8, Sample: 7, Groups: "ILV,FWY,DE,KR"},
 		{Alphabet: Protein, K: 14, Sample: 3},
+		{Alphabet: Protein, K: 9, Sample: 17},
+		{Alphabet: Protein, K: 8, Sample: 9, Groups: "ACFGILMPV,DE,HKR,NQSTWY"},
+		{Alphabet: Protein, K: 7, Sample: 9, Groups: "ACGILMPV,DE,HKR,NQST,FWY"},
 		{Alphabet: DNA, K: 8, Sample: 16},
 		{Alphabet: DNA, K: 13, Sample: 5, Compat: true},
 		{Alphabet: DNA, K: 16, Sample: 4, Groups: "AG,CT"},
@@ -91,6 +104,28 @@ func TestSamplesNeverChange(t *testing.T) {
 	}
 }
 
+// Journals are reused under this choice of first residues too.
+func TestSampledFirstResiduesNeverChange(t *testing.T) {
+	for _, c := range []struct {
+		sample     int
+		core, want string
+	}{
+		{16, "MKTC", "KM"},
+		{3, "MKTC", "CFGHKLMQRSVY"},
+		{50, "WYMKTAYIAKQG", "DGKLMVW"},
+	} {
+		m, kept := method(t, Options{Alphabet: Protein, K: len(c.core) + 2, Sample: c.sample}), ""
+		for _, first := range aminoAcids {
+			if _, err := tryBuild(t, m, string(first)+c.core+"A"); err == nil {
+				kept += string(first)
+			}
+		}
+		if kept != c.want {
+			t.Errorf("1 in %d keeps %q before %s, not %q", c.sample, kept, c.core, c.want)
+		}
+	}
+}
+
 func TestSampledVectorsDoNotDependOnMemory(t *testing.T) {
 	rng := rand.New(rand.NewPCG(13, 14))
 	for _, o := range []Options{
@@ -102,7 +137,7 @@ func TestSampledVectorsDoNotDependOnMemory(t *testing.T) {
 			residues := residuesOf(o.Alphabet)
 			// A core that is kept, and is too common for the room that a sample is given.
 			core := randomResidues(rng, residues, o.K-2)
-			for !naiveKeeps(o, core) {
+			for !naiveKeeps(o, "A"+core) {
 				core = randomResidues(rng, residues, o.K-2)
 			}
 			records := []string{strings.Repeat(core, 9000), strings.Repeat("-", 17000)}
@@ -137,7 +172,7 @@ func (s *countedSpill) ReadAt(b []byte, off int64) (int, error) {
 func TestASampleThatFitsIsReadOnce(t *testing.T) {
 	spill := new(countedSpill)
 	records := &pieces{records: []string{randomResidues(rand.New(rand.NewPCG(15, 16)), aminoAcids, 200_000)}, size: 1000}
-	err := method(t, Options{Sample: 16}).Build(t.Context(), new(bytes.Buffer), records, Workspace{200 << 10, func() (SpillFile, error) { return spill, nil }})
+	err := method(t, Options{Sample: 64}).Build(t.Context(), new(bytes.Buffer), records, Workspace{200 << 10, func() (SpillFile, error) { return spill, nil }})
 	if err != nil || spill.Len() == 0 || spill.read != spill.Len() {
 		t.Errorf("%d bytes were read of %d; error %v", spill.read, spill.Len(), err)
 	}

@@ -43,7 +43,7 @@ type Recipe struct {
 	// simd.Unit.Translate. A second table reads the text backwards as well.
 	Strands [][256]byte
 
-	// Sample, if it is above 1, keeps one core in so many, as simd.Sample chooses.
+	// Sample, if it is above 1, keeps one k-mer in so many: see coreRate.
 	Sample int
 
 	Values Values
@@ -110,7 +110,7 @@ func build[O simd.Occurrence](ctx context.Context, pool *sync.Pool, w io.Writer,
 		b.ctx, b.text, b.kept = nil, nil, nil
 		pool.Put(b)
 	}()
-	rate := uint64(max(r.Sample, 1))
+	rate := uint64(r.coreRate())
 	b.Recipe, b.ctx, b.text, b.cores, b.keys = r, ctx, text, r.Cores(), (r.Cores()+rate-1)/rate
 
 	h, space, err := b.firstScan(max(memory, leastMemory) / int64(unsafe.Sizeof(O(0))))
@@ -138,7 +138,7 @@ func build[O simd.Occurrence](ctx context.Context, pool *sync.Pool, w io.Writer,
 func (b *builder[O]) firstScan(room int64) (h histogram, space []O, err error) {
 	most := b.text.Size() * int64(len(b.Strands))
 	if b.Sample > 1 {
-		about := most / int64(b.Sample)
+		about := most / int64(b.coreRate())
 		return b.keepSample(about, b.reserve(sampleRoom*about, room))
 	}
 	h, err = b.newHistogram(0, b.keys, most)

@@ -6,11 +6,54 @@ import (
 	"allpairs/cvtree/internal/simd"
 )
 
-// sample drops the occurrences of the cores that are not kept, and gives the rest their new keys.
+// coreRate says that one core in so many is counted.
+//
+// A core in a repeat, such as an insertion sequence, gives a huge ratio to each of
+// its k-mers from outside the repeat. Keeping or dropping those together is much of
+// the error among close proteomes, so up to four times as many cores are counted,
+// and each keeps only some of its first residues. That would be work for nothing
+// with plain counts, which have no ratios, or with DNA's few k-mers to a core.
+func (r Recipe) coreRate() int {
+	const mostExtraCores, bases = 4, 4
+	if r.Sample <= 1 || r.Values != Composition || r.Size <= bases {
+		return max(r.Sample, 1)
+	}
+	return max(2, (r.Sample+mostExtraCores-1)/mostExtraCores)
+}
+
+func (r Recipe) samplesFirstResidues() bool { return r.coreRate() < r.Sample }
+
+// sample drops the occurrences of the cores that are not kept, gives the rest their
+// new keys, and turns the first residues that are not kept into Break.
 func (b *builder[O]) sample(found []O) []O {
-	kept, checksum := simd.Sample(b.Unit, found, b.Sample)
+	kept, checksum := simd.Sample(b.Unit, found, b.coreRate())
 	b.checksum += checksum
+	if b.samplesFirstResidues() {
+		simd.SampleFirstResidues(found[:kept], b.coreRate(), b.Sample)
+	}
 	return found[:kept]
+}
+
+// dropEmptyCores removes the cores that have no first residue left, and returns how
+// many of distinct remain. Emit would write nothing for them, but by its slow path.
+//
+//go:noinline
+func dropEmptyCores[O simd.Occurrence](distinct []O, repeats []uint32) (n int) {
+	previous, keep := ^O(0), 0
+	for i, o := range distinct {
+		// Break sorts last, so a core's first occurrence decides. There is no branch to mispredict.
+		var hasFirst, sameCore int
+		if o>>simd.ResidueBits&simd.Break != simd.Break {
+			hasFirst = 1
+		}
+		if o>>simd.FlankBits == previous {
+			sameCore = 1
+		}
+		keep = keep&sameCore | hasFirst
+		distinct[n], repeats[n] = o, repeats[i]
+		previous, n = o>>simd.FlankBits, n+keep
+	}
+	return n
 }
 
 // sampleRoom is how many times the expected size of a sample Build likes to have

@@ -26,7 +26,11 @@ func (b *builder[O]) writeBySorting(h histogram, buckets, spare []O) error {
 	b.repeats = slices.Grow(b.repeats[:0], len(spare))[:len(spare)]
 	for i, n := range h.counts {
 		sorted := b.sort(buckets[next[i]-n:next[i]], spare[:n], h.shift+simd.FlankBits)
-		b.emit(sorted[:simd.Collapse(b.Unit, sorted, b.repeats)], b.repeats)
+		distinct := sorted[:simd.Collapse(b.Unit, sorted, b.repeats)]
+		if b.samplesFirstResidues() {
+			distinct = distinct[:dropEmptyCores(distinct, b.repeats)]
+		}
+		b.emit(distinct, b.repeats)
 		if err := b.check(); err != nil {
 			return err
 		}

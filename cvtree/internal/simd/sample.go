@@ -49,7 +49,7 @@ func sampleGo[O Occurrence](to, from []O, rate uint64) (kept int, checksum uint3
 		q, _ := bits.Mul64(key, reciprocal)
 		h := hash(q)
 		var keep int
-		if key == q*rate+uint64(h>>sampleBits)*rate>>(32-sampleBits) {
+		if key == q*rate+pick(h, rate) {
 			keep = 1
 		}
 		to[kept], kept = O(q)<<FlankBits|o%(1<<FlankBits), kept+keep
@@ -60,6 +60,23 @@ func sampleGo[O Occurrence](to, from []O, rate uint64) (kept int, checksum uint3
 	}
 	return kept, checksum
 }
+
+// SampleFirstResidues keeps about kept in every rate of each core's first residues,
+// and turns the others into Break. Such an occurrence still counts towards its core
+// and its last residue, so the ratios of the k-mers that remain are exact. Like
+// Sample's, this choice must never change.
+func SampleFirstResidues[O Occurrence](found []O, kept, rate int) {
+	for i, o := range found {
+		var drop O
+		if pick(hash(uint64(o>>ResidueBits)), uint64(rate)) >= uint64(kept) {
+			drop = Break << ResidueBits
+		}
+		found[i] = o | drop
+	}
+}
+
+// pick turns a hash into a number below rate.
+func pick(h uint32, rate uint64) uint64 { return uint64(h>>sampleBits) * rate >> (32 - sampleBits) }
 
 // hash is the 32-bit finaliser of MurmurHash3. The golden ratio folds in the high
 // half of q, and keeps zero, which is a run of A, from always being picked.
