@@ -3,6 +3,7 @@ package output
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -47,28 +48,38 @@ func (f *Folder) MeasureError(ctx context.Context, c catalog.Catalog, pipe *pipe
 		f.rt.Note(warning)
 	}
 	f.estimate = &record.Estimate{Sample: sampling.Rate}
+	if failure == nil {
+		f.estimate.TypicalError, f.estimate.Pairs, failure = f.rmsDifference(values[0], values[1])
+	}
 	intro := fmt.Sprintf("values in %s are estimates from 1 in %d of the k-mers", f.locked.Dir, sampling.Rate)
 	if failure != nil {
 		f.rt.Note(fmt.Sprintf("the %s, and their error could not be measured: %v", intro, failure))
 		return nil
 	}
-	f.estimate.TypicalError, f.estimate.Pairs = f.rmsDifference(values[0], values[1]), len(values[0])
 	f.rt.Progress.Close()
 	fmt.Fprintf(f.rt.Info, "The %s: the typical error is %.2g, measured on %s\n", intro, f.estimate.TypicalError, english.Plural(f.estimate.Pairs, "pair", ""))
 	return nil
 }
 
-// rmsDifference is in the units of the values that are written.
-func (f *Folder) rmsDifference(a, b []float64) float64 {
+// rmsDifference is in the units of the values that are written. It is over the
+// pairs for which neither value is NaN.
+func (f *Folder) rmsDifference(a, b []float64) (rms float64, pairs int, err error) {
 	var squares float64
 	for i, x := range a {
 		y := b[i]
+		if math.IsNaN(x) || math.IsNaN(y) {
+			continue
+		}
+		pairs++
 		if f.options.Similarity {
 			x, y = f.kernel.Similarity(x), f.kernel.Similarity(y)
 		}
 		squares += float64((x - y) * (x - y)) // not fused, so that every machine gives the same bits
 	}
-	return math.Sqrt(squares / float64(len(a)))
+	if pairs == 0 {
+		return 0, 0, errors.New("none of the pairs that were checked has both a sampled and an exact value")
+	}
+	return math.Sqrt(squares / float64(pairs)), pairs, nil
 }
 
 // pairsToMeasure chooses a few files, and the pairs of them that the matrix has.

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"math"
 	"strings"
 	"testing"
 
@@ -8,6 +9,16 @@ import (
 	"allpairs/internal/engine/catalog"
 	"allpairs/io/journal"
 )
+
+func TestErrorSkipsPairsWithNoValue(t *testing.T) {
+	nan := math.NaN()
+	if rms, pairs, err := new(Folder).rmsDifference([]float64{1, nan, 5, nan, 9}, []float64{2, 3, nan, nan, 2}); rms != 5 || pairs != 2 || err != nil {
+		t.Errorf("the error is %v over %d pairs; %v", rms, pairs, err)
+	}
+	if rms, pairs, err := new(Folder).rmsDifference([]float64{nan, 1}, []float64{1, nan}); rms != 0 || pairs != 0 || err == nil {
+		t.Errorf("with no pair to measure, the error is %v over %d pairs; %v", rms, pairs, err)
+	}
+}
 
 func TestPairsToMeasure(t *testing.T) {
 	// Each letter is a file's hash.

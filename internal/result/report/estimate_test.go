@@ -2,6 +2,7 @@ package report
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"allpairs/internal/result/record"
@@ -25,6 +26,9 @@ func testEstimate(t *testing.T, b *browser) {
 	}
 	b.open(f.page(t, sampled, func(run *record.Run) { run.Estimate.Pairs = 0 }))
 	contains(t, b.texts("#estimate"), "was not measured")
+	if text := strings.Join(b.texts("#estimate"), " "); strings.Contains(text, "typical error") || strings.Contains(text, "0.0023") {
+		t.Errorf("an error that was not measured has a figure: %s", text)
+	}
 	if b.open(f.page(t)); len(b.texts("#estimate[hidden]:empty")) != 1 {
 		t.Error("exact values are called estimates")
 	}
