@@ -40,9 +40,8 @@ type Options struct {
 	// Groups lists residues that count as one, such as "AG,CT".
 	Groups string
 
-	// Sample, if it is above 1, keeps a fixed pseudo-random 1/Sample of the cores,
-	// with all their k-mers. The components that are kept are exact, and a
-	// distance is an estimate. It is at most 4096.
+	// Sample, if it is above 1, keeps a fixed pseudo-random 1/Sample of the k-mers.
+	// The components that are kept are exact, and a distance is an estimate. It is at most 4096.
 	Sample int
 
 	Resampling Resampling

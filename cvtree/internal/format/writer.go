@@ -10,8 +10,8 @@ import (
 	"allpairs/cvtree/internal/simd"
 )
 
-// A page ends before a core that might not fit, or that is in a later segment
-// than the one in which the page reached leastKmers.
+// A page ends before a core that might not fit. It also ends with a segment, unless
+// there have been under leastKmers since the last segment that ended one.
 const (
 	fullKmers  = pageKmers - simd.Codes
 	leastKmers = 256
@@ -28,6 +28,7 @@ type Writer struct {
 
 	page     page
 	limit    uint64 // the first key after the page's segment
+	aligned  int64  // the k-mers up to the last page that ended with its segment
 	mark     uint32 // for the next k-mer
 	expected int64  // k-mers that the masks so far expect
 
@@ -50,7 +51,7 @@ func (w *Writer) Start(out io.Writer, unit simd.Unit, shape Shape, scale, shift 
 	w.out.Reset(out)
 	w.hash.Reset()
 	w.unit, w.summary = unit, Summary{Shape: shape, Scale: scale, Shift: shift}
-	w.index, w.offset, w.limit, w.expected = w.index[:0], 0, 0, 0
+	w.index, w.offset, w.limit, w.aligned, w.expected = w.index[:0], 0, 0, 0, 0
 	w.clearPage()
 }
 
@@ -58,11 +59,14 @@ func (w *Writer) Start(out io.Writer, unit simd.Unit, shape Shape, scale, shift 
 // called at least once before the next.
 func (w *Writer) Core(key, masks uint64) {
 	p := &w.page
-	if n := len(p.kmers); n > fullKmers || n >= leastKmers && key >= w.limit {
+	if kmers := w.summary.Kmers + int64(len(p.kmers)); key >= w.limit && kmers-w.aligned >= leastKmers {
+		w.aligned = kmers
+		w.flush()
+	} else if len(p.kmers) > fullKmers {
 		w.flush()
 	}
 	if key >= w.limit {
-		w.limit = w.summary.SegmentStart(int((key*Segments+Segments-1)/w.summary.Keys) + 1)
+		w.limit = w.summary.SegmentStart(w.summary.segmentOf(key) + 1)
 	}
 	p.cores, w.mark = append(p.cores, key<<simd.MaskBits|masks), simd.FirstKmer
 	if w.summary.longKeys() {
