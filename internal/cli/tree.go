@@ -34,6 +34,7 @@ Newick file, which may be given in place of MATRIX and hold several trees.
 Examples:
    allpairs tree out --midpoint -o rooted.nwk
    allpairs tree out --outgroup Salmonella --outgroup Klebsiella
+   allpairs tree out --compare published.nwk
    mash triangle genomes/*.fna | allpairs tree - --method upgma
    allpairs tree outtree --restore-labels key.tsv`,
 		Flags: append([]cli.Flag{
@@ -42,6 +43,7 @@ Examples:
 			&cli.StringSliceFlag{Name: "outgroup", KeepSpace: true, Usage: "root between this `LABEL` and the rest; repeat it for a group"},
 			switchFlag("midpoint", "", "root half way along the longest path"),
 			switchFlag("negative-as-zero", "", "set negative branch lengths to 0"),
+			&cli.StringFlag{Name: "compare", TakesFile: true, Usage: "print the normalised Robinson-Foulds distance to the Newick tree in `REFERENCE`; the tree is then written only with -o"},
 			safeLabelsFlag(),
 			&cli.StringFlag{Name: "restore-labels", TakesFile: true, Usage: "turn safe names back into labels, by the `KEY` that --safe-labels wrote"},
 			switchFlag("average", "", "take the mean where a pair's two directions differ"),
@@ -75,6 +77,12 @@ func makeTree(c *cli.Context) error {
 			return exit.Refuse(fmt.Errorf("--restore-labels: %w", err))
 		}
 	}
+	var reference *tree.Tree
+	if c.IsSet("compare") {
+		if reference, err = readReference(c); err != nil {
+			return exit.Refuse(err)
+		}
+	}
 	trees, given, err := findTrees(c, source)
 	if err != nil {
 		return refuseMatrix(err)
@@ -88,6 +96,9 @@ func makeTree(c *cli.Context) error {
 	}
 	if err := checkJobsTree(output.Path, source, trees); err != nil {
 		return exit.Refuse(err)
+	}
+	if reference != nil {
+		return compareTrees(c, trees, reference)
 	}
 	if len(trees) > 1 {
 		fmt.Fprintf(c.App.ErrWriter, "note: %s has %d trees; each is taken on its own, and written on its own line\n", source.Path, len(trees))
