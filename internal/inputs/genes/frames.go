@@ -1,0 +1,127 @@
+package genes
+
+import (
+	"context"
+	"math/bits"
+)
+
+// shortestGene is in codons, with the stop.
+const shortestGene = 30
+
+// A gene is the bases from low up to high in a region, counted on the stored strand.
+// It lacks a start or a stop if it runs off a contig, or into a gap in a scaffold.
+type gene struct {
+	region, low, high          int32
+	score                      int32
+	reverse, hasStart, hasStop bool
+}
+
+// scan adds the candidate genes of one strand of a region.
+func (f *finder) scan(ctx context.Context, region int, reverse bool) error {
+	s := f.genome.strand(f.regions[region], reverse)
+	// Each frame's open reading frame so far: where it begins, and whether after a stop.
+	from, afterStop := [3]int{0, 1, 2}, [3]bool{}
+	const step = 48 // leaves room in a word to look ahead
+	for position := 0; position <= s.length; position += step {
+		if position%(step<<12) == 0 {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+		}
+		w := s.at(position)
+		stops := f.code.stops(w)
+		// Ten unknown bases are a gap in a scaffold, of a length that may not keep the frame.
+		gaps := w.unknown & (w.unknown >> 1)
+		gaps &= gaps >> 2
+		gaps &= gaps >> 4
+		gaps &= gaps >> 2
+		for ends := (stops | gaps) & (1<<step - 1); ends != 0; ends &= ends - 1 {
+			i := uint(bits.TrailingZeros64(ends))
+			to, frame, isStop := position+int(i), i%3, stops>>i&1 != 0
+			if to-from[frame] >= 3*(shortestGene-1) {
+				f.addCandidates(s, gene{region: int32(region), reverse: reverse, hasStop: isStop}, from[frame], to, afterStop[frame])
+			}
+			from[frame], afterStop[frame] = to+3, isStop
+		}
+	}
+	for _, begin := range from {
+		if codons := (s.length - begin) / 3; codons >= shortestGene {
+			f.addCandidates(s, gene{region: int32(region), reverse: reverse}, begin, begin+3*codons, afterStop[begin%3])
+		}
+	}
+	return nil
+}
+
+// addCandidates adds the genes that an open reading frame may hold: that from its best
+// start, and shorter ones nearly as good, in case the best overlaps a neighbour.
+func (f *finder) addCandidates(s strand, g gene, from, to int, afterStop bool) {
+	f.codons = s.codons(f.codons, from, (to-from)/3)
+	codons := f.codons
+	for !g.hasStop && len(codons) > 0 && codons[len(codons)-1] == unknownCodon {
+		codons, to = codons[:len(codons)-1], to-3
+	}
+	for !afterStop && len(codons) > 0 && codons[0] == unknownCodon {
+		codons, from = codons[1:], from+3
+	}
+	if g.hasStop {
+		to += 3
+	}
+	last := (to-from)/3 - shortestGene // the last codon that can be a start
+	if last < 0 {
+		return
+	}
+	total, lowest := f.sumCodons(&f.coding.tables[f.coding.class(s, from, to)], codons, last)
+	if total-lowest < geneCost-startReach {
+		return
+	}
+	add := func(start, score int) {
+		g.low, g.high, g.score = int32(from+3*start), int32(to), int32(min(score, 1<<30))
+		if s.reverse {
+			g.low, g.high = int32(s.length)-g.high, int32(s.length)-g.low
+		}
+		f.candidates.add(g)
+	}
+	best := 0
+	for i := len(f.sums) - 1; i >= 0; i-- {
+		start := f.sums[i]
+		if int(start.sum) > lowest+alternativeReach {
+			continue
+		}
+		score := total - int(start.sum) - geneCost + f.starts.score(s.at(from+3*int(start.codon)-upstream))
+		if score > best {
+			best, g.hasStart = score, true
+			add(int(start.codon), score)
+		}
+	}
+	if score := total - edgeCost; !afterStop && score > best {
+		g.hasStart = false
+		add(0, score)
+	}
+}
+
+// A startSum is a start codon's index in its frame, and the frame's score up to there.
+type startSum struct{ codon, sum int }
+
+// sumCodons returns the score of a frame, and the lowest sum at which a gene can begin.
+// It lists in f.sums the start codons up to last that may be worth scoring.
+func (f *finder) sumCodons(table *scoreTable, codons []byte, last int) (total, lowest int) {
+	const mostStarts = 64 // bounds the work on repeats of ATG
+	f.sums = f.sums[:0]
+	before := byte(unknownCodon)
+	isStart := &f.code.isStart
+	for i, codon := range codons {
+		total += table.score(before, codon)
+		before = codon
+		if total <= lowest+alternativeReach && isStart[codon] && i <= last {
+			if total < lowest-alternativeReach {
+				f.sums = f.sums[:0]
+			}
+			if lowest = min(lowest, total); len(f.sums) < mostStarts {
+				f.sums = append(f.sums, startSum{i, total})
+			} else if total == lowest {
+				f.sums[mostStarts-1] = startSum{i, total}
+			}
+		}
+	}
+	return total, lowest
+}
