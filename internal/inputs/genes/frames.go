@@ -22,7 +22,8 @@ func (f *finder) scan(ctx context.Context, region int, reverse bool) error {
 	// Each frame's open reading frame so far: where it begins, and whether after a stop.
 	from, afterStop := [3]int{0, 1, 2}, [3]bool{}
 	const step = 48 // leaves room in a word to look ahead
-	for position := 0; position <= s.length; position += step {
+	// Beyond the end all is unknown, so the three bases there end the last frames as a gap does.
+	for position := 0; position < s.length+3; position += step {
 		if position%(step<<12) == 0 {
 			if err := ctx.Err(); err != nil {
 				return err
@@ -42,11 +43,6 @@ func (f *finder) scan(ctx context.Context, region int, reverse bool) error {
 				f.addCandidates(s, gene{region: int32(region), reverse: reverse, hasStop: isStop}, from[frame], to, afterStop[frame])
 			}
 			from[frame], afterStop[frame] = to+3, isStop
-		}
-	}
-	for _, begin := range from {
-		if codons := (s.length - begin) / 3; codons >= shortestGene {
-			f.addCandidates(s, gene{region: int32(region), reverse: reverse}, begin, begin+3*codons, afterStop[begin%3])
 		}
 	}
 	return nil
