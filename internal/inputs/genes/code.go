@@ -80,3 +80,13 @@ func (c *geneticCode) stops(w word) uint64 {
 	}
 	return t & ends
 }
+
+// starts is like stops, for start codons.
+func (c *geneticCode) starts(w word) uint64 {
+	// An unknown base has the bits of A, so it cannot pass for T or G.
+	first := ^(w.high | w.low | w.unknown)
+	if c.isStart[gtg] {
+		first |= w.high // G or T
+	}
+	return first & ((w.high & w.low) >> 1) & ((w.high &^ w.low) >> 2)
+}

@@ -129,9 +129,10 @@ func (m *codingModel) forget() { m.inGenes, m.inClass = pairCounts{}, [classes][
 // add counts the codons of a gene.
 func (m *codingModel) add(codons []byte, class int) {
 	m.inGenes.add(codons)
+	counts := &m.inClass[class]
 	for _, c := range codons[1:] {
 		if c < unknownCodon {
-			m.inClass[class][c]++
+			counts[c]++
 		}
 	}
 }

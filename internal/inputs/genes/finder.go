@@ -53,7 +53,7 @@ func (f *finder) find(ctx context.Context, contigs Contigs, code int) error {
 // countBackground counts the codon pairs in all six frames of a sample.
 func (f *finder) countBackground() {
 	f.coding.anyFrame = pairCounts{}
-	f.sample = f.genome.sample(f.sample[:0], lastSample/2)
+	f.sample = f.genome.sample(f.sample[:0], backgroundSample)
 	for _, r := range f.sample {
 		for frame := range 6 {
 			f.codons = f.genome.strand(r, frame >= 3).codons(f.codons, frame%3, int(r.length)/3)

@@ -51,6 +51,12 @@ func (f *finder) scan(ctx context.Context, region int, reverse bool) error {
 // addCandidates adds the genes that an open reading frame may hold: that from its best
 // start, and shorter ones nearly as good, in case the best overlaps a neighbour.
 func (f *finder) addCandidates(s strand, g gene, from, to int, afterStop bool) {
+	if afterStop {
+		// Many frames have no start early enough, and need not be read.
+		if from = f.firstStart(s, from, to); to-from < 3*(shortestGene-1) {
+			return
+		}
+	}
 	f.codons = s.codons(f.codons, from, (to-from)/3)
 	codons := f.codons
 	for !g.hasStop && len(codons) > 0 && codons[len(codons)-1] == unknownCodon {
@@ -95,6 +101,18 @@ func (f *finder) addCandidates(s strand, g gene, from, to int, afterStop bool) {
 	}
 }
 
+// firstStart returns the position of a frame's first start codon. If there is none, the
+// position leaves no room for a gene.
+func (f *finder) firstStart(s strand, from, to int) int {
+	const inFrame = (1<<63 - 1) / 7 // every third of 63 bits
+	for ; to-from >= 3*(shortestGene-1); from += 63 {
+		if starts := f.code.starts(s.at(from)) & inFrame; starts != 0 {
+			return from + bits.TrailingZeros64(starts)
+		}
+	}
+	return from
+}
+
 // A startSum is a start codon's index in its frame, and the frame's score up to there.
 type startSum struct{ codon, sum int }
 
@@ -103,21 +121,39 @@ type startSum struct{ codon, sum int }
 func (f *finder) sumCodons(table *scoreTable, codons []byte, last int) (total, lowest int) {
 	const mostStarts = 64 // bounds the work on repeats of ATG
 	f.sums = f.sums[:0]
-	before := byte(unknownCodon)
-	isStart := &f.code.isStart
-	for i, codon := range codons {
-		total += table.score(before, codon)
-		before = codon
-		if total <= lowest+alternativeReach && isStart[codon] && i <= last {
-			if total < lowest-alternativeReach {
-				f.sums = f.sums[:0]
-			}
-			if lowest = min(lowest, total); len(f.sums) < mostStarts {
-				f.sums = append(f.sums, startSum{i, total})
-			} else if total == lowest {
-				f.sums[mostStarts-1] = startSum{i, total}
-			}
+	for i := 0; i < len(codons); i++ {
+		if i, total = table.sumToStart(codons, &f.code.isStart, i, total, lowest+alternativeReach); i > last {
+			continue
+		}
+		if total < lowest-alternativeReach {
+			f.sums = f.sums[:0]
+		}
+		if lowest = min(lowest, total); len(f.sums) < mostStarts {
+			f.sums = append(f.sums, startSum{i, total})
+		} else if total == lowest {
+			f.sums[mostStarts-1] = startSum{i, total}
 		}
 	}
 	return total, lowest
+}
+
+// sumToStart adds to sum the scores from codon i to the next start codon at which the sum
+// is within limit, or to the end. Most of the time goes here, so it is kept apart from its
+// caller, where the loop's variables would not stay in registers.
+//
+//go:noinline
+func (t *scoreTable) sumToStart(codons []byte, isStart *[256]bool, i, sum, limit int) (int, int) {
+	before := byte(unknownCodon)
+	if i > 0 {
+		before = codons[i-1]
+	}
+	for ; i < len(codons); i++ {
+		codon := codons[i]
+		sum += t.score(before, codon)
+		if sum <= limit && isStart[codon] {
+			break
+		}
+		before = codon
+	}
+	return i, sum
 }

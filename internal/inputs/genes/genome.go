@@ -34,7 +34,7 @@ func (g *genome) strand(r region, reverse bool) strand {
 }
 
 // letterBits holds a letter's low, high and unknown bits 16 apart, so that one shift and
-// OR adds it to all three. A gap has the top bit.
+// OR adds it to all three. A gap has a fourth bit, above them.
 var letterBits = func() (table [256]uint64) {
 	for i := range table {
 		table[i] = 1 << 32
@@ -84,8 +84,12 @@ func (g *genome) add(contig *region, letters []byte) {
 		at := int(contig.length & 63)
 		n := min(16, 64-at, len(letters))
 		var packed uint64
-		for i := n - 1; i >= 0; i-- {
-			packed = packed<<1 | letterBits[letters[i]]
+		if n == 16 {
+			packed = packEight(letters) | packEight(letters[8:])<<8
+		} else {
+			for i, letter := range letters[:n] {
+				packed |= letterBits[letter] << i
+			}
 		}
 		if packed >= gapBit {
 			if n, packed = 1, letterBits[letters[0]]; packed == gapBit {
@@ -104,6 +108,12 @@ func (g *genome) add(contig *region, letters []byte) {
 		contig.length += int32(n)
 		letters = letters[n:]
 	}
+}
+
+// packEight is written out because the compiler does not unroll loops.
+func packEight(letters []byte) uint64 {
+	l, b := (*[8]byte)(letters), &letterBits
+	return b[l[0]] | b[l[1]]<<1 | b[l[2]]<<2 | b[l[3]]<<3 | b[l[4]]<<4 | b[l[5]]<<5 | b[l[6]]<<6 | b[l[7]]<<7
 }
 
 func (g *genome) finish(contig region) {

@@ -24,11 +24,12 @@ const (
 
 // What is trained on. More than this improves little, and takes longer.
 const (
-	firstSample    = 200_000   // bases
-	lastSample     = 1_000_000 // bases
-	trainingLength = 150       // bases in the shortest gene
-	otherStarts    = 50        // codons of a gene in which to find starts that were not chosen
-	gcReach        = 900       // bases before a stop that give a frame its GC content
+	backgroundSample = 250_000   // bases
+	firstSample      = 200_000   // bases
+	lastSample       = 1_000_000 // bases
+	trainingLength   = 150       // bases in the shortest gene
+	otherStarts      = 50        // codons of a gene in which to find starts that were not chosen
+	gcReach          = 900       // bases before a stop that give a frame its GC content
 )
 
 // How many observations each prior is worth.
