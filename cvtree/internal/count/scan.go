@@ -2,6 +2,8 @@ package count
 
 import (
 	"bytes"
+	"context"
+	"io"
 	"slices"
 	"strings"
 
@@ -38,19 +40,10 @@ func (b *builder[O]) scan(lo, keys uint64, visit func([]O)) error {
 // scanText calls visit with the occurrences of all keys, and finds the totals.
 func (b *builder[O]) scanText(visit func([]O)) error {
 	b.totals, b.checksum = totals{}, 0
-	held := append(b.raw[:0], EndOfRecord)
-	for at := int64(0); at < b.text.Size(); at += chunkSize {
-		if err := b.ctx.Err(); err != nil {
-			return err
-		}
-		chunk := held[len(held):][:min(chunkSize, b.text.Size()-at)]
-		if n, err := b.text.ReadAt(chunk, at); n < len(chunk) {
-			return err
-		}
-		held = held[:len(held)+len(without(chunk, b.Gaps))]
+	return EachChunk(b.ctx, b.text, b.raw[:0], chunkSize, b.K, b.Gaps, func(text []byte) error {
 		for strand := range b.Strands {
-			residues := b.residues[:len(held)]
-			b.Unit.Translate(residues, held, &b.Strands[strand])
+			residues := b.residues[:len(text)]
+			b.Unit.Translate(residues, text, &b.Strands[strand])
 			if strand > 0 {
 				slices.Reverse(residues)
 			}
@@ -60,8 +53,27 @@ func (b *builder[O]) scanText(visit func([]O)) error {
 			}
 			visit(found)
 		}
-		// The overlap puts each window of k residues in exactly one chunk.
-		held = append(held[:0], held[max(0, len(held)-b.K+1):]...)
+		return nil
+	})
+}
+
+// EachChunk reads a text into buf, size bytes at a time, and calls visit without the gaps.
+// The chunks overlap, so that each window of k bytes is in exactly one.
+func EachChunk(ctx context.Context, text *io.SectionReader, buf []byte, size int64, k int, gaps string, visit func([]byte) error) error {
+	held := append(buf, EndOfRecord)
+	for at := int64(0); at < text.Size(); at += size {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		chunk := held[len(held):][:min(size, text.Size()-at)]
+		if n, err := text.ReadAt(chunk, at); n < len(chunk) {
+			return err
+		}
+		held = held[:len(held)+len(without(chunk, gaps))]
+		if err := visit(held); err != nil {
+			return err
+		}
+		held = append(held[:0], held[max(0, len(held)-k+1):]...)
 	}
 	return nil
 }
