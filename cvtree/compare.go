@@ -6,6 +6,7 @@ import (
 
 	"allpairs/cvtree/internal/dot"
 	"allpairs/cvtree/internal/format"
+	"allpairs/cvtree/internal/sets"
 	"allpairs/placement"
 )
 
@@ -28,48 +29,60 @@ type Block struct {
 
 // Compare finds the distances of a block of vectors that m built.
 func (m *Method) Compare(ctx context.Context, b Block) error {
-	vectors, err := openAll(b.Vectors)
+	o, err := m.open(b.Vectors)
 	if err != nil {
 		return err
 	}
-	distance := m.distances(vectors)
-	return m.sum(ctx, b, dot.Request{
-		Vectors: vectors, Segments: dot.AllSegments(), SumsSmall: func(int) bool { return true },
-		Result: func(tile, row, col int, sum int64) { b.Set(tile, row, col, distance(row, col, sum)) },
-	})
+	return o.sum(ctx, b, dot.AllSegments(), func(int) bool { return true },
+		func(tile, row, col int, sum int64) { b.Set(tile, row, col, o.distance(row, col, sum)) })
 }
 
-func openAll(stored []Storage) ([]*format.Vector, error) {
-	vectors := make([]*format.Vector, len(stored))
-	for i, storage := range stored {
+// opened is the vectors of a block, or their sets of k-mers.
+type opened interface {
+	// sum is as for SumSlice.
+	sum(ctx context.Context, b Block, segments []int, sumsSmall func(tile int) bool, set func(tile, row, col int, sum int64)) error
+
+	// distance takes a pair's sum over all segments.
+	distance(row, col int, total int64) float64
+}
+
+var errMixed = errors.New("vectors of different alphabets or methods cannot be compared")
+
+func (m *Method) open(stored []Storage) (opened, error) {
+	if len(stored) > 0 {
+		if _, err := sets.Open(stored[0]); err == nil {
+			return m.openSets(stored)
+		}
+	}
+	o := openVectors{method: m}
+	_, o.op = m.options.Metric.needs()
+	for _, storage := range stored {
 		v, err := format.Open(storage)
 		if err != nil {
 			return nil, err
 		}
-		if vectors[i] = v; v.Shape != vectors[0].Shape || v.Source.Alphabet != vectors[0].Source.Alphabet {
-			return nil, errors.New("vectors of different alphabets or methods cannot be compared")
+		o.vectors, o.scales = append(o.vectors, v), append(o.scales, dot.FixedPoint(v, o.op))
+		if v.Shape != o.vectors[0].Shape || v.Source.Alphabet != o.vectors[0].Source.Alphabet {
+			return nil, errMixed
 		}
 	}
-	return vectors, nil
+	return &o, nil
 }
 
-// sum completes a request from a block, and carries it out.
-func (m *Method) sum(ctx context.Context, b Block, r dot.Request) error {
-	_, r.Op = m.options.Metric.needs()
-	r.Tiles, r.Unit, r.Memory = b.Tiles, m.unit, b.Memory
-	plan := dot.NewPlan(r)
+type openVectors struct {
+	method  *Method
+	op      dot.Op
+	vectors []*format.Vector
+	scales  []float64
+}
+
+func (o *openVectors) sum(ctx context.Context, b Block, segments []int, sumsSmall func(int) bool, set func(tile, row, col int, sum int64)) error {
+	plan := dot.NewPlan(dot.Request{
+		Vectors: o.vectors, Tiles: b.Tiles, Op: o.op, Unit: o.method.unit, Memory: b.Memory, Segments: segments, SumsSmall: sumsSmall, Result: set,
+	})
 	return b.Split(plan.Parts, func(_, part int) error { return plan.Do(ctx, part) })
 }
 
-// distances returns what turns the sum over all segments of a pair into its distance.
-func (m *Method) distances(vectors []*format.Vector) func(row, col int, sum int64) float64 {
-	metric := m.options.Metric
-	_, op := metric.needs()
-	scales := make([]float64, len(vectors))
-	for i, v := range vectors {
-		scales[i] = dot.FixedPoint(v, op)
-	}
-	return func(row, col int, sum int64) float64 {
-		return metric.distance(&vectors[row].Summary, &vectors[col].Summary, float64(sum)/(scales[row]*scales[col]))
-	}
+func (o *openVectors) distance(row, col int, total int64) float64 {
+	return o.method.options.Metric.distance(&o.vectors[row].Summary, &o.vectors[col].Summary, float64(total)/(o.scales[row]*o.scales[col]))
 }

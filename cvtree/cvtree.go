@@ -24,13 +24,14 @@ import (
 
 	"allpairs/cvtree/internal/count"
 	"allpairs/cvtree/internal/format"
+	"allpairs/cvtree/internal/sets"
 	"allpairs/cvtree/internal/simd"
 	"allpairs/internal/sys/isa"
 )
 
 // Options choose a Method. The zero value is the usual one.
 type Options struct {
-	K        int // the length of a k-mer; zero is 6 for protein and 12 for DNA
+	K        int // the length of a k-mer; zero is the usual one for the metric and the alphabet
 	Alphabet Alphabet
 	Metric   Metric
 
@@ -92,12 +93,12 @@ func New(o Options) (*Method, error) {
 
 func newVariant(o Options, a Alphabet, unit simd.Unit) variant {
 	c := a.conventions()
-	o.Alphabet, o.K = a, cmp.Or(o.K, c.defaultK)
+	o.Alphabet, o.K = a, cmp.Or(o.K, o.Metric.defaultK(a))
 	if o.K < shortestK || o.K > c.longestK {
 		return variant{options: o, err: fmt.Errorf("k is %d, but for %s it must be from %d to %d", o.K, a, shortestK, c.longestK)}
 	}
 	groups, err := a.groups(o.Groups)
-	if err != nil {
+	if err = cmp.Or(err, checkSetOptions(o)); err != nil {
 		return variant{options: o, err: err}
 	}
 	r := count.Recipe{K: o.K, Size: len(groups), Strands: a.strands(groups, o.Compat), Sample: o.Sample, Unit: unit}
@@ -150,6 +151,11 @@ func (m *Method) Build(ctx context.Context, w io.Writer, records Records, space 
 	if err := seqs.load(ctx, records); err != nil {
 		return err
 	}
+	if t, ok := records.(Translator); ok {
+		if err := seqs.translate(ctx, t); err != nil {
+			return err
+		}
+	}
 	a, err := seqs.alphabet(m.options.Alphabet)
 	if err != nil {
 		return err
@@ -160,22 +166,37 @@ func (m *Method) Build(ctx context.Context, w io.Writer, records Records, space 
 	}
 	recipe := v.recipe
 	recipe.Source = seqs.describe(a)
-	residues, err := m.options.Resampling.draw(ctx, seqs)
+	residues, err := m.options.Resampling.draw(ctx, seqs, recipe.K)
 	if err != nil {
 		return err
 	}
-	summary, err := count.Build(ctx, w, residues, recipe, space.Memory-seqs.held())
+	if v.options.usesSets() {
+		err = buildSet(ctx, w, residues, v.options, recipe, space.Memory-seqs.held())
+	} else {
+		err = buildVector(ctx, w, residues, recipe, space.Memory-seqs.held())
+	}
 	switch {
 	case errors.Is(err, count.ErrNoKmers):
 		return cmp.Or(seqs.nothingKnown(),
 			fmt.Errorf("no %s k-mer of length %d: every record, or every stretch of standard residues, is shorter; try a smaller k", a, recipe.K))
-	case err == nil && isZero(&summary) && recipe.Sample > 1:
-		return cmp.Or(seqs.nothingKnown(), unusableSample(recipe, &summary))
-	case err == nil && isZero(&summary):
-		return cmp.Or(seqs.nothingKnown(),
-			fmt.Errorf("its vector is all zero: each k-mer of length %d is exactly as common as the shorter k-mers predict; try another k", recipe.K))
+	case errors.As(err, new(emptyError)):
+		return cmp.Or(seqs.nothingKnown(), err)
 	}
 	return err
+}
+
+// An emptyError says why a text that has k-mers gives nothing to compare.
+type emptyError struct{ error }
+
+func buildVector(ctx context.Context, w io.Writer, text *io.SectionReader, r count.Recipe, memory int64) error {
+	summary, err := count.Build(ctx, w, text, r, memory)
+	switch {
+	case err != nil || !isZero(&summary):
+		return err
+	case r.Sample > 1:
+		return emptyError{unusableSample(r, &summary)}
+	}
+	return emptyError{fmt.Errorf("its vector is all zero: each k-mer of length %d is exactly as common as the shorter k-mers predict; try another k", r.K)}
 }
 
 // isZero allows for rounding: a component that should be zero is the sum of
@@ -201,9 +222,13 @@ type Facts struct {
 
 // Describe reads a vector's facts.
 func Describe(vector Storage) (Facts, error) {
-	v, err := format.Open(vector)
-	if err != nil {
+	var source format.Source
+	if set, err := sets.Open(vector); err == nil {
+		source = set.Source
+	} else if v, err := format.Open(vector); err == nil {
+		source = v.Source
+	} else {
 		return Facts{}, err
 	}
-	return Facts{Alphabet(v.Source.Alphabet), v.Source.Records, v.Source.Residues, v.Source.Ambiguous}, nil
+	return Facts{Alphabet(source.Alphabet), source.Records, source.Residues, source.Ambiguous}, nil
 }

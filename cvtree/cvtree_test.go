@@ -185,6 +185,27 @@ func TestResampling(t *testing.T) {
 	}
 }
 
+func TestAGenomeInFewRecordsIsResampledInWindows(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 5))
+	// The 1,000 k-mers of a window are all its own, so the metric counts the windows drawn.
+	whole, genome := Options{K: 21, Metric: Jaccard}, []string{randomResidues(rng, bases, 150_020), randomResidues(rng, bases, 50_020)}
+	for _, c := range []struct {
+		Resampling
+		kept, within float64
+	}{{Resampling{Jackknife: 0.8, Replicate: 1}, 0.8, 1e-12}, {Resampling{Bootstrap: true, Replicate: 1}, 1 - 1/math.E, 0.07}} {
+		o := whole
+		o.Resampling = c.Resampling
+		d := distances(t, method(t, whole), Block{Vectors: []Storage{build(t, method(t, whole), genome...), build(t, method(t, o), genome...)}})
+		if math.Abs(1-d[0][1]-c.kept) > c.within {
+			t.Errorf("%+v keeps %v of the k-mers", c.Resampling, 1-d[0][1])
+		}
+	}
+	// Journals rest on these too.
+	if got := windows([]stretch{{0, 25}, {26, 28}, {29, 41}}, 10, 3); !slices.Equal(got, []stretch{{0, 12}, {10, 22}, {20, 25}, {26, 28}, {29, 41}}) {
+		t.Errorf("the windows are %v", got)
+	}
+}
+
 // Journals hold replicates' distances, so a later release must draw the same records.
 func TestDrawsNeverChange(t *testing.T) {
 	for r, want := range map[Resampling][]int32{

@@ -12,7 +12,7 @@ func FuzzParseMetric(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, name string) {
 		got, err := ParseMetric(name)
-		for metric := Hao; metric <= Euclidean; metric++ {
+		for metric := Hao; metric <= Mash; metric++ {
 			if named := strings.ToLower(name) == metric.String(); named != (err == nil && got == metric) {
 				t.Errorf("%q gives %v, %v", name, got, err)
 			}

@@ -24,10 +24,18 @@ const (
 	InterList
 	Min2Max
 	Euclidean
+
+	// SNP is the share of the split k-mers of two organisms whose central residues differ,
+	// and SNPCount their number. Both are NaN for a pair that is too distant to measure.
+	SNP
+	SNPCount
+
+	// Mash is Mash's distance, from the exact Jaccard index.
+	Mash
 )
 
 func metricNames() []string {
-	return []string{"hao", "cosine", "jaccard", "dice", "interset", "interlist", "min2max", "euclidean"}
+	return []string{"hao", "cosine", "jaccard", "dice", "interset", "interlist", "min2max", "euclidean", "snp", "snp-count", "mash"}
 }
 
 func (m Metric) String() string { return metricNames()[m] }
@@ -66,6 +74,22 @@ func (m Metric) needs() (count.Values, dot.Op) {
 	return count.Presence, dot.Products
 }
 
+// splits reports whether the metric is on split k-mers.
+func (m Metric) splits() bool { return m == SNP || m == SNPCount }
+
+// defaultK is long for the metrics that take a shared k-mer as a sign of common descent.
+func (m Metric) defaultK(a Alphabet) int {
+	switch {
+	case !m.splits() && m != Mash:
+		return a.conventions().defaultK
+	case a == DNA:
+		return 21
+	case m == Mash:
+		return 9
+	}
+	return 11
+}
+
 // distance finishes a pair, given that sum.
 func (m Metric) distance(a, b *format.Summary, sum float64) float64 {
 	least := 0.0
@@ -75,20 +99,25 @@ func (m Metric) distance(a, b *format.Summary, sum float64) float64 {
 	if a.Hash == b.Hash && a.Shift == b.Shift {
 		return least
 	}
-	var d float64
 	switch m {
 	case Hao, Cosine:
-		d = (1 - sum/math.Sqrt(a.Squares*b.Squares)) / 2
-	case InterSet:
-		d = 1 - sum/math.Sqrt(a.Sum*b.Sum)
-	case Dice, InterList:
-		d = 1 - 2*sum/(a.Sum+b.Sum)
-	case Jaccard, Min2Max:
-		d = 1 - sum/(a.Sum+b.Sum-sum)
+		return max(least, min((1-sum/math.Sqrt(a.Squares*b.Squares))/2, 1))
 	case Euclidean:
 		return max(least, euclidean(a.Squares, b.Squares, sum))
 	}
-	return max(least, min(d, 1))
+	return max(least, m.fromOverlap(a.Sum, b.Sum, sum))
+}
+
+// fromOverlap is the distance of two sets or lists of k-mers, from their sizes and that of their intersection.
+func (m Metric) fromOverlap(a, b, both float64) float64 {
+	d := 1 - both/(a+b-both)
+	switch m {
+	case InterSet:
+		d = 1 - both/math.Sqrt(a*b)
+	case Dice, InterList:
+		d = 1 - 2*both/(a+b)
+	}
+	return max(0, min(d, 1))
 }
 
 // leastDistance is for two files that differ, though their samples may not: zero

@@ -16,7 +16,8 @@ import (
 	"allpairs/cvtree/internal/count"
 )
 
-// Resampling draws each organism's records at random. The zero value does not.
+// Resampling draws each organism's records at random, or windows of them if it has few.
+// The zero value does not.
 // The draw depends on the seed, the replicate and the sequences, and nothing else.
 type Resampling struct {
 	// Bootstrap draws as many records as there are, with replacement.
@@ -32,9 +33,21 @@ type Resampling struct {
 	Replicate int
 }
 
-// FewestRecords is what resampling needs. Replicates of a genome in a few pieces
-// would differ by whole chromosomes or not at all, and their support mean nothing.
+// FewestRecords is what it takes to resample whole records. Replicates of a genome
+// in a few pieces would differ by whole chromosomes or not at all, so its records
+// are cut into windows, and those are drawn.
 const FewestRecords = 10
+
+// A window is a hundredth of the residues, but at most about the length of a gene.
+const (
+	windowsGoal                   = 100
+	shortestWindow, longestWindow = 10, 1000
+)
+
+// Accepts reports whether an organism has enough to draw from.
+func (r Resampling) Accepts(records, residues int64) bool {
+	return !r.Bootstrap && r.Jackknife == 0 || records >= FewestRecords || residues >= FewestRecords*shortestWindow
+}
 
 func (r Resampling) check() error {
 	if r.Bootstrap && r.Jackknife != 0 {
@@ -47,30 +60,36 @@ func (r Resampling) check() error {
 }
 
 // draw returns the records that the replicate has.
-func (r Resampling) draw(ctx context.Context, s *sequences) (*io.SectionReader, error) {
+func (r Resampling) draw(ctx context.Context, s *sequences, k int) (*io.SectionReader, error) {
 	all, err := s.reader()
 	if err != nil || !r.Bootstrap && r.Jackknife == 0 {
 		return all, err
 	}
-	if s.records < FewestRecords {
-		return nil, fmt.Errorf("too few records to resample: it has %d, and needs %d or more; give proteins or genes, not whole chromosomes", s.records, FewestRecords)
+	if !r.Accepts(s.records, s.counts[anyResidue]) {
+		return nil, fmt.Errorf("too few records to resample, and too short to cut into windows: it needs %d records or %d residues", FewestRecords, FewestRecords*shortestWindow)
 	}
 	if r.Replicate == 0 {
 		return all, nil
 	}
 	buf := make([]byte, min(all.Size(), 1<<16))
-	starts, hash, err := indexRecords(ctx, all, buf)
+	records, hash, err := indexRecords(ctx, all, buf)
 	if err != nil {
 		return nil, err
 	}
+	if len(records) < FewestRecords {
+		records = windows(records, min(max(s.counts[anyResidue]/windowsGoal, shortestWindow), longestWindow), int64(k))
+	}
 	s.sample = newSequences(s.space)
-	for record, copies := range r.copies(len(starts)-1, hash) {
+	for i, copies := range r.copies(len(records), hash) {
 		for range copies {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			residues := io.NewSectionReader(all, starts[record], starts[record+1]-starts[record])
+			residues := io.NewSectionReader(all, records[i].start, records[i].end-records[i].start)
 			if _, err := io.CopyBuffer(s.sample, residues, buf); err != nil {
+				return nil, err
+			}
+			if _, err := s.sample.Write([]byte{count.EndOfRecord}); err != nil {
 				return nil, err
 			}
 		}
@@ -78,10 +97,22 @@ func (r Resampling) draw(ctx context.Context, s *sequences) (*io.SectionReader, 
 	return s.sample.reader()
 }
 
-// indexRecords finds where each record starts and the last ends, and hashes them
-// without regard to case.
-func indexRecords(ctx context.Context, all *io.SectionReader, buf []byte) ([]int64, xxh3.Uint128, error) {
-	starts, hash := []int64{0}, xxh3.New()
+// A stretch is a record or a window, without the count.EndOfRecord after it.
+type stretch struct{ start, end int64 }
+
+// windows cuts records so that each window has the next step k-mers. They overlap, so that none is lost.
+func windows(records []stretch, step, k int64) (all []stretch) {
+	for _, r := range records {
+		for start := r.start; start == r.start || start+k <= r.end; start += step {
+			all = append(all, stretch{start, min(start+step+k-1, r.end)})
+		}
+	}
+	return all
+}
+
+// indexRecords finds the records, and hashes them without regard to case.
+func indexRecords(ctx context.Context, all *io.SectionReader, buf []byte) (records []stretch, _ xxh3.Uint128, _ error) {
+	start, hash := int64(0), xxh3.New()
 	for at := int64(0); at < all.Size(); at += int64(len(buf)) {
 		if err := ctx.Err(); err != nil {
 			return nil, xxh3.Uint128{}, err
@@ -92,12 +123,12 @@ func indexRecords(ctx context.Context, all *io.SectionReader, buf []byte) ([]int
 		}
 		hash.Write(bytes.ToUpper(buf))
 		for i, b := range buf {
-			if b == count.EndOfRecord {
-				starts = append(starts, at+int64(i)+1)
+			if end := at + int64(i); b == count.EndOfRecord {
+				records, start = append(records, stretch{start, end}), end+1
 			}
 		}
 	}
-	return starts, hash.Sum128(), nil
+	return records, hash.Sum128(), nil
 }
 
 // copies says how often each record is drawn. Checkpoints depend on it, so

@@ -65,7 +65,7 @@ func TestSampledAgainstNaive(t *testing.T) {
 		{Alphabet: DNA, K: 16, Sample: 4, Groups: "AG,CT"},
 		{Alphabet: DNA, K: 27, Sample: 100},
 	}
-	for metric := range Metric(len(metricNames())) {
+	for metric := range Euclidean + 1 {
 		all = append(all, Options{Alphabet: Protein, K: 6, Sample: 16, Metric: metric}, Options{Alphabet: DNA, K: 12, Sample: 10, Metric: metric})
 	}
 	for _, o := range all {
@@ -189,7 +189,7 @@ func TestEqualSamplesAreNotIdentical(t *testing.T) {
 		}
 	}
 	shared, one, other := randomResidues(rng, bases, 20_000), dropped(), dropped()
-	for metric := range Metric(len(metricNames())) {
+	for metric := range Euclidean + 1 {
 		o.Metric = metric
 		m := method(t, o)
 		d := distances(t, m, Block{Vectors: buildAll(t, m, [][]string{{shared, one}, {one, reverseComplement(shared)}, {shared, other}})})

@@ -3,9 +3,11 @@ package cvtree
 import (
 	"context"
 	"io"
+	"slices"
 
 	"allpairs/cvtree/internal/dot"
 	"allpairs/cvtree/internal/format"
+	"allpairs/cvtree/internal/sets"
 )
 
 // The k-mer space is in 256 fixed segments, and a distance follows from a sum of
@@ -15,6 +17,9 @@ import (
 // SegmentBytes returns how much of a vector is in each segment. It returns nil
 // for a small vector, which is never cut.
 func SegmentBytes(vector Storage) ([]int64, error) {
+	if _, err := sets.Open(vector); err == nil { // its keys are spread evenly
+		return slices.Repeat([]int64{vector.Size() / format.Segments}, format.Segments), nil
+	}
 	v, err := format.Open(vector)
 	if err != nil || dot.IsSmall(v) {
 		return nil, err
@@ -24,30 +29,33 @@ func SegmentBytes(vector Storage) ([]int64, error) {
 
 // Cut returns what SumSlice needs of a vector that is not small, for each ascending
 // list of segments. The results read from the vector.
-func Cut(vector Storage, slices [][]int) ([]*io.SectionReader, error) {
+func Cut(vector Storage, lists [][]int) ([]*io.SectionReader, error) {
+	if set, err := sets.Open(vector); err == nil {
+		return set.Cut(lists)
+	}
 	v, err := format.Open(vector)
 	if err != nil {
 		return nil, err
 	}
-	return v.Cut(slices)
+	return v.Cut(lists)
 }
 
 // SumSlice sums the pairs of a block over an ascending list of segments, and calls
 // set in place of b.Set, except perhaps where a sum is zero. A pair of small vectors
 // has no segments: it is summed whole if sumsSmall is true of its tile, and else not at all.
 func (m *Method) SumSlice(ctx context.Context, b Block, segments []int, sumsSmall func(tile int) bool, set func(tile, row, col int, sum int64)) error {
-	vectors, err := openAll(b.Vectors)
+	o, err := m.open(b.Vectors)
 	if err != nil {
 		return err
 	}
-	return m.sum(ctx, b, dot.Request{Vectors: vectors, Segments: segments, SumsSmall: sumsSmall, Result: set})
+	return o.sum(ctx, b, segments, sumsSmall, set)
 }
 
 // FromSums returns what turns the total of all slices' sums for two of the vectors into their distance.
 func (m *Method) FromSums(vectors []Storage) (distance func(row, col int, total int64) float64, err error) {
-	opened, err := openAll(vectors)
+	o, err := m.open(vectors)
 	if err != nil {
 		return nil, err
 	}
-	return m.distances(opened), nil
+	return o.distance, nil
 }

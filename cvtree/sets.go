@@ -1,0 +1,100 @@
+package cvtree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"allpairs/cvtree/internal/count"
+	"allpairs/cvtree/internal/format"
+	"allpairs/cvtree/internal/sets"
+	"allpairs/internal/sys/isa"
+)
+
+// usesSets reports whether options that are filled in get a set of k-mers, and not a vector.
+func (o Options) usesSets() bool {
+	switch o.Metric {
+	case SNP, SNPCount, Mash:
+		return true
+	case Jaccard, Dice, InterSet:
+		return o.Sample <= 1 // a sample of cores is what these have in common with the other metrics
+	}
+	return false
+}
+
+// checkSetOptions refuses what the metrics that only sets have cannot do.
+func checkSetOptions(o Options) error {
+	switch {
+	case o.Compat && (o.Metric.splits() || o.Metric == Mash):
+		return fmt.Errorf("CVTree 3 has no %s metric, so there are no conventions of its to follow; leave out --compat", o.Metric)
+	case o.Metric.splits() && o.K%2 == 0:
+		return fmt.Errorf("k is %d, but for %s it must be odd, so that a k-mer has a central residue", o.K, o.Metric)
+	}
+	return nil
+}
+
+func buildSet(ctx context.Context, w io.Writer, text *io.SectionReader, o Options, r count.Recipe, memory int64) error {
+	// The older metrics count both strands. At an odd k, which has no palindromes, that just doubles every count.
+	canonical := o.Metric.splits() || o.Metric == Mash || o.K%2 == 1 && o.Groups == ""
+	summary, err := sets.Build(ctx, w, text, sets.Recipe{Recipe: r, Split: o.Metric.splits(), Canonical: canonical}, memory)
+	switch {
+	case err != nil || summary.Members > 0:
+		return err
+	case o.Sample > 1:
+		return emptyError{unusableSample(r, new(format.Summary))}
+	}
+	return emptyError{fmt.Errorf("each of its split k-mers of length %d occurs with several central residues; use a longer k", o.K)}
+}
+
+// openSets are the sets of a block.
+type openSets struct {
+	method *Method
+	sets   []*sets.Set
+}
+
+func (m *Method) openSets(stored []Storage) (o openSets, err error) {
+	o = openSets{m, make([]*sets.Set, len(stored))}
+	for i, storage := range stored {
+		if o.sets[i], err = sets.Open(storage); err != nil && !errors.Is(err, sets.ErrNotSet) {
+			return o, err
+		}
+		if err != nil || o.sets[i].Shape != o.sets[0].Shape || o.sets[i].Source.Alphabet != o.sets[0].Source.Alphabet {
+			return o, errMixed
+		}
+	}
+	return o, nil
+}
+
+// sum has no use for sumsSmall: a small set is not cut, but is summed by segments like any other.
+func (o openSets) sum(ctx context.Context, b Block, segments []int, _ func(int) bool, set func(tile, row, col int, sum int64)) error {
+	plan := sets.NewPlan(sets.Request{
+		Sets: o.sets, Tiles: b.Tiles, Segments: segments, ISA: isa.Set(o.method.unit), Memory: b.Memory,
+		Result: func(tile, row, col int, sum sets.Sum) { set(tile, row, col, int64(sum)) },
+	})
+	return b.Split(plan.Parts, func(_, part int) error { return plan.Do(ctx, part) })
+}
+
+func (o openSets) distance(row, col int, total int64) float64 {
+	a, b, sum := &o.sets[row].Summary, &o.sets[col].Summary, sets.Sum(total)
+	options := &o.method.variants[a.Source.Alphabet].options
+	shared, x, y := float64(sum.Shared()), float64(a.Members), float64(b.Members)
+	switch options.Metric {
+	case SNP, SNPCount:
+		if 100*sum.Shared() < min(a.Members, b.Members) {
+			return math.NaN() // unrelated genomes share a few conserved contexts, which would make them seem close
+		} else if options.Metric == SNP {
+			return float64(sum.Differing()) / shared
+		}
+		return float64(sum.Differing() * int64(max(options.Sample, 1)))
+	case Mash:
+		least := 0.0
+		if a.Source.Checksum != b.Source.Checksum {
+			least = Mash.leastDistance()
+		}
+		// With J the Jaccard index, this ratio is (1 + J) / 2J.
+		return max(least, min(math.Log((x+y)/(2*shared))/float64(options.K), 1))
+	}
+	return options.Metric.fromOverlap(x, y, shared)
+}
