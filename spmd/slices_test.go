@@ -45,7 +45,7 @@ func (s watchedSlicer) Sum(ctx context.Context, b *engine.Block, slice []int) er
 }
 
 func proteinKernel(t *testing.T) *cv.Kernel {
-	k, err := cv.New(cvtree.Options{K: 5}, 0)
+	k, err := cv.New(cv.Options{Options: cvtree.Options{K: 5}})
 	if err != nil {
 		t.Fatal(err)
 	}

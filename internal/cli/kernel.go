@@ -30,7 +30,7 @@ func kernelFlags() []cli.Flag {
 		&cli.StringFlag{Name: "kernel", Category: category, DefaultText: "cvtree, or exec with --exec",
 			Usage: "`NAME`: cvtree for FASTA files, vectors for files of numbers, exec for any program"},
 		&cli.StringFlag{Name: "metric", Category: category, DefaultText: "hao, or cosine for vectors",
-			Usage: "`NAME` for cvtree: hao (the CVTree distance) or, on plain k-mer counts, cosine, jaccard, dice, interset, interlist, min2max or euclidean; for vectors: cosine, pearson, covariance or euclidean"},
+			Usage: "`NAME` for cvtree: hao (the CVTree distance); snp or snp-count, for strains of one species; mash; or, on plain k-mer counts, cosine, jaccard, dice, interset, interlist, min2max or euclidean; for vectors: cosine, pearson, covariance or euclidean"},
 	}
 	for _, choice := range kernelChoices() {
 		flags = append(flags, choice.flags...)

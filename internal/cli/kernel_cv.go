@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"allpairs/cvtree"
+	"allpairs/internal/inputs/genes"
 	"allpairs/internal/kernel/cv"
 	"allpairs/spmd"
 )
@@ -18,15 +21,17 @@ const mostReplicates = 10000
 func cvFlags() []cli.Flag {
 	const sequences, support = "Sequences", "Support for the tree"
 	return []cli.Flag{
-		&cli.StringFlag{Category: sequences, Name: "k", DefaultText: "6 for protein, 12 for DNA",
+		&cli.StringFlag{Category: sequences, Name: "k", DefaultText: "6 for protein and 12 for DNA; 11 and 21 for snp; 9 and 21 for mash",
 			Usage: "k-mer `LENGTH`: 3-14 for protein, 3-27 for DNA; a list such as 5,6,7 gives a sub-folder for each"},
 		&cli.StringFlag{Category: sequences, Name: "alphabet", DefaultText: "detected", Usage: "`KIND` of sequence: protein or dna"},
+		switchFlag("translate", sequences, "find the genes in prokaryotic and phage DNA, and compare the proteins; protein files are taken as they are"),
+		geneticCodeFlag(sequences),
 		&cli.StringFlag{Category: sequences, Name: "compat", Usage: "follow the conventions of another `PROGRAM`: cvtree3"},
 		&cli.StringFlag{Category: sequences, Name: "group", Usage: "count the residues or bases in each of these `GROUPS` as one, such as AG,CT"},
 		&cli.IntFlag{Category: sequences, Name: "sample", Base: 10, Value: 1,
 			Usage: "estimate the values from a fixed 1 in `S` of the k-mers, such as 16, in less time and memory; 1 is exact"},
 		&cli.IntFlag{Category: support, Name: "bootstrap", Base: 10, DefaultText: "none",
-			Usage: "make `N` replicates, drawing each file's records with replacement"},
+			Usage: "make `N` replicates, drawing each file's records with replacement, or windows if it has under 10"},
 		&cli.Float64Flag{Category: support, Name: "jackknife", DefaultText: "none",
 			Usage: "make replicates that keep this `FRACTION` of each file's records"},
 		&cli.IntFlag{Category: support, Name: "replicates", Base: 10, Value: 100, Usage: "make `N` replicates for --jackknife"},
@@ -36,9 +41,15 @@ func cvFlags() []cli.Flag {
 
 // cvKernels returns a kernel for each k-mer length.
 func cvKernels(f *flagReader) (kernels []spmd.Kernel) {
-	options := cvOptions(f)
-	resampling, replicates, err := cvResampling(f.Context)
-	f.check(err)
+	options := cv.Options{Options: cvOptions(f), Translate: f.Bool("translate"), GeneticCode: geneticCode(f)}
+	var err error
+	options.Resampling, options.Replicates, err = cvResampling(f.Context)
+	switch f.check(err); {
+	case f.IsSet("genetic-code") && !options.Translate:
+		f.refuse("--genetic-code goes with --translate")
+	case f.IsSet("alphabet") && options.Translate:
+		f.refuse("--translate finds out for each file whether it is DNA or protein; leave out --alphabet")
+	}
 	lengths := []int{0} // the alphabet's default
 	if f.IsSet("k") {
 		if lengths = parseKmerLengths(f.String("k")); lengths == nil {
@@ -46,12 +57,29 @@ func cvKernels(f *flagReader) (kernels []spmd.Kernel) {
 		}
 	}
 	for _, k := range lengths {
-		options.K, options.Resampling = k, resampling
-		kernel, err := cv.New(options, replicates)
+		options.K = k
+		kernel, err := cv.New(options)
 		f.check(err)
 		kernels = append(kernels, kernel)
 	}
 	return kernels
+}
+
+// geneticCodeFlag is shared with translate.
+func geneticCodeFlag(category string) cli.Flag {
+	return &cli.StringFlag{Category: category, Name: "genetic-code", DefaultText: "11 or 4, detected for each file",
+		Usage: "translate with the NCBI genetic code of this `NUMBER`: " + strings.Trim(fmt.Sprint(genes.Codes()), "[]")}
+}
+
+func geneticCode(f *flagReader) int {
+	if !f.IsSet("genetic-code") {
+		return genes.Detect
+	}
+	code, err := strconv.Atoi(f.String("genetic-code"))
+	if err != nil || !slices.Contains(genes.Codes(), code) {
+		f.refuse("--genetic-code is %q; use one of %s, or leave it out", f.String("genetic-code"), strings.Trim(fmt.Sprint(genes.Codes()), "[]"))
+	}
+	return code
 }
 
 func cvOptions(f *flagReader) cvtree.Options {

@@ -55,9 +55,12 @@ type Hints struct {
 	// Similarity turns a value into a similarity, if the kernel has such a form.
 	Similarity func(value float64) float64
 
-	// LeastRecords is the fewest Facts.Records that Prepare accepts. A file that
-	// an earlier job saved with fewer is prepared again, and so found bad.
-	LeastRecords int64
+	// Accepts, if it is set, reports whether Prepare takes a file with these Facts. One
+	// that an earlier job saved, and that it does not take, is prepared again, and so found bad.
+	Accepts func(records, residues int64) bool
+
+	// NoValue says why some pairs may have no value, and what to do, to follow a colon.
+	NoValue string
 
 	// TenDecimals says that values are exact only to an absolute error, so that
 	// text never needs an exponent to show a tiny one.

@@ -97,7 +97,7 @@ func TestItemsAreCoveredClosely(t *testing.T) {
 	} {
 		c.set.Seed, c.set.Divergence = 1, 0.06
 		o := spmd.Options{Inputs: []string{testbed.Generate(t, c.set)}}
-		kernel, _ := cv.New(cvtree.Options{K: c.k}, 0)
+		kernel, _ := cv.New(cv.Options{Options: cvtree.Options{K: c.k}})
 		files, err := list(input.Request{Paths: o.Inputs}, false)
 		if err != nil {
 			t.Fatal(err)

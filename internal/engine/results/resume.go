@@ -65,7 +65,7 @@ func (s *Store) TakeFiles(k *engine.Kernel) (files []journal.File) {
 		if _, ok := series[f.Kind]; !ok {
 			series[f.Kind] = k.Series(f.Kind)
 		}
-		if f.Series == series[f.Kind] && f.Records >= k.LeastRecords {
+		if f.Series == series[f.Kind] && (k.Accepts == nil || k.Accepts(f.Records, f.Letters)) {
 			files = append(files, f)
 		}
 	}

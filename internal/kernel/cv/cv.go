@@ -1,51 +1,66 @@
-// Package cv is the kernel that compares FASTA files by package cvtree.
+// Package cv is the kernel that compares sequence files by package cvtree.
 package cv
 
 import (
+	"cmp"
 	"context"
-	"io"
-	"os"
 	"strconv"
 	"strings"
 
 	"allpairs/cvtree"
 	"allpairs/internal/engine"
-	"allpairs/internal/sys/exit"
+	"allpairs/internal/inputs/genes"
 	"allpairs/internal/sys/isa"
-	"allpairs/io/fasta"
 	"allpairs/placement"
 	"allpairs/spmd"
 )
 
+// Options are the settings of a kernel.
+type Options struct {
+	cvtree.Options
+
+	// Translate compares the proteins of the files that are DNA. GeneticCode is
+	// then an NCBI number, or genes.Detect.
+	Translate   bool
+	GeneticCode int
+
+	Replicates int // of a bootstrap or jackknife
+}
+
 // A Kernel is an spmd.Kernel for one k-mer length.
 type Kernel struct {
+	given      Options
 	method     *cvtree.Method
 	set        isa.Set
 	replicates []spmd.Kernel
 	exact      *Kernel // the same without sampling, if this one samples
 }
 
-// New returns a kernel, with that many bootstrap or jackknife replicates.
-func New(o cvtree.Options, replicates int) (*Kernel, error) {
-	method, err := cvtree.New(o)
-	if err != nil {
+// New returns a kernel.
+func New(o Options) (*Kernel, error) {
+	if o.Translate {
+		o.Alphabet = cvtree.Protein
+	}
+	method, err := cvtree.New(o.Options)
+	if err = cmp.Or(err, genes.CheckCode(o.GeneticCode)); err != nil {
 		return nil, err
 	}
 	set, err := isa.Choose()
 	if err != nil {
 		return nil, err
 	}
-	k := &Kernel{method: method, set: set}
+	k := &Kernel{given: o, method: method, set: set}
+	o.Replicates = 0
 	if o.Sample > 1 && o.Resampling.Replicate == 0 {
 		whole := o
 		whole.Sample = 1
-		if k.exact, err = New(whole, 0); err != nil {
+		if k.exact, err = New(whole); err != nil {
 			return nil, err
 		}
 	}
-	for i := range replicates {
+	for i := range k.given.Replicates {
 		o.Resampling.Replicate = i + 1
-		replicate, err := New(o, 0)
+		replicate, err := New(o)
 		if err != nil {
 			return nil, err
 		}
@@ -61,7 +76,7 @@ func (k *Kernel) Spec() spmd.Spec {
 
 // SettingsFor returns the settings for files of the kind that Describe gave.
 func (k *Kernel) SettingsFor(kind string) map[string]string {
-	if kind == cvtree.DNA.String() {
+	if kind == cvtree.DNA.String() && !k.given.Translate {
 		return k.settings(cvtree.DNA)
 	}
 	return k.settings(cvtree.Protein)
@@ -85,6 +100,12 @@ func (k *Kernel) settings(a cvtree.Alphabet) map[string]string {
 	if o.Groups != "" {
 		s["group"] = o.Groups
 	}
+	if k.given.Translate {
+		s["translate"] = "true"
+	}
+	if code := k.given.GeneticCode; code != genes.Detect {
+		s["genetic-code"] = strconv.Itoa(code)
+	}
 	if o.Sample > 1 {
 		s["sample"] = strconv.Itoa(o.Sample)
 	}
@@ -99,48 +120,6 @@ func (k *Kernel) settings(a cvtree.Alphabet) map[string]string {
 
 // Replicates returns the kernels whose trees give support to this one's.
 func (k *Kernel) Replicates() []spmd.Kernel { return k.replicates }
-
-// Prepare writes a file's vector.
-func (k *Kernel) Prepare(ctx context.Context, in *spmd.Input, w io.Writer) error {
-	file, err := in.Open()
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	var spills []*os.File
-	defer func() {
-		for _, f := range spills {
-			f.Close()
-			os.Remove(f.Name())
-		}
-	}()
-	records := fasta.NewReader(file)
-	records.LookAhead(ctx, in.Open)
-	return k.method.Build(ctx, w, records, cvtree.Workspace{
-		Memory: in.Memory,
-		Spill: func() (cvtree.SpillFile, error) {
-			f, err := os.CreateTemp(in.Scratch, "residues")
-			if err != nil {
-				return nil, exit.With(exit.Failed, err)
-			}
-			spills = append(spills, f)
-			return scratchFile{f}, nil
-		},
-	})
-}
-
-// A scratchFile's errors are the machine's fault, not the input's.
-type scratchFile struct{ file *os.File }
-
-func (s scratchFile) Write(b []byte) (int, error) {
-	n, err := s.file.Write(b)
-	return n, exit.With(exit.Failed, err)
-}
-
-func (s scratchFile) ReadAt(b []byte, off int64) (int, error) {
-	n, err := s.file.ReadAt(b, off)
-	return n, exit.With(exit.Failed, err)
-}
 
 // Describe tells what Prepare found in a file.
 func (k *Kernel) Describe(item spmd.Item) (engine.Facts, error) {

@@ -14,7 +14,7 @@ import (
 )
 
 func TestPrepareWithLittleMemory(t *testing.T) {
-	k, err := New(cvtree.Options{K: 9}, 0)
+	k, err := New(Options{Options: cvtree.Options{K: 9}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"allpairs/cvtree"
 	"allpairs/internal/engine"
+	"allpairs/internal/inputs/genes"
 	"allpairs/internal/sys/isa"
 	"allpairs/io/fasta"
 	"allpairs/io/input"
@@ -16,16 +17,12 @@ import (
 // Hints tells the engine how the kernel is best run.
 func (k *Kernel) Hints() engine.Hints {
 	o := k.options()
-	var leastRecords int64
-	if o.Resampling.Bootstrap || o.Resampling.Jackknife != 0 {
-		leastRecords = cvtree.FewestRecords
-	}
-	return engine.Hints{
+	h := engine.Hints{
 		Variant:        "k" + strconv.Itoa(o.K),
 		Extensions:     fasta.Extensions(),
 		Cost:           placement.Sum,
 		Expansion:      expansion(o) * k.sampledShare(),
-		LeastRecords:   leastRecords,
+		Accepts:        o.Resampling.Accepts,
 		Speed:          [...]float64{isa.Portable: 5e9, isa.AVX2: 30e9, isa.AVX512: 60e9}[k.set],
 		ItemMemory:     1 << 10,
 		PrepareMemory:  k.prepareMemory,
@@ -36,6 +33,17 @@ func (k *Kernel) Hints() engine.Hints {
 		InstructionSet: k.set.String(),
 		Sampling:       k.sampling(),
 	}
+	if usesSets(o) {
+		h.Expansion, h.CompareMemory, h.Speed = k.setExpansion(likelyAlphabet(o)), setCompareMemory, 4*h.Speed
+	}
+	if splits(o.Metric) {
+		h.NoValue = "they share under 1% of their split k-mers, and so are too distant for --metric " + o.Metric.String() +
+			"; use the CVTree distance, which is the default, or only strains of one species"
+	}
+	if o.Metric == cvtree.SNPCount {
+		h.Similarity = nil
+	}
+	return h
 }
 
 // rate is the S of sampling 1 in S of the cores.
@@ -78,7 +86,11 @@ func expansion(o cvtree.Options) float64 {
 
 // likelyAlphabet goes by k if no alphabet is given.
 func likelyAlphabet(o cvtree.Options) cvtree.Alphabet {
-	if o.Alphabet == cvtree.DNA || o.Alphabet == cvtree.Detect && o.K >= 10 {
+	longest := 9 // that is usual for protein
+	if splits(o.Metric) {
+		longest = 13
+	}
+	if o.Alphabet == cvtree.DNA || o.Alphabet == cvtree.Detect && o.K > longest {
 		return cvtree.DNA
 	}
 	return cvtree.Protein
@@ -110,6 +122,9 @@ func (k *Kernel) largestItem(kind string) float64 {
 	if kind == cvtree.DNA.String() {
 		a = cvtree.DNA
 	}
+	if _, possible := k.setMembers(a); usesSets(k.options()) {
+		return 9 * math.Ceil(possible)
+	}
 	cores, residues := k.cores(a)
 	return 1.05 * math.Ceil(cores/rate(k.options())) * (12 + 12*residues*residues) // with the index of its pages
 }
@@ -127,6 +142,13 @@ func (k *Kernel) prepareMemory(f input.File) int64 {
 		held, sorted, cells, width := size, 1.25*size, cores*(residues+1)*(residues+1), 4.0
 		if o.Resampling.Bootstrap || o.Resampling.Jackknife != 0 {
 			held *= 2 // with the records that were drawn
+		}
+		if k.given.Translate {
+			held += float64(genes.Memory(f.Weight()))
+		}
+		if each, _ := k.setMembers(a); usesSets(o) {
+			const memberBytes, mostMembers = 16, 1 << 25 // as in package sets
+			return buffers + int64(max(held+memberBytes*min(sorted*each, mostMembers), 4*size))
 		}
 		if a == cvtree.DNA && !o.Compat {
 			sorted *= 2 // both strands

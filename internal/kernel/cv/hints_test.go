@@ -28,7 +28,7 @@ func TestPrepareNeedsNoScratchWithItsMemory(t *testing.T) {
 		{proteome, "protein", cvtree.Options{K: 3}},
 		{proteome, "protein", cvtree.Options{Resampling: cvtree.Resampling{Bootstrap: true, Replicate: 1}}},
 	} {
-		k, err := New(c.o, 0)
+		k, err := New(Options{Options: c.o})
 		info, statErr := os.Stat(c.path)
 		if err != nil || statErr != nil {
 			t.Fatal(err, statErr)
@@ -44,7 +44,7 @@ func TestPrepareNeedsNoScratchWithItsMemory(t *testing.T) {
 func TestHintsShrinkWithTheSample(t *testing.T) {
 	genome := input.File{Path: filepath.Join(testbed.Genomes(t, 2, 200_000), "s1.fna"), Size: 200_000}
 	measure := func(sample int) (h engine.Hints, bytesByHint float64) {
-		k, err := New(cvtree.Options{K: 15, Sample: sample}, 0)
+		k, err := New(Options{Options: cvtree.Options{K: 15, Sample: sample}})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -66,7 +66,7 @@ func TestHintsShrinkWithTheSample(t *testing.T) {
 
 // Small vectors make one part for each subblock.
 func TestCompareTakesAllVectorsAtOnceWithItsMemory(t *testing.T) {
-	k, err := New(cvtree.Options{}, 0)
+	k, err := New(Options{Options: cvtree.Options{}})
 	if err != nil {
 		t.Fatal(err)
 	}

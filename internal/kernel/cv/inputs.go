@@ -1,10 +1,12 @@
 package cv
 
 import (
+	"context"
 	"errors"
+	"io"
 
+	"allpairs/internal/inputs/seqfile"
 	"allpairs/internal/sys/fastalimit"
-	"allpairs/io/fasta"
 	"allpairs/io/input"
 )
 
@@ -18,12 +20,12 @@ func (k *Kernel) CheckSize(bytes int64) error {
 
 // ExplainAlone says why a job's only file gives no pair. It reads just the file's start.
 func (k *Kernel) ExplainAlone(path string) error {
-	file, err := input.Open(path)
+	file, err := seqfile.Open(context.Background(), func() (io.ReadCloser, error) { return input.Open(path) })
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if _, _, err := fasta.NewReader(file).Next(); err != nil {
+	if _, _, err := file.Next(); err != nil {
 		return err
 	}
 	return errors.New("each file is one genome, however many records it has; to compare its records, split them into files")
