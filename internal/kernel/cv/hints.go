@@ -46,8 +46,16 @@ func (k *Kernel) Hints() engine.Hints {
 	return h
 }
 
-// rate is the S of sampling 1 in S of the cores.
+// rate is the S of sampling 1 in S of the k-mers.
 func rate(o cvtree.Options) float64 { return float64(max(o.Sample, 1)) }
+
+// coreRate is the same for the cores that are counted, as package count chooses it.
+func coreRate(o cvtree.Options, a cvtree.Alphabet) float64 {
+	if o.Sample > 1 && o.Metric == cvtree.Hao && a == cvtree.Protein {
+		return max(2, math.Ceil(rate(o)/4))
+	}
+	return rate(o)
+}
 
 func (k *Kernel) sampling() *engine.Sampling {
 	// The error falls with the root of a sample's size, and at this one is near 0.01 for related proteomes.
@@ -99,8 +107,11 @@ func likelyAlphabet(o cvtree.Options) cvtree.Alphabet {
 // sampledShare is a vector's size as a share of the exact one's.
 func (k *Kernel) sampledShare() float64 {
 	const shortKeys = 1 << 24 // with no more, a core takes 8 bytes and not 12
-	o := k.options()
-	if cores, _ := k.cores(likelyAlphabet(o)); cores > shortKeys && cores/rate(o) <= shortKeys {
+	o, a := k.options(), likelyAlphabet(k.options())
+	if coreRate(o, a) < rate(o) {
+		return 1.3 / rate(o) // fewer k-mers share each core
+	}
+	if cores, _ := k.cores(a); cores > shortKeys && cores/rate(o) <= shortKeys {
 		return 0.75 / rate(o)
 	}
 	return 1 / rate(o)
@@ -126,7 +137,7 @@ func (k *Kernel) largestItem(kind string) float64 {
 		return 9 * math.Ceil(possible)
 	}
 	cores, residues := k.cores(a)
-	return 1.05 * math.Ceil(cores/rate(k.options())) * (12 + 12*residues*residues) // with the index of its pages
+	return 1.05 * math.Ceil(cores/coreRate(k.options(), a)) * (12 + 12*residues*residues) // with the index of its pages
 }
 
 // prepareMemory lets package count take all of a file's k-mers in one pass, with
@@ -157,7 +168,7 @@ func (k *Kernel) prepareMemory(f input.File) int64 {
 			width = 8
 		}
 		if o.Sample > 1 {
-			sorted *= 3.2 / rate(o) // with room to keep the sample too, so that the residues are read once
+			sorted *= 3.2 / coreRate(o, a) // with room to keep the sample too, so that the residues are read once
 		}
 		// It sorts the occurrences or counts them in a table, and spills residues past a quarter of its memory.
 		return buffers + int64(max(held+width*min(sorted, cells), 4*size))
