@@ -44,7 +44,15 @@ func newConfig(o Options, kernels []Kernel) (c config, err error) {
 		return c, errors.New("replicas, ranks, threads, memory and the read limit cannot be negative")
 	}
 
-	c.output = output.Options{Dir: o.Output, Similarity: o.Similarity, NoTree: o.NoTree, NoReport: o.NoReport, Overwrite: o.Overwrite}
+	only, err := closestPairs(o)
+	if err != nil {
+		return c, err
+	}
+	if only != nil {
+		// Distances are given as similarities for a limit on those.
+		o.Format, o.Similarity = string(matrix.Pairs), o.Similarity || only.Similar && kernels[0].Spec().Distance
+	}
+	c.output = output.Options{Dir: o.Output, Similarity: o.Similarity, NoTree: o.NoTree, NoReport: o.NoReport, Overwrite: o.Overwrite, Only: only}
 	if c.output.Formats, err = matrix.ParseFormats(cmp.Or(o.Format, string(matrix.TSV))); err != nil {
 		return c, err
 	}
@@ -62,7 +70,7 @@ func newConfig(o Options, kernels []Kernel) (c config, err error) {
 	}
 	for _, k := range kernels {
 		next := forEngine(k)
-		if err := checkKernel(o, next, c.kernels); err != nil {
+		if err := cmp.Or(checkSparse(o, only, next), checkKernel(o, next, c.kernels)); err != nil {
 			return c, err
 		}
 		if err := c.placement.Slices.Check(next); err != nil {

@@ -25,6 +25,10 @@ type Options struct {
 	NoReport   bool
 	Overwrite  bool
 
+	// Any of these makes the job sparse: it keeps only the closest pairs, and writes pairs.tsv.
+	MaxDistance, MinSimilarity *float64
+	Nearest                    int
+
 	Placement string // "design", "greedy", "everywhere" or "hadoop:R"
 	Replicas  int
 	Exchange  string // "auto", "on" or "off"

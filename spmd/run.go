@@ -34,6 +34,9 @@ func Run(ctx context.Context, o Options, kernels ...Kernel) error {
 			return count.Explain(err)
 		}
 		memory := budget.New(rt.Self().Memory, rt.Self().Threads, len(files.Files), engine.Demand(job.kernels, files.Sources, rt.Size()))
+		if only := job.output.Only; only != nil {
+			memory = memory.WithNearest(files.Queries(), min(only.Count, len(files.Files)))
+		}
 		folders, err := output.Claim(ctx, rt, job.output, memory, job.kernels, files)
 		pipe := pipeline.New(rt, job.pipeline, memory, folders, count)
 		if err == nil {
@@ -76,8 +79,13 @@ func runKernel(ctx context.Context, rt *rank.Runtime, job config, k *engine.Kern
 		}
 		return err
 	}
-	if err := compute(k); err != nil {
-		return err
+	for unfinished := true; unfinished; {
+		if err := compute(k); err != nil {
+			return err
+		}
+		if unfinished, err = store.Unfinished(ctx, k, files); err != nil {
+			return err
+		}
 	}
 	if err := folder.MeasureError(ctx, files, pipe); err != nil {
 		return err

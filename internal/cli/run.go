@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"math"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -17,13 +18,15 @@ func runCommand() *cli.Command {
 does only what is missing, so it resumes a job and adds new files.
 
 DIR gets matrix.tsv (a row and a column for each file, in input order),
-tree.nwk, report.html and run.json.
+tree.nwk, report.html and run.json. With --nearest, --max-distance or
+--min-similarity it gets pairs.tsv, and no matrix or tree.
 
 Exit status: 0 done, 1 some pairs failed, 2 bad input, 75 stopped at a checkpoint.
 
 Examples:
    allpairs run proteomes/ -o out
    mpirun -n 8 allpairs run proteomes/ -k 5,6,7 -o out
+   allpairs run proteomes/ --nearest 10 -o out
    allpairs run new/ --against references/ -o out
    allpairs run genomes/ -o ani --exec 'fastANI -q {a} -r {b} -o /dev/stdout' --field 3 --ordered`,
 		Flags: slices.Concat(runFlags(), inputFlags(), kernelFlags(), rankFlags()),
@@ -52,6 +55,9 @@ func runFlags() []cli.Flag {
 		outputFlag(output, "write the results in `DIR`"),
 		&cli.StringFlag{Name: "format", Category: output, DefaultText: "tsv", Usage: "`LIST` of matrix formats, from tsv,phylip,npy,pairs"},
 		switchFlag("similarity", output, "write similarities, not distances"),
+		&cli.Float64Flag{Name: "max-distance", Category: output, DefaultText: "no limit", Usage: "keep only the pairs at a distance of `D` or less, in pairs.tsv"},
+		&cli.Float64Flag{Name: "min-similarity", Category: output, DefaultText: "no limit", Usage: "the values are similarities; keep only the pairs with `S` or more, in pairs.tsv"},
+		&cli.IntFlag{Name: "nearest", Category: output, DefaultText: "all", Usage: "keep only each file's `K` nearest neighbours, in pairs.tsv"},
 		switchFlag("no-tree", output, "make no tree, so that no rank holds the whole matrix"),
 		switchFlag("no-report", output, "write no report.html"),
 		switchFlag("overwrite", output, "discard the results in DIR instead of resuming"),
@@ -76,6 +82,7 @@ func runRequest(c *cli.Context) (spmd.Options, []spmd.Kernel, error) {
 
 		Output: c.String("output"), Format: c.String("format"), Similarity: c.Bool("similarity"),
 		NoTree: c.Bool("no-tree"), NoReport: c.Bool("no-report"), Overwrite: c.Bool("overwrite"),
+		MaxDistance: f.limit("max-distance"), MinSimilarity: f.limit("min-similarity"), Nearest: f.bounded("nearest", math.MaxInt32),
 
 		Placement: c.String("placement"), Replicas: c.Int("replicas"), Exchange: c.String("exchange"),
 		Slices: c.String("slices"), ReadLimit: parsed(f, "read-limit", parseRate),
@@ -85,4 +92,12 @@ func runRequest(c *cli.Context) (spmd.Options, []spmd.Kernel, error) {
 	}
 	kernels := chooseKernels(f)
 	return o, kernels, f.err
+}
+
+// limit returns nil for a flag that was not given.
+func (f *flagReader) limit(name string) *float64 {
+	if !f.IsSet(name) {
+		return nil
+	}
+	return new(f.Float64(name))
 }

@@ -69,10 +69,11 @@ func (t Tile) Index(row, col int) int {
 
 const (
 	magic   = "\x89APJ"
-	version = 1
+	version = 2 // the latest
 
-	filesKind = 1
-	tileKind  = 2
+	filesKind  = 1
+	tileKind   = 2
+	sparseKind = 3
 
 	// The header is magic, checksum, version, kind, payload length and series.
 	checksumAt, versionAt, kindAt, lengthAt, seriesAt = 4, 12, 14, 16, 20
@@ -89,12 +90,21 @@ func appendRecord(b []byte, kind uint16, series Series, fill func([]byte) []byte
 	b = fill(append(b, make([]byte, headerSize)...))
 	record := b[start:]
 	copy(record, magic)
-	le.PutUint16(record[versionAt:], version)
+	le.PutUint16(record[versionAt:], versionOf(kind))
 	le.PutUint16(record[kindAt:], kind)
 	le.PutUint32(record[lengthAt:], uint32(len(record)-headerSize))
 	le.PutUint64(record[seriesAt:], uint64(series))
 	le.PutUint64(record[checksumAt:], checksum(record))
 	return b
+}
+
+// versionOf is the first version to have a kind of record, so that an older
+// release refuses only the journals that it cannot understand.
+func versionOf(kind uint16) uint16 {
+	if kind == sparseKind {
+		return 2
+	}
+	return 1
 }
 
 func checksum(record []byte) uint64 { return xxh3.Hash(record[versionAt:]) }
@@ -121,7 +131,7 @@ func appendTile(b []byte, t Tile, row func(int) []float64) []byte {
 }
 
 // parseTile reports false if the payload's length does not fit its counts.
-func parseTile(series Series, payload []byte) (Tile, bool) {
+func parseTile(series Series, payload []byte, lists idLists) (Tile, bool) {
 	if len(payload) < 8 {
 		return Tile{}, false
 	}
@@ -129,13 +139,26 @@ func parseTile(series Series, payload []byte) (Tile, bool) {
 	if 8+8*(rows+cols) > len(payload) {
 		return Tile{}, false
 	}
-	ids := make([]ID, rows+cols)
-	for i := range ids {
-		ids[i] = ID(le.Uint64(payload[8+8*i:]))
-	}
-	t := Tile{Series: series, Rows: ids[:rows]}
+	t := Tile{Series: series, Rows: lists.parse(payload[8:][:8*rows])}
 	if cols > 0 {
-		t.Cols = ids[rows:]
+		t.Cols = lists.parse(payload[8+8*rows:][:8*cols])
 	}
-	return t, len(payload) == 8+8*(len(ids)+t.Pairs())
+	return t, len(payload) == 8+8*(rows+cols+t.Pairs())
+}
+
+// idLists lets tiles with the same rows or columns share one list of them. A
+// list for each would make a reader's memory grow with the number of pairs.
+type idLists map[xxh3.Uint128][]ID
+
+func (l idLists) parse(b []byte) []ID {
+	hash := xxh3.Hash128(b)
+	ids, ok := l[hash]
+	if !ok {
+		ids = make([]ID, len(b)/8)
+		for i := range ids {
+			ids[i] = ID(le.Uint64(b[8*i:]))
+		}
+		l[hash] = ids
+	}
+	return ids
 }

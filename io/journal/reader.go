@@ -48,8 +48,9 @@ type Entry struct {
 // Contents is what one journal holds.
 type Contents struct {
 	Files   []File
-	Tiles   []Entry
-	Damaged int64 // how many bytes are in no intact record
+	Tiles   []Entry // which may share their lists of IDs
+	Sparse  []Entry // what AddSparse wrote; their tiles have only a Series
+	Damaged int64   // how many bytes are in no intact record
 }
 
 // Scan verifies a journal, stepping over any damage to the next intact record.
@@ -67,6 +68,7 @@ func Scan(ctx context.Context, path string) (Contents, error) {
 	r := bufio.NewReaderSize(io.LimitReader(f, size), int(min(size, headerSize+maxPayload)))
 
 	var c Contents
+	lists := idLists{}
 	for offset := int64(0); offset < size; {
 		if ctx.Err() != nil {
 			return c, context.Cause(ctx)
@@ -79,7 +81,7 @@ func Scan(ctx context.Context, path string) (Contents, error) {
 			return c, exit.Refuse(fmt.Errorf("%s was written by a newer allpairs; upgrade, or choose another folder with -o", path))
 		}
 		step := len(record)
-		if record == nil || !c.add(record, path, offset) {
+		if record == nil || !c.add(record, path, offset, lists) {
 			step = toNextMagic(r)
 			c.Damaged += int64(step)
 		}
@@ -115,7 +117,7 @@ func toNextMagic(r *bufio.Reader) int {
 	return len(ahead)
 }
 
-func (c *Contents) add(record []byte, path string, offset int64) bool {
+func (c *Contents) add(record []byte, path string, offset int64, lists idLists) bool {
 	series, payload := Series(le.Uint64(record[seriesAt:])), record[headerSize:]
 	switch le.Uint16(record[kindAt:]) {
 	case filesKind:
@@ -129,11 +131,14 @@ func (c *Contents) add(record []byte, path string, offset int64) bool {
 		}
 		return true
 	case tileKind:
-		t, ok := parseTile(series, payload)
+		t, ok := parseTile(series, payload, lists)
 		if ok {
 			c.Tiles = append(c.Tiles, Entry{t, path, offset, len(record)})
 		}
 		return ok
+	case sparseKind:
+		c.Sparse = append(c.Sparse, Entry{Tile{Series: series}, path, offset, len(record)})
+		return true
 	}
 	return false
 }
@@ -147,6 +152,16 @@ type Reader struct {
 // Values returns an entry's values as little-endian float64s, verified again.
 // They last until the next call.
 func (r *Reader) Values(e Entry) (values []byte, err error) {
+	payload, err := r.Payload(e)
+	if err != nil {
+		return nil, err
+	}
+	return payload[len(payload)-8*e.Pairs():], nil
+}
+
+// Payload returns all of an entry's record but its header, verified again. It
+// lasts until the next call.
+func (r *Reader) Payload(e Entry) (payload []byte, err error) {
 	if r.file == nil || r.file.Name() != e.path {
 		r.Close()
 		if r.file, err = os.Open(e.path); err != nil {
@@ -159,7 +174,7 @@ func (r *Reader) Values(e Entry) (values []byte, err error) {
 	} else if err != nil || !intact(r.buf) {
 		return nil, fmt.Errorf("%s was damaged during the job; run the same command again", e.path)
 	}
-	return r.buf[e.size-8*e.Pairs():], nil
+	return r.buf[headerSize:], nil
 }
 
 // Close closes the journal that is open.

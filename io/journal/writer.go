@@ -79,6 +79,21 @@ func (w *Writer) AddTile(t Tile, values []float64) error {
 	return w.err
 }
 
+// AddSparse records some pairs of which only the closest have their values
+// saved. The caller encodes them, in at most 16 MiB.
+func (w *Writer) AddSparse(series Series, payload []byte) (Entry, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(payload) > maxPayload {
+		return Entry{}, fmt.Errorf("a journal record cannot hold %d bytes", len(payload))
+	}
+	start := len(w.buf)
+	w.buf = appendRecord(w.buf, sparseKind, series, func(b []byte) []byte { return append(b, payload...) })
+	e := Entry{Tile{Series: series}, w.path, w.written + int64(start), len(w.buf) - start}
+	w.writeIfFull()
+	return e, w.err
+}
+
 func (w *Writer) addPending(t Tile, values []float64) {
 	key := rowKey{t.Series, t.Rows[0]}
 	row := w.rows[key]

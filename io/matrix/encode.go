@@ -88,6 +88,12 @@ func pairsEncoder(l Layout, only *Closest) encoder {
 	}}
 }
 
+// AppendPair appends the line that the Pairs format has for one cell.
+func (l Layout) AppendPair(b []byte, row, col int, value float64) []byte {
+	b = append(append(append(b, tableLabel(l.Rows[row])...), '\t'), tableLabel(l.Columns()[col])...)
+	return append(appendValues(b, []float64{value}, '\t', l.KeepTiny), '\n')
+}
+
 // listedColumns appends the columns whose pairs with row i belong in the list.
 func listedColumns(columns []int, l Layout, only *Closest, i int, values []float64) []int {
 	first, self := 0, i

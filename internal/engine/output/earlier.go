@@ -28,6 +28,8 @@ type earlierJob struct {
 	failed     int64
 	replicates int
 	hasMatrix  bool // the user has not moved it away
+	sparse     bool // its matrix is a list of the closest pairs
+	keptMore   bool // than this job does of the same files
 }
 
 // CheckEarlierMatrix refuses a job whose matrix would replace one with pairs that
@@ -107,14 +109,18 @@ func (f *Folder) refuseAnyLoss(ctx context.Context, c catalog.Catalog, store *re
 	switch {
 	case err != nil || lost == 0:
 		return err
+	case f.earlier.sparse:
+		return exit.Refuse(fmt.Errorf("%s holds a finished list of pairs, and this job might lack some of them, which no journal holds\n%s", f.Journals.Dir, replaceAdvice))
 	case f.earlier.replicates > len(f.kernel.Replicates):
 		return refuseToReplace(f.Journals.Dir, fmt.Sprintf("a tree with support from %d replicates, which no journal holds and this job would not make again", f.earlier.replicates))
 	}
 	return refuseToReplace(f.Journals.Dir, fmt.Sprintf("this job's matrix would lack %s of its pairs, which no journal holds", humanize.Comma(lost)))
 }
 
+const replaceAdvice = "Choose another folder with -o, or add --overwrite to discard it"
+
 func refuseToReplace(dir, because string) error {
-	return exit.Refuse(fmt.Errorf("%s holds a finished matrix, and %s\nChoose another folder with -o, or add --overwrite to discard it", dir, because))
+	return exit.Refuse(fmt.Errorf("%s holds a finished matrix, and %s\n%s", dir, because, replaceAdvice))
 }
 
 func (f *Folder) readEarlier(saved []journal.File) (e earlierJob, err error) {
@@ -132,6 +138,7 @@ func (f *Folder) readEarlier(saved []journal.File) (e earlierJob, err error) {
 		return earlierJob{}, nil
 	}
 	e.files, e.failed, e.replicates = catalog.Recall(run, saved, f.kernel.ByName), run.PairsFailed, run.Replicates
+	e.sparse, e.keptMore = run.Sparse != nil, !keepsAllOf(f.options.Only, run)
 	for _, in := range slices.Concat(run.Inputs, run.References) {
 		e.hashes = append(e.hashes, in.Hash)
 	}
@@ -139,7 +146,7 @@ func (f *Folder) readEarlier(saved []journal.File) (e earlierJob, err error) {
 }
 
 func isMatrix(name string) bool {
-	return name == matrix.PartialFile || slices.ContainsFunc([]matrix.Format{matrix.TSV, matrix.PHYLIP, matrix.NPY, matrix.Pairs},
+	return name == matrix.PartialFile || name == partialPairsFile || slices.ContainsFunc([]matrix.Format{matrix.TSV, matrix.PHYLIP, matrix.NPY, matrix.Pairs},
 		func(f matrix.Format) bool { return f.Files()[0] == name })
 }
 
@@ -147,19 +154,23 @@ func isMatrix(name string) bool {
 // neither in the journals of earlier runs nor among the pairs of c.
 func (f *Folder) lostPairs(ctx context.Context, c catalog.Catalog, store *results.Store) (int64, error) {
 	var again placement.Done
-	old, err := rank.FromRoot(ctx, f.rt, record.Plan, func(context.Context) (none catalog.Catalog, _ error) {
-		if f.earlier.replicates <= len(f.kernel.Replicates) {
+	type atRisk struct {
+		catalog.Catalog
+		Sparse bool
+	}
+	old, err := rank.FromRoot(ctx, f.rt, record.Plan, func(context.Context) (none atRisk, _ error) {
+		if f.earlier.replicates <= len(f.kernel.Replicates) && !f.earlier.keptMore {
 			again = f.earlier.pairsAmong(c)
 		}
 		if all := len(f.earlier.hashes); !f.earlier.hasMatrix || len(again.Rows) == all && len(again.Cols) == all {
 			return none, nil
 		}
-		return f.earlier.files, nil
+		return atRisk{f.earlier.files, f.earlier.sparse}, nil
 	})
 	if err != nil || old.Files == nil {
 		return 0, err
 	}
-	lacking, err := store.Lacking(ctx, f.kernel, old, again)
+	lacking, err := store.Lacking(ctx, f.kernel, old.Catalog, again, old.Sparse)
 	if err != nil {
 		return 0, err
 	}

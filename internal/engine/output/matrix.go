@@ -19,6 +19,22 @@ import (
 // CheckSpace is rank 0's plan.SpaceCheck, for the journals and the matrices. It
 // takes the replicates and the folders still to come to need as many values.
 func (f *Folder) CheckSpace(k *engine.Kernel, c catalog.Catalog, values int64) error {
+	need, advice := f.matrixSpace(k, c, values), "use --format npy, the smallest"
+	if f.options.Only != nil {
+		need, advice = f.sparseSpace(k, c, values), "keep fewer pairs"
+	}
+	if k.Replicate == 0 && values > 0 {
+		need *= int64(1 + f.foldersLeft)
+	}
+	// Where the file system cannot say, a full disk is still a clean failure.
+	if free, _, err := stage.Free(f.locked.Dir); err == nil && free < need {
+		return exit.Refuse(fmt.Errorf("the results need about %s in %s, which has %s free; make room, choose another folder with -o, or %s",
+			budget.Text(need), f.locked.Dir, budget.Text(free), advice))
+	}
+	return nil
+}
+
+func (f *Folder) matrixSpace(k *engine.Kernel, c catalog.Catalog, values int64) int64 {
 	bytesPerValue := int64(8)
 	if k.TileSize == 1 {
 		bytesPerValue = 64 // slow pairs get a record each
@@ -28,20 +44,12 @@ func (f *Folder) CheckSpace(k *engine.Kernel, c catalog.Catalog, values int64) e
 		for _, format := range f.options.Formats {
 			need += format.Size(c.Layout(k))
 		}
-		if values > 0 {
-			need *= int64(1 + f.foldersLeft)
-		}
 	}
-	// Where the file system cannot say, a full disk is still a clean failure.
-	if free, _, err := stage.Free(f.locked.Dir); err == nil && free < need {
-		return exit.Refuse(fmt.Errorf("the results need about %s in %s, which has %s free; make room, choose another folder with -o, or use --format npy, the smallest",
-			budget.Text(need), f.locked.Dir, budget.Text(free)))
-	}
-	return nil
+	return need
 }
 
-// WriteMatrix gathers the matrix into its files. On rank 0 it returns the
-// distances too, if there is to be a tree.
+// WriteMatrix gathers the matrix, or a sparse job's pairs, into its files. On rank 0
+// it returns the distances too, if there is to be a tree.
 func (f *Folder) WriteMatrix(ctx context.Context, c catalog.Catalog, store *results.Store) (distances *Distances, err error) {
 	failures, err := store.Failures(f.kernel, c)
 	if err != nil {
@@ -49,6 +57,9 @@ func (f *Folder) WriteMatrix(ctx context.Context, c catalog.Catalog, store *resu
 	}
 	if err := f.checkEarlierMatrixAgain(ctx, c, store, failures); err != nil {
 		return nil, err
+	}
+	if f.options.Only != nil {
+		return nil, f.writePairs(ctx, c, store, failures)
 	}
 	request := results.Request{Kernel: f.kernel, Files: c, HasFailures: failures.Count > 0}
 	request.LowerTriangle = request.HasFailures || slices.ContainsFunc(f.options.Formats, matrix.Format.NeedsLower)
@@ -112,15 +123,19 @@ func (f *Folder) createMatrix(layout matrix.Layout) (sinks []matrix.Sink, err er
 
 // commit puts the matrix in place of all that earlier jobs wrote.
 func (f *Folder) commit(sinks []matrix.Sink) error {
-	staying := f.written
-	if f.editedTree = f.locked.hasEditedTree(); f.editedTree {
-		staying = append([]string{treeFile}, staying...) // until saveTree has the new one to compare
-	}
-	err := f.locked.removeOutputs(staying)
+	err := f.removeEarlierOutputs()
 	for i := 0; i < len(sinks) && err == nil; i++ {
 		err = sinks[i].Commit()
 	}
 	return err
+}
+
+func (f *Folder) removeEarlierOutputs() error {
+	staying := f.written
+	if f.editedTree = f.locked.hasEditedTree(); f.editedTree {
+		staying = append([]string{treeFile}, staying...) // until saveTree has the new one to compare
+	}
+	return f.locked.removeOutputs(staying)
 }
 
 // A converter changes each value of the rows, for the writers after it.

@@ -31,6 +31,9 @@ const (
 	treeFile       = "tree.nwk"
 	replicatesFile = "replicates.nwk"
 	failuresFile   = "failures.tsv"
+
+	// partialPairsFile stands in for a sparse job's pairs.tsv while some pairs have failed.
+	partialPairsFile = "pairs.partial.tsv"
 )
 
 // Options say what a job writes, and where.
@@ -38,6 +41,9 @@ type Options struct {
 	Dir                                     string
 	Formats                                 []matrix.Format
 	Similarity, NoTree, NoReport, Overwrite bool
+
+	// Only makes the job sparse: it writes these pairs, and no matrix or tree.
+	Only *matrix.Closest
 }
 
 // Folders are a job's output folders: one for each kernel and, if there are
@@ -70,6 +76,7 @@ type Folder struct {
 	pairsInSavedTrees    int64
 	replicates           int
 	estimate             *record.Estimate
+	sparse               *record.Sparse
 	failed               int64 // pairs
 	failure              error
 }
@@ -102,6 +109,7 @@ func Claim(ctx context.Context, rt *rank.Runtime, o Options, b budget.Budget, ke
 		return s, nil
 	})
 	for i, journals := range found.Journals {
+		journals.Only = o.Only
 		all.Each[i].Journals = journals
 	}
 	all.discard = found.Discard || err != nil
@@ -158,6 +166,9 @@ func (all *Folders) lockFor(f *Folder, dir string, c catalog.Catalog, widen bool
 	want := claim{
 		settings: f.kernel.Settings, names: f.outputNames(c), ifFailed: []string{matrix.PartialFile, failuresFile},
 		overwrite: f.options.Overwrite, note: f.rt.Note,
+	}
+	if f.options.Only != nil {
+		want.ifFailed = []string{partialPairsFile, failuresFile}
 	}
 	if f.kernel.Local {
 		want.program = folder.FindProgram(f.kernel.CommandWords)

@@ -106,7 +106,7 @@ func (f *Folder) runRecord(c catalog.Catalog, ranks []record.Rank) *record.Run {
 		Notes:   append([]string{}, slices.Concat(f.rt.Warnings, c.Warnings, f.rt.TakeNotes())...),
 	}
 	run.Notes = append(run.Notes, f.locked.Warnings...)
-	if f.options.Similarity {
+	if run.Sparse = f.sparse; f.options.Similarity || f.options.Only != nil && f.options.Only.Similar {
 		run.Values = "similarity"
 	} else if f.kernel.Distance {
 		run.Values = "distance"

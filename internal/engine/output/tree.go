@@ -17,7 +17,7 @@ import (
 )
 
 func (f *Folder) wantsTree(c catalog.Catalog) bool {
-	return f.kernel.Distance && !f.options.NoTree && !c.Rectangular
+	return f.kernel.Distance && !f.options.NoTree && !c.Rectangular && f.options.Only == nil
 }
 
 func (f *Folder) hasMemoryForTree(c catalog.Catalog) bool {

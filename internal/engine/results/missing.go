@@ -7,9 +7,8 @@ import (
 
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
-	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
-	"allpairs/io/journal"
+	"allpairs/io/matrix"
 	"allpairs/placement"
 )
 
@@ -25,75 +24,81 @@ type Missing struct {
 type Pair struct{ Row, Col int }
 
 // Missing returns, on rank 0, what a kernel has yet to compute.
-func (s *Store) Missing(ctx context.Context, k *engine.Kernel, c catalog.Catalog) (Missing, error) {
-	m, err := s.missing(ctx, k, c, placement.Done{})
-	s.reused += m.saved
+func (s *Store) Missing(ctx context.Context, k *engine.Kernel, c catalog.Catalog) (m Missing, err error) {
+	if s.sparse == nil {
+		m, err = s.missing(ctx, k, c, s.savedEarlier(k.Series(c.Kind())), placement.Done{}, nil)
+		s.reused += m.saved
+		return m, err
+	}
+	first := s.sparse.matrix == nil // a later plan finds this run's own pairs saved
+	if m, err = s.missingSparse(ctx, k, c); first {
+		s.reused = m.saved
+	}
 	return m, err
 }
 
 // Lacking returns, on rank 0, how many values of a matrix are neither in the
-// journals of earlier runs nor among rank 0's except.
-func (s *Store) Lacking(ctx context.Context, k *engine.Kernel, c catalog.Catalog, except placement.Done) (int64, error) {
-	m, err := s.missing(ctx, k, c, except)
+// journals of earlier runs nor among rank 0's except. With orDropped, a pair
+// that a sparse job computed and did not keep is not lacking.
+func (s *Store) Lacking(ctx context.Context, k *engine.Kernel, c catalog.Catalog, except placement.Done, orDropped bool) (int64, error) {
+	var fromSparse sparseReader
+	if orDropped {
+		m := sparseMatrix(k, c, matrix.Closest{})
+		fromSparse = func(done []placement.Done, payload []byte, _ int) ([]placement.Done, error) {
+			r, err := m.Read(payload)
+			if err != nil {
+				return nil, err
+			}
+			return r.AppendTiles(done), nil
+		}
+	}
+	m, err := s.missing(ctx, k, c, s.savedEarlier(k.Series(c.Kind())), except, fromSparse)
 	return m.Values, err
 }
 
-func (s *Store) missing(ctx context.Context, k *engine.Kernel, c catalog.Catalog, except placement.Done) (m Missing, err error) {
-	byRank, err := rank.Gather(s.rt, record.Plan, s.doneTiles(k, c))
-	if err != nil {
-		return m, err
-	}
-	err = s.rt.OnRoot(ctx, record.Plan, func(context.Context) error {
-		all, done, directions := c.Work(), slices.Concat(byRank...), int64(1)
-		if except.Rows != nil {
-			done = append(done, except)
-		}
-		for i := 0; k.Ordered && c.Rectangular && i < len(done); i++ {
-			// An earlier job's values from a reference to a query are of no use.
-			done[i].Rows = slices.DeleteFunc(done[i].Rows, func(row int) bool { return c.Files[row].Reference })
-		}
-		saved := slices.Values(done)
-		if k.Ordered && !c.Rectangular {
-			saved, directions = doneBothWays(done, len(c.Files), &m.OneWay), 2
-		}
-		m.Work = all.Without(saved)
-		m.Values = m.Work.Pairs()*directions - int64(len(m.OneWay))
-		m.saved = all.Pairs()*directions - m.Values
-		return nil
-	})
-	return m, err
-}
+// A sparseReader appends the pairs that are done, going by a run's sparse record.
+type sparseReader func(done []placement.Done, payload []byte, run int) ([]placement.Done, error)
 
-// doneTiles returns the pairs among the job's files that this rank's earlier journals hold.
-func (s *Store) doneTiles(k *engine.Kernel, c catalog.Catalog) (done []placement.Done) {
-	if len(s.savedTiles) == 0 {
-		return nil
+// missing passes over sparse records if fromSparse is nil.
+func (s *Store) missing(ctx context.Context, k *engine.Kernel, c catalog.Catalog, from saved, except placement.Done, fromSparse sparseReader) (m Missing, err error) {
+	if fromSparse == nil {
+		from.sparse = nil
 	}
+	source := doneSource{left: from, position: positions(c.Files), fromSparse: fromSparse}
+	defer source.reader.Close()
+	if !s.rt.IsRoot() {
+		return m, s.gatherDone(ctx, &source, nil)
+	}
+
 	defer s.rt.Clock.Track(record.Plan)()
-	position := positions(c.Files)
-	present := func(ids []journal.ID) (files []int) {
-		for _, id := range ids {
-			if i, ok := position[id]; ok {
-				files = append(files, int(i))
+	done := func(yield func(placement.Done) bool) {
+		visit := func(d placement.Done) {
+			if k.Ordered && c.Rectangular {
+				// An earlier job's values from a reference to a query are of no use.
+				d.Rows = slices.DeleteFunc(d.Rows, func(row int) bool { return c.Files[row].Reference })
 			}
+			yield(d) // its readers never stop early, and the other ranks could not
 		}
-		return files
-	}
-	series := k.Series(c.Kind())
-	for _, e := range s.savedTiles {
-		if e.Series == series {
-			done = append(done, placement.Done{Rows: present(e.Rows), Cols: present(e.Cols), Triangle: e.Cols == nil})
+		if err = s.gatherDone(ctx, &source, visit); except.Rows != nil {
+			visit(except)
 		}
 	}
-	return done
+	all, directions := c.Work(), int64(1)
+	if k.Ordered && !c.Rectangular {
+		done, directions = doneBothWays(done, len(c.Files), &m.OneWay), 2
+	}
+	m.Work = all.Without(done)
+	m.Values = m.Work.Pairs()*directions - int64(len(m.OneWay))
+	m.saved = all.Pairs()*directions - m.Values
+	return m, err
 }
 
 // doneBothWays takes an ordered kernel's tiles. It yields the pairs that have
 // both their values, and adds to oneWay those that have one.
-func doneBothWays(directed []placement.Done, files int, oneWay *[]Pair) iter.Seq[placement.Done] {
+func doneBothWays(directed iter.Seq[placement.Done], files int, oneWay *[]Pair) iter.Seq[placement.Done] {
 	saved := make([][]uint64, files) // a row of bits for each file that has any results
 	has := func(row, col int) bool { return saved[row] != nil && saved[row][col/64]>>(col%64)&1 != 0 }
-	for _, d := range directed {
+	for d := range directed {
 		for _, row := range d.Rows {
 			if saved[row] == nil {
 				saved[row] = make([]uint64, files/64+1)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"allpairs/internal/engine"
 	"allpairs/internal/rank"
@@ -11,6 +13,7 @@ import (
 	"allpairs/internal/result/record"
 	"allpairs/internal/sys/exit"
 	"allpairs/io/journal"
+	"allpairs/io/matrix"
 )
 
 // Journals says where the results of a folder are.
@@ -18,6 +21,9 @@ type Journals struct {
 	Dir     string   // the output folder, as an absolute path
 	Run     string   // names the journals that this run writes
 	Earlier []string // the paths of those that it may reuse, oldest first
+
+	// Only says which pairs this run saves. It is nil for a full matrix.
+	Only *matrix.Closest
 }
 
 // A scan is what a rank tells rank 0 of one journal. The tiles stay with the rank.
@@ -29,8 +35,19 @@ type scan struct {
 
 // Open has the ranks verify the journals of earlier runs between them.
 func Open(ctx context.Context, rt *rank.Runtime, b budget.Budget, j Journals) (*Store, error) {
-	s := &Store{rt: rt, budget: b, writer: journal.NewWriter(j.Dir, j.Run, rt.Rank())}
-	scans, err := rank.Spread(ctx, rt, record.Plan, j.Earlier, s.scan)
+	s := &Store{rt: rt, budget: b, journals: j, writer: journal.NewWriter(j.Dir, j.Run, rt.Rank())}
+	runs := map[string]int{}
+	for _, path := range j.Earlier {
+		if _, ok := runs[runOf(path)]; !ok {
+			runs[runOf(path)] = len(runs)
+		}
+	}
+	if j.Only != nil {
+		s.sparse = &sparseWriter{only: *j.Only, journal: s.writer, run: len(runs)}
+	}
+	scans, err := rank.Spread(ctx, rt, record.Plan, j.Earlier, func(ctx context.Context, path string) (scan, error) {
+		return s.scan(ctx, path, runs[runOf(path)])
+	})
 	var damaged int64
 	for _, found := range scans {
 		s.savedFiles, damaged = append(s.savedFiles, found.Files...), damaged+found.Damaged
@@ -44,12 +61,21 @@ func Open(ctx context.Context, rt *rank.Runtime, b budget.Budget, j Journals) (*
 	return s, err
 }
 
-func (s *Store) scan(ctx context.Context, path string) (scan, error) {
+// runOf returns what the names of one run's journals share: all but the rank.
+func runOf(path string) string {
+	run, _, _ := strings.Cut(filepath.Base(path), "-")
+	return run
+}
+
+func (s *Store) scan(ctx context.Context, path string, run int) (scan, error) {
 	contents, err := journal.Scan(ctx, path)
 	if ctx.Err() != nil || exit.HasStatus(err) {
 		return scan{}, cmp.Or(context.Cause(ctx), err)
 	}
 	s.savedTiles = append(s.savedTiles, contents.Tiles...)
+	for _, e := range contents.Sparse {
+		s.savedSparse = append(s.savedSparse, sparseEntry{e, run})
+	}
 	found := scan{Files: contents.Files, Damaged: contents.Damaged}
 	if err != nil {
 		found.Unreadable = err.Error()

@@ -9,10 +9,10 @@ import (
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/engine/results/band"
 	"allpairs/internal/inputs/badfiles"
-	"allpairs/internal/rank/budget"
 	"allpairs/internal/result/record"
 	"allpairs/io/journal"
 	"allpairs/io/matrix"
+	"allpairs/io/stage"
 )
 
 // A RowWriter takes the whole rows of a matrix in order, some at a time.
@@ -43,7 +43,7 @@ func (s *Store) Rows(ctx context.Context, q Request) error {
 		fresh, err := s.writer.Flush()
 		series := q.Kernel.Series(q.Files.Kind())
 		entries := slices.DeleteFunc(slices.Concat(s.savedTiles, fresh), func(e journal.Entry) bool { return e.Series != series })
-		source = band.NewSource(entries, grid, rt.Scratch, s.budget.Pending)
+		source = band.NewSource(entries, grid, rt.Scratch, s.budget.Pending, s.scratchRoom())
 		return err
 	})
 	if err != nil {
@@ -77,6 +77,15 @@ func (s *Store) Rows(ctx context.Context, q Request) error {
 	}
 }
 
+// scratchRoom is how much of its scratch a rank may use to make the gather faster.
+func (s *Store) scratchRoom() int64 {
+	free, inMemory, err := stage.Free(s.rt.Scratch)
+	if err != nil || inMemory {
+		return 0
+	}
+	return free / 2 / int64(len(s.rt.HostRanks()))
+}
+
 // grid places the files in the matrix, in bands that the smallest rank can hold.
 func (s *Store) grid(q Request) band.Grid {
 	queries := q.Files.Queries()
@@ -86,11 +95,7 @@ func (s *Store) grid(q Request) band.Grid {
 	} else {
 		grid.Col, grid.UpperOnly = grid.Row, grid.Mirror && !q.LowerTriangle
 	}
-	size := budget.Band(s.budget.Total)
-	for _, m := range s.rt.Members {
-		size = min(size, budget.Band(m.Memory))
-	}
-	grid.Height = min(queries, max(1, int(size)/8/len(grid.Col)))
+	grid.Height = min(queries, max(1, int(s.bandSize())/8/len(grid.Col)))
 	return grid
 }
 

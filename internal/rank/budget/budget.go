@@ -29,7 +29,7 @@ type Budget struct {
 	Prepare int64 // for each call to Prepare
 	Compare int64 // for all calls to Compare
 	Results int64 // values on their way to the journal
-	Pending int64 // in the gather, values that were read before their band of rows is due
+	Pending int64 // in the gather, values that were read before their rows are due
 
 	Threads   int
 	Workers   int // threads that may each hold files open
@@ -72,6 +72,14 @@ func New(memory int64, threads, files int, d Demand) Budget {
 	scaled := func(bytes int64) int64 { return int64(float64(working-other) / float64(demand) * float64(bytes)) }
 	b.Preparers = min(b.Workers, files)
 	b.Items, b.Prepare, b.Compare, b.Results = usable-working, scaled(d.Prepare), scaled(int64(threads)*d.Compare), scaled(d.Results)
+	return b
+}
+
+// WithNearest leaves room for a sparse job to remember so many neighbours of each
+// row. Prepared files give way, as they can go to scratch.
+func (b Budget) WithNearest(rows, count int) Budget {
+	const perRow, perNeighbour = 128, 48
+	b.Items -= min(b.Items, int64(rows)*(perRow+int64(count)*perNeighbour))
 	return b
 }
 

@@ -45,21 +45,22 @@ type Source struct {
 	pending *pending
 }
 
-// mostReads is how many bands a tile may be read for. One that is spread over
-// more, as when the inputs are reordered, is read once and its pieces kept.
-const mostReads = 8
+// A tile is read for each band that it is in. One that is in spareReads more than it
+// need be, as when the inputs are reordered, is read once and its pieces kept, while there is room.
+const spareReads = 8
 
-// NewSource returns a source that keeps up to so many bytes of pieces in
-// memory, and any more in a scratch folder.
-func NewSource(entries []journal.Entry, g Grid, scratch string, memory int64) *Source {
+// NewSource returns a source that keeps up to so many bytes of pieces in memory,
+// and up to room more in a scratch folder. It needs neither, and then reads more.
+func NewSource(entries []journal.Entry, g Grid, scratch string, memory, room int64) *Source {
 	bands := len(g.Row)/g.Height + 2
-	s := &Source{height: g.Height, due: make([][]*tile, bands), pending: newPending(bands, scratch, memory)}
+	s := &Source{height: g.Height, due: make([][]*tile, bands), pending: newPending(bands, scratch, memory, room)}
+	rows, cols := newLineCache(g.Row), newLineCache(g.Col)
 	for _, e := range entries {
 		t := &tile{Entry: e}
 		if e.Cols == nil {
-			t.addView(g, e.Rows, e.Rows, false)
-		} else if t.addView(g, e.Rows, e.Cols, false); g.Mirror {
-			t.addView(g, e.Cols, e.Rows, true)
+			t.addView(g, view{rows.lines(e.Rows), cols.lines(e.Rows), false})
+		} else if t.addView(g, view{rows.lines(e.Rows), cols.lines(e.Cols), false}); g.Mirror {
+			t.addView(g, view{rows.lines(e.Cols), cols.lines(e.Rows), true})
 		}
 		if band, ok := t.firstBand(s.height); ok {
 			s.due[band] = append(s.due[band], t)
@@ -68,8 +69,7 @@ func NewSource(entries []journal.Entry, g Grid, scratch string, memory int64) *S
 	return s
 }
 
-func (t *tile) addView(g Grid, rows, cols []journal.ID, transposed bool) {
-	v := view{lines(rows, g.Row), lines(cols, g.Col), transposed}
+func (t *tile) addView(g Grid, v view) {
 	if len(v.cols) == 0 {
 		return
 	}
@@ -79,14 +79,38 @@ func (t *tile) addView(g Grid, rows, cols []journal.ID, transposed bool) {
 	t.views = append(t.views, v)
 }
 
-func lines(ids []journal.ID, position map[journal.ID]int32) []line {
-	found := make([]line, 0, len(ids))
+// A lineCache lets the tiles that share a list of IDs share its lines too.
+type lineCache struct {
+	position map[journal.ID]int32
+	known    map[idList][]line
+}
+
+type idList struct {
+	first *journal.ID
+	count int
+}
+
+func newLineCache(position map[journal.ID]int32) lineCache {
+	return lineCache{position, map[idList][]line{}}
+}
+
+func (c lineCache) lines(ids []journal.ID) []line {
+	if len(ids) == 0 {
+		return nil
+	}
+	key := idList{&ids[0], len(ids)}
+	found, ok := c.known[key]
+	if ok {
+		return found
+	}
+	found = make([]line, 0, len(ids))
 	for i, id := range ids {
-		if at, ok := position[id]; ok {
+		if at, ok := c.position[id]; ok {
 			found = append(found, line{at, int32(i)})
 		}
 	}
 	slices.SortFunc(found, func(a, b line) int { return cmp.Compare(a.matrix, b.matrix) })
+	c.known[key] = found
 	return found
 }
 
@@ -96,15 +120,19 @@ func before(lines []line, end int) int {
 	return n
 }
 
-func (t *tile) bands(height int) (n int) {
+// scattered reports whether the tile is in many more bands than it would be if its
+// rows were neighbours, as they are in a job whose inputs have kept their order.
+func (t *tile) scattered(height int) bool {
+	bands, rows := 0, 0
 	for _, v := range t.views {
+		rows += len(v.rows)
 		for i, row := range v.rows {
 			if i == 0 || int(row.matrix)/height != int(v.rows[i-1].matrix)/height {
-				n++
+				bands++
 			}
 		}
 	}
-	return n
+	return bands > spareReads+rows/height
 }
 
 // firstBand returns the first band that still lacks some of the tile.
@@ -125,10 +153,10 @@ func (s *Source) Next(b []byte) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		spread := t.bands(s.height) > mostReads
+		scattered := t.scattered(s.height)
 		b = t.take(b, (s.next+1)*s.height, values)
 		for band, more := t.firstBand(s.height); more; band, more = t.firstBand(s.height) {
-			if !spread {
+			if !scattered || s.pending.full() {
 				s.due[band] = append(s.due[band], t)
 				break
 			}

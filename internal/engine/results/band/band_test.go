@@ -50,7 +50,7 @@ func TestBandsMakeTheMatrixInAnyOrder(t *testing.T) {
 			g.UpperOnly = random.IntN(2) == 0
 		}
 		g.Col = positions(cols)
-		s := NewSource(entries, g, scratch, random.Int64N(5000))
+		s := NewSource(entries, g, scratch, random.Int64N(5000), random.Int64N(3)*5000)
 		for top := 0; top < len(rows); top += g.Height {
 			pieces, err := s.Next(nil)
 			if err != nil {
