@@ -1,12 +1,16 @@
 package bench_test
 
 import (
+	"flag"
+	"fmt"
+	"io/fs"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"allpairs/bench/internal/job"
 	"allpairs/bench/internal/peers"
+	"allpairs/internal/result/record"
 	"allpairs/internal/test/testbed"
 	"allpairs/io/input"
 )
@@ -129,4 +133,44 @@ func BenchmarkManyTinyFiles(b *testing.B) {
 	b.ReportMetric(perPair(many)/perPair(few), "pair-time/2000-files")
 	b.ReportMetric(perPair(many)*1e9, "ns/pair")
 	b.ReportMetric(many.peakMiB(), "peak-MiB/rank")
+}
+
+var nearestFiles = flag.Int("nearest-files", 100_000, "how many files BenchmarkNearestOfManyTinyFiles compares")
+
+// BenchmarkNearestOfManyTinyFiles measures the memory and the disk that a sparse job takes.
+func BenchmarkNearestOfManyTinyFiles(b *testing.B) {
+	s := oneThread(b, testbed.Proteomes(b, *nearestFiles, 300), "--nearest", "10").onRanks(b, 2)
+	var stored int64
+	measure := func(dir string) error {
+		run, err := record.Read(dir)
+		if err != nil {
+			return err
+		}
+		if run.Sparse.Lines != 10*int64(*nearestFiles) {
+			return fmt.Errorf("the list has %d lines", run.Sparse.Lines)
+		}
+		for _, rank := range run.Ranks {
+			s.peak = max(s.peak, rank.PeakMemory)
+		}
+		b.ReportMetric(run.WallSeconds/float64(run.PairsComputed)*1e9, "ns/pair")
+		stored, err = bytesIn(dir)
+		return err
+	}
+	for b.Loop() {
+		if _, err := s.runner.Inspect(b.Context(), s.job, s.layout, measure); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(s.peakMiB(), "peak-MiB/rank")
+	b.ReportMetric(float64(stored)/mebibyte, "output-MiB")
+}
+
+func bytesIn(dir string) (bytes int64, err error) {
+	err = filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
+		if err == nil {
+			bytes += info.Size()
+		}
+		return err
+	})
+	return bytes, err
 }

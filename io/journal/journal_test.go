@@ -167,3 +167,28 @@ func TestANewerFormatIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestOnlySparseRecordsAreVersion2(t *testing.T) {
+	w := NewWriter(t.TempDir(), "run", 0)
+	w.AddFiles([]File{{ID: 1}})
+	w.AddTile(Tile{1, ids(1, 2), nil}, []float64{1})
+	w.AddSparse(7, []byte("pairs"))
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	c, err := Scan(t.Context(), w.path)
+	if err != nil || len(c.Tiles) != 1 || len(c.Sparse) != 1 || c.Sparse[0].Series != 7 {
+		t.Fatalf("got %+v, %v", c, err)
+	}
+	b, _ := os.ReadFile(w.path)
+	for offset, want := range map[int64]uint16{0: 1, c.Tiles[0].offset: 1, c.Sparse[0].offset: 2} {
+		if got := le.Uint16(b[offset+versionAt:]); got != want {
+			t.Errorf("the record at %d has version %d, want %d", offset, got, want)
+		}
+	}
+	var r Reader
+	defer r.Close()
+	if payload, err := r.Payload(c.Sparse[0]); string(payload) != "pairs" {
+		t.Errorf("got %q, %v", payload, err)
+	}
+}
