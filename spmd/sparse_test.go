@@ -243,7 +243,7 @@ func (h *history) stop() {
 
 func TestSparseResultsAreThoseOfTheFullMatrixAfterAnyHistory(t *testing.T) {
 	t.Setenv("ALLPAIRS_CHECKPOINT", "10ms")
-	for seed := range uint64(12) {
+	for seed := range uint64(13) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			h := &history{Rand: rand.New(rand.NewPCG(seed, 0)), t: t, dir: t.TempDir(), o: spmd.Options{Output: t.TempDir(), Threads: 1}}
 			h.k = &tied{levels: []uint64{2, 6, 1000}[seed%3], tileSize: []int{0, 1, 3, 5}[h.IntN(4)], plain: seed%5 == 4}

@@ -95,6 +95,8 @@ func (m *matcher) matchStamps() (unsure []int) {
 // matchHashes recognises the files that were hashed, and gives the rest new IDs.
 func (m *matcher) matchHashes() {
 	m.match(true, func(f *journal.File) key { return key{name: stampOf(f).Path, hash: f.Hash, reference: f.Reference} })
+	// As in matchStamps, a query that has become a reference keeps its own ID, and not that of an equal file.
+	m.match(true, func(f *journal.File) key { return key{name: stampOf(f).Path, hash: f.Hash} })
 	m.match(true, func(f *journal.File) key { return key{name: m.name(f), hash: f.Hash} })
 	for i := range m.files {
 		if f := &m.files[i]; f.ID == 0 {
