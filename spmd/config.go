@@ -56,11 +56,11 @@ func newConfig(o Options, kernels []Kernel) (c config, err error) {
 	if c.output.Formats, err = matrix.ParseFormats(cmp.Or(o.Format, string(matrix.TSV))); err != nil {
 		return c, err
 	}
-	c.placement.Replicas = o.Replicas
+	c.placement.Replicas, c.placement.NoExchange = o.Replicas, exchange == schedule.WithinHosts
 	if c.placement.Method, err = placement.ParseMethod(cmp.Or(o.Placement, placement.Method{}.String())); err != nil {
 		return c, err
 	}
-	if c.placement.Slices, err = plan.ParseSlices(cmp.Or(o.Slices, "1")); err != nil {
+	if c.placement.Slices, err = plan.ParseSlices(o.Slices); err != nil {
 		return c, err
 	}
 	interval := cmp.Or(os.Getenv("ALLPAIRS_CHECKPOINT"), "45s")

@@ -33,7 +33,8 @@ func Run(ctx context.Context, o Options, kernels ...Kernel) error {
 		if err != nil {
 			return count.Explain(err)
 		}
-		memory := budget.New(rt.Self().Memory, rt.Self().Threads, len(files.Files), engine.Demand(job.kernels, files.Sources, rt.Size()))
+		demand := engine.Demand(job.kernels, files.Sources, job.placement.Slices.FewestTeams(rt.Size()))
+		memory := budget.New(rt.Self().Memory, rt.Self().Threads, len(files.Files), demand)
 		if only := job.output.Only; only != nil {
 			memory = memory.WithNearest(files.Queries(), min(only.Count, len(files.Files)))
 		}
