@@ -9,7 +9,7 @@ import (
 
 	"allpairs/cvtree/internal/count"
 	"allpairs/cvtree/internal/format"
-	"allpairs/cvtree/internal/hugepage"
+	"allpairs/internal/sys/hugepage"
 )
 
 // sequences holds an organism's records, each ended by count.EndOfRecord, so that

@@ -24,7 +24,7 @@ func SegmentBytes(vector Storage) ([]int64, error) {
 	if err != nil || dot.IsSmall(v) {
 		return nil, err
 	}
-	return v.SegmentBytes()
+	return v.SegmentBytes(), nil
 }
 
 // Cut returns what SumSlice needs of a vector that is not small, for each ascending
@@ -37,7 +37,7 @@ func Cut(vector Storage, lists [][]int) ([]*io.SectionReader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.Cut(lists)
+	return v.Cut(lists), nil
 }
 
 // SumSlice sums the pairs of a block over an ascending list of segments, and calls

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/mikelolasagasti/xz"
@@ -28,15 +29,34 @@ func Open(path string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := decompress(bufio.NewReaderSize(file, bufferSize(file)), maxDecompressed)
-	if err != nil {
-		file.Close()
+	o := &openFile{file: file}
+	if size := bufferSize(file); size < maxBuffer {
+		o.buffer = bufio.NewReaderSize(file, size)
+	} else {
+		o.buffer = largeBuffers.Get().(*bufio.Reader)
+		o.buffer.Reset(file)
+	}
+	if o.Reader, err = decompress(o.buffer, maxDecompressed); err != nil {
+		o.Close()
 		return nil, err
 	}
-	return struct {
-		io.Reader
-		io.Closer
-	}{r, file}, nil
+	return o, nil
+}
+
+var largeBuffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, maxBuffer) }}
+
+type openFile struct {
+	io.Reader
+	file   *os.File
+	buffer *bufio.Reader
+}
+
+func (o *openFile) Close() error {
+	if o.buffer != nil && o.buffer.Size() == maxBuffer {
+		largeBuffers.Put(o.buffer)
+	}
+	o.Reader, o.buffer = o.file, nil // a read now fails, and cannot see another file's bytes
+	return o.file.Close()
 }
 
 // Decompress is Open for a stream.

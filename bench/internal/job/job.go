@@ -113,7 +113,12 @@ func (r Runner) Inspect(ctx context.Context, j Job, layout Layout, look func(dir
 	words := j.Words(append(r.Launcher.flags(layout), "--output", dir)...)
 	cmd := Command(ctx, slices.Concat(r.Launcher.start(layout), []string{r.Program}, words)...)
 	cmd.Env = append(os.Environ(), r.Env...)
-	seconds, err := Time(ctx, cmd)
+	var seconds float64
+	if run := func() { seconds, err = Time(ctx, cmd) }; r.Launcher.Crowded(layout) {
+		inLongTurns(run)
+	} else {
+		run()
+	}
 	if err != nil {
 		return Usage{}, err
 	}

@@ -16,8 +16,8 @@ import (
 	"unsafe"
 
 	"allpairs/cvtree/internal/format"
-	"allpairs/cvtree/internal/hugepage"
 	"allpairs/cvtree/internal/simd"
+	"allpairs/internal/sys/hugepage"
 )
 
 // EndOfRecord is the byte that follows each record of a text.

@@ -1,10 +1,9 @@
 package dot
 
 import (
-	"slices"
-
 	"allpairs/cvtree/internal/format"
 	"allpairs/cvtree/internal/simd"
+	"allpairs/internal/sys/hugepage"
 )
 
 const (
@@ -80,6 +79,10 @@ func (b *batch) start(unit simd.Unit, vectors []*format.Vector) {
 		}
 	}
 	b.width = max(1, min(b.widest, shape.Keys*uint64(b.goal)/uint64(largest)))
+
+	// Growing step by step would touch several times as much memory.
+	usual := int(min(total, int64(len(vectors)*b.goal)*3/2)) + format.KmerRoom
+	b.rows, b.values = hugepage.Grow(b.rows[:0], usual), hugepage.Grow(b.values[:0], usual)
 }
 
 func (b *batch) seek(key uint64) error {
@@ -167,7 +170,7 @@ func (b *batch) gather(lo, hi uint64) (most int, err error) {
 func (b *batch) take(c *format.Cursor, lo, hi uint64) error {
 	cores, high := c.Cores(hi, simd.LaneKmers+1)
 	before, kmers := len(b.cores), len(b.rows)
-	b.cores = slices.Grow(b.cores, len(cores))[:before+len(cores)]
+	b.cores = hugepage.Grow(b.cores, len(cores))[:before+len(cores)]
 	added, firstRows := b.cores[before:][:len(cores)], b.firstRows[:len(cores)]
 	if b.dense {
 		codes := uint32(len(b.flanks))
@@ -181,7 +184,7 @@ func (b *batch) take(c *format.Cursor, lo, hi uint64) error {
 			b.keys = append(b.keys, format.Key(cores, high, i)-lo)
 		}
 	}
-	b.rows, b.values = slices.Grow(b.rows, format.KmerRoom), slices.Grow(b.values, format.KmerRoom)
+	b.rows, b.values = hugepage.Grow(b.rows, format.KmerRoom), hugepage.Grow(b.values, format.KmerRoom)
 	n, err := c.Kmers(b.unit, b.rows[kmers:], b.values[kmers:], firstRows)
 	b.rows, b.values = b.rows[:kmers+n], b.values[:kmers+n]
 	return err

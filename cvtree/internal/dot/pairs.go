@@ -5,6 +5,7 @@ import (
 
 	"allpairs/cvtree/internal/format"
 	"allpairs/cvtree/internal/simd"
+	"allpairs/internal/sys/hugepage"
 )
 
 const lanes = simd.Lanes
@@ -57,7 +58,7 @@ func (p *Plan) newPairTable(sub *subblock) *pairTable {
 		}
 	}
 	t.assignSums()
-	t.totals = make([][lanes]int64, t.sharedCount)
+	t.totals = hugepage.Make[[lanes]int64](int64(t.sharedCount))
 	return t
 }
 

@@ -3,10 +3,10 @@ package dot
 import (
 	"context"
 	"math/bits"
-	"slices"
 	"sync"
 
 	"allpairs/cvtree/internal/simd"
+	"allpairs/internal/sys/hugepage"
 )
 
 // A worker sums a subblock's pairs over one segment after another.
@@ -43,7 +43,7 @@ func (w *worker) release() {
 
 // sized returns n elements: those that s has room for, then zeros.
 func sized[T any](s []T, n int) []T {
-	return slices.Grow(s[:cap(s)], max(0, n-cap(s)))[:n]
+	return hugepage.Grow(s[:cap(s)], max(0, n-cap(s)))[:n]
 }
 
 func zeroed[T any](s []T, n int) []T {

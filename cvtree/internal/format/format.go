@@ -67,6 +67,7 @@ type entry struct {
 	offset                int64
 	cores, patches, kmers uint16
 	size                  uint16 // in units of 8 bytes
+	lastKey               uint64
 }
 
 // A page's parts are stored in this order, padded to a multiple of 8 bytes.

@@ -132,7 +132,7 @@ func (w *Writer) Finish(source Source) (Summary, error) {
 func (w *Writer) flush() {
 	p := &w.page
 	e := entry{
-		firstKey: p.key(0), offset: w.offset,
+		firstKey: p.key(0), lastKey: p.key(len(p.cores) - 1), offset: w.offset,
 		cores: uint16(len(p.cores)), patches: uint16(len(p.patches)), kmers: uint16(len(p.kmers)),
 	}
 	for range simd.Slack + (len(p.kmers)+len(p.high))%2 {

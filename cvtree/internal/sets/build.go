@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"allpairs/cvtree/internal/count"
-	"allpairs/cvtree/internal/hugepage"
+	"allpairs/internal/sys/hugepage"
 )
 
 // A Recipe says how to make a set. Of count.Recipe, it ignores Values.

@@ -11,6 +11,7 @@ import (
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/budget"
 	"allpairs/internal/result/record"
+	"allpairs/internal/sys/hugepage"
 	"allpairs/spmd/comm"
 )
 
@@ -147,7 +148,7 @@ func (e *exchanger) buffer(m route.Move) []byte {
 
 func (e *exchanger) inTransit(m route.Move) []byte {
 	if e.transit == nil {
-		e.transit = make([]byte, 0, e.transitSize)
+		e.transit = hugepage.Make[byte](e.transitSize)[:0]
 	}
 	used := len(e.transit)
 	e.transit = e.transit[:used+int(m.Len)]
