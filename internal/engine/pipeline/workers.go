@@ -96,7 +96,7 @@ func (p *Pipeline) runWorkers(ctx context.Context, w Work, state *schedule.State
 	pool := newWorkers(ctx, p.budget.Workers)
 	children := clock.ChildrenCPU()
 	if r.workers = pool; r.team != nil {
-		r.outbox = newOutbox(pool.ctx, w, p.rt.Rank(), budget.Transit(p.rt.Self().Memory))
+		r.outbox = newOutbox(pool.ctx, w, p.rt.Rank(), budget.Unsent(p.rt.Self().Memory))
 	}
 	r.loader = startLoader(pool, p.preparer(w.Kernel), w.Files.Files, arena, p.budget.Preparers, r.outbox)
 	r.exchanger = newExchanger(p.rt, arena, r.outbox, &p.stats.Counts)
