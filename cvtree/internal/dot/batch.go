@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	// The k-mers that a batch aims to put in a panel, which then stays in cache.
-	denseKmers, sparseKmers = 16384, 8192
+	// The k-mers that a batch aims to put in a panel, which then stays in cache. A
+	// vector's share is then seldom over the 255 that simd.Unit.Composition takes at once.
+	denseKmers, sparseKmers = 224 * lanes, 128 * lanes
 
 	denseRows = 16384 // the most in a dense batch
 	fewRows   = 8     // past this many rows for each k-mer, only those in use are initialised

@@ -16,6 +16,7 @@ type pairTable struct {
 	vectors []*format.Vector
 	index   []int32   // in vectors, by position in the request
 	scales  []float64 // by vector; see FixedPoint
+	units   []float64 // by vector; see unit
 	panels  int
 
 	pairings    []pairing // panel*len(vectors) + vector
@@ -44,7 +45,7 @@ func (p *Plan) newPairTable(sub *subblock) *pairTable {
 	for i, v := range p.Vectors {
 		if t.index[i] != 0 {
 			t.index[i] = int32(len(t.vectors))
-			t.vectors, t.scales = append(t.vectors, v), append(t.scales, FixedPoint(v, p.Op))
+			t.vectors, t.scales, t.units = append(t.vectors, v), append(t.scales, FixedPoint(v, p.Op)), append(t.units, unit(v))
 		}
 	}
 	n := len(t.vectors)

@@ -9,8 +9,9 @@
 //	shared       a(w) b(w)  both have                  Composition
 //	both         1          both have                  Composition
 //	expected     1          both expect                CountExpected
-//	absent(a,b)  a(w) + 1   a has, and b only expects  Composition or Absent
+//	absent(a,b)  a(w) + 1   a has, and b only expects  Composition or AbsentMultiples, and Absent
 //
+// Most terms of absent are small fractions, which are added as integers: see ratios.
 // Plain counts need only the first term, from Products or Minima.
 //
 // NewPlan cuts the pairs into subblocks that fit in memory, and the keys (see
@@ -110,7 +111,7 @@ const (
 	partKmers   = 1 << 18 // that make it worth starting another part
 
 	// What a part needs for each pair, and for each vector: a page and a batch.
-	pairBytes, vectorBytes = 40, 32 << 10
+	pairBytes, vectorBytes = 56, 36 << 10
 )
 
 // A Plan is a request cut into parts, which can run in any order or at once.

@@ -15,14 +15,25 @@ type worker struct {
 	unit  simd.Unit
 	pairs *pairTable
 
-	batch batch
-	panel panel
+	batch  batch
+	panel  panel
+	ratios ratios // of a dense batch, or of one vector with the panel of a sparse one
 
 	// The sums for the present segment, by pairing. They are zero between segments.
 	shared [][lanes]float64
-	absent [][lanes]float64
+	absent []absentSums
 	counts [][lanes]uint32 // expected - both
 	dirty  bool
+}
+
+// absentSums are the two parts of the absent term. See ratios. The assembly knows its size.
+type absentSums struct {
+	multiples [lanes]uint64
+	others    [lanes]float64
+}
+
+func (s *absentSums) term(lane uint, unit float64) float64 {
+	return float64(float64(int64(s.multiples[lane%lanes]))*unit) + s.others[lane%lanes]
 }
 
 var workers = sync.Pool{New: func() any { return &worker{panel: panel{Panel: simd.NewPanel()}} }}
@@ -65,6 +76,13 @@ func (w *worker) sum(ctx context.Context, end uint64) error {
 			continue
 		}
 		w.dirty = true
+		if w.op == Composition && w.batch.dense {
+			w.ratios.reset(len(w.batch.rows))
+			for i, v := range w.pairs.vectors {
+				rows, values := w.batch.kmersOf(i)
+				w.ratios.add(w.unit, v, rows, values)
+			}
+		}
 		for panel := range w.pairs.panels {
 			w.panel.fill(w.unit, &w.batch, panel*lanes, w.pairs.lower[panel], w.op == Composition)
 			w.accumulate(w.pairs.withPanel(panel))
@@ -91,17 +109,26 @@ func (w *worker) accumulate(pairings []pairing) {
 		case Minima:
 			u.Minima(&w.shared[v.sharedAt], p.Panel, v.lower, rows, values)
 		case Composition:
-			rest := v.partners
-			if v.lower != 0 {
-				u.Composition(&w.shared[v.sharedAt], &w.absent[v.absentAt], &w.counts[v.sharedAt], p.Panel, v.lower, rows, values)
-				u.CountExpected(&w.counts[v.sharedAt], p.laneMasks, b.usedBytes, p.coresOf(b, vector))
-				rest &^= simd.WholeGroups(v.lower)
-			}
-			if rest != 0 {
-				u.Absent(&w.absent[v.absentAt], p.Panel, rest, rows, values)
-			}
+			w.addComposition(vector, v, rows, values)
 		}
 	}
+}
+
+func (w *worker) addComposition(vector int, v *pairing, rows []uint32, values []float64) {
+	u, p, b, absent, at := w.unit, &w.panel, &w.batch, &w.absent[v.absentAt], vector
+	if !b.dense {
+		w.ratios.reset(len(rows))
+		w.ratios.add(u, b.vectors[vector], rows, values)
+		at = 0
+	}
+	multiples, otherRows, otherValues := w.ratios.of(at)
+	if v.lower != 0 {
+		u.Composition(&w.shared[v.sharedAt], &absent.multiples, &w.counts[v.sharedAt], p.Panel, v.lower, rows, multiples, values)
+		u.CountExpected(&w.counts[v.sharedAt], p.laneMasks, b.usedBytes, p.coresOf(b, vector))
+	} else if len(otherRows) < len(rows) {
+		u.AbsentMultiples(&absent.multiples, p.Panel, rows, multiples)
+	}
+	u.Absent(&absent.others, p.Panel, v.partners, otherRows, otherValues)
 }
 
 // addToTotals moves the segment's sums into the pair table's totals.
@@ -113,11 +140,11 @@ func (w *worker) addToTotals() {
 				continue
 			}
 			shared, counts, absent, totals := &w.shared[v.sharedAt], &w.counts[v.sharedAt], &w.absent[v.absentAt], &t.totals[v.sharedAt]
-			reverse, scales, scale := t.withPanel(a / lanes)[panel*lanes:], t.scales[panel*lanes:], t.scales[a]
+			reverse, scales, units, scale := t.withPanel(a / lanes)[panel*lanes:], t.scales[panel*lanes:], t.units[panel*lanes:], t.scales[a]
 			t.locks[a].Lock()
 			for rest := v.lower; rest != 0; rest &= rest - 1 {
 				lane := bits.TrailingZeros64(rest) % lanes
-				sum := shared[lane] + (float64(counts[lane]) - (absent[lane] + w.absent[reverse[lane].absentAt][uint(a)%lanes]))
+				sum := shared[lane] + (float64(counts[lane]) - (absent.term(uint(lane), t.units[a]) + w.absent[reverse[lane].absentAt].term(uint(a), units[lane])))
 				totals[lane] += int64(sum * (scale * scales[lane]))
 			}
 			t.locks[a].Unlock()

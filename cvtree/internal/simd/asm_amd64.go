@@ -23,13 +23,16 @@ func minimaAVX512(sums *float64, table *uint16, cells *float64, groups int, rows
 func absentAVX512(sums *float64, table *uint16, first int, ones *float64, groups int, rows *uint32, values *float64, n int)
 
 //go:noescape
+func absentMultiplesAVX512(sums *uint64, table *uint16, masks *uint32, rows *uint32, multiples *uint32, n int)
+
+//go:noescape
 func countExpectedAVX512(counts *uint32, laneMasks *uint8, common *uint8, usedBytes int, cores *uint64, n int)
 
 //go:noescape
 func transposeAVX512(sets *uint64, laneMasks *uint8, usedBytes int)
 
 //go:noescape
-func compositionAVX512(shared *float64, absent *float64, counts *uint32, table *uint16, first int, cells *float64, groups int, rows *uint32, values *float64, n int)
+func compositionAVX512(shared *float64, absent *uint64, counts *uint32, table *uint16, first int, cells *float64, multiples *uint32, groups int, rows *uint32, values *float64, n int)
 
 //go:noescape
 func rollAVX2(found *uint32, residues *uint8, n int, k int, size int)
@@ -50,6 +53,9 @@ func minimaAVX2(sums *float64, table *uint16, cells *float64, groups int, rows *
 func absentAVX2(sums *float64, table *uint16, first int, ones *float64, groups int, rows *uint32, values *float64, n int)
 
 //go:noescape
+func absentMultiplesAVX2(sums *uint64, table *uint16, masks *uint32, rows *uint32, multiples *uint32, n int)
+
+//go:noescape
 func countExpectedAVX2(counts *uint32, laneMasks *uint8, common *uint8, usedBytes int, cores *uint64, n int)
 
 //go:noescape
@@ -57,6 +63,9 @@ func transposeAVX2(sets *uint64, laneMasks *uint8, usedBytes int)
 
 //go:noescape
 func subtractPresentAVX2(counts *uint32, table *uint16, rows *uint32, n int)
+
+//go:noescape
+func findMultiplesAVX2(multiples *uint32, otherRows *uint32, otherValues *float64, packLow *uint32, rows *uint32, values *float64, n int, factor float64) (others int)
 
 //go:noescape
 func scatterAVX2(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)

@@ -229,34 +229,26 @@ loop8:
 	VBROADCASTSD (SI)(R8*8), Z8
 	MOVQ         (CX)(R9*1), R10
 	MOVWLZX      R10, R11
-	VMULPD       (DX)(R11*8), Z8, Z9
-	VADDPD       Z9, Z0, Z0
+	VFMADD231PD  (DX)(R11*8), Z8, Z0
 	SHRQ         $0x10, R10
 	MOVWLZX      R10, R11
-	VMULPD       524864(DX)(R11*8), Z8, Z9
-	VADDPD       Z9, Z1, Z1
+	VFMADD231PD  524864(DX)(R11*8), Z8, Z1
 	SHRQ         $0x10, R10
 	MOVWLZX      R10, R11
-	VMULPD       1049728(DX)(R11*8), Z8, Z9
-	VADDPD       Z9, Z2, Z2
+	VFMADD231PD  1049728(DX)(R11*8), Z8, Z2
 	SHRQ         $0x10, R10
-	VMULPD       1574592(DX)(R10*8), Z8, Z9
-	VADDPD       Z9, Z3, Z3
+	VFMADD231PD  1574592(DX)(R10*8), Z8, Z3
 	MOVQ         8(CX)(R9*1), R10
 	MOVWLZX      R10, R9
-	VMULPD       2099456(DX)(R9*8), Z8, Z9
-	VADDPD       Z9, Z4, Z4
+	VFMADD231PD  2099456(DX)(R9*8), Z8, Z4
 	SHRQ         $0x10, R10
 	MOVWLZX      R10, R9
-	VMULPD       2624320(DX)(R9*8), Z8, Z9
-	VADDPD       Z9, Z5, Z5
+	VFMADD231PD  2624320(DX)(R9*8), Z8, Z5
 	SHRQ         $0x10, R10
 	MOVWLZX      R10, R9
-	VMULPD       3149184(DX)(R9*8), Z8, Z9
-	VADDPD       Z9, Z6, Z6
+	VFMADD231PD  3149184(DX)(R9*8), Z8, Z6
 	SHRQ         $0x10, R10
-	VMULPD       3674048(DX)(R10*8), Z8, Z8
-	VADDPD       Z8, Z7, Z7
+	VFMADD231PD  3674048(DX)(R10*8), Z8, Z7
 	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop8
@@ -288,31 +280,24 @@ loop7:
 	VBROADCASTSD (SI)(R8*8), Z7
 	MOVQ         (CX)(R9*1), R10
 	MOVWLZX      R10, R11
-	VMULPD       (DX)(R11*8), Z7, Z8
-	VADDPD       Z8, Z0, Z0
+	VFMADD231PD  (DX)(R11*8), Z7, Z0
 	SHRQ         $0x10, R10
 	MOVWLZX      R10, R11
-	VMULPD       524864(DX)(R11*8), Z7, Z8
-	VADDPD       Z8, Z1, Z1
+	VFMADD231PD  524864(DX)(R11*8), Z7, Z1
 	SHRQ         $0x10, R10
 	MOVWLZX      R10, R11
-	VMULPD       1049728(DX)(R11*8), Z7, Z8
-	VADDPD       Z8, Z2, Z2
+	VFMADD231PD  1049728(DX)(R11*8), Z7, Z2
 	SHRQ         $0x10, R10
-	VMULPD       1574592(DX)(R10*8), Z7, Z8
-	VADDPD       Z8, Z3, Z3
+	VFMADD231PD  1574592(DX)(R10*8), Z7, Z3
 	MOVQ         8(CX)(R9*1), R10
 	MOVWLZX      R10, R9
-	VMULPD       2099456(DX)(R9*8), Z7, Z8
-	VADDPD       Z8, Z4, Z4
+	VFMADD231PD  2099456(DX)(R9*8), Z7, Z4
 	SHRQ         $0x10, R10
 	MOVWLZX      R10, R9
-	VMULPD       2624320(DX)(R9*8), Z7, Z8
-	VADDPD       Z8, Z5, Z5
+	VFMADD231PD  2624320(DX)(R9*8), Z7, Z5
 	SHRQ         $0x10, R10
 	MOVWLZX      R10, R9
-	VMULPD       3149184(DX)(R9*8), Z7, Z7
-	VADDPD       Z7, Z6, Z6
+	VFMADD231PD  3149184(DX)(R9*8), Z7, Z6
 	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop7
@@ -342,27 +327,21 @@ loop6:
 	VBROADCASTSD (SI)(R8*8), Z6
 	MOVQ         (CX)(R9*1), R10
 	MOVWLZX      R10, R11
-	VMULPD       (DX)(R11*8), Z6, Z7
-	VADDPD       Z7, Z0, Z0
+	VFMADD231PD  (DX)(R11*8), Z6, Z0
 	SHRQ         $0x10, R10
 	MOVWLZX      R10, R11
-	VMULPD       524864(DX)(R11*8), Z6, Z7
-	VADDPD       Z7, Z1, Z1
+	VFMADD231PD  524864(DX)(R11*8), Z6, Z1
 	SHRQ         $0x10, R10
 	MOVWLZX      R10, R11
-	VMULPD       1049728(DX)(R11*8), Z6, Z7
-	VADDPD       Z7, Z2, Z2
+	VFMADD231PD  1049728(DX)(R11*8), Z6, Z2
 	SHRQ         $0x10, R10
-	VMULPD       1574592(DX)(R10*8), Z6, Z7
-	VADDPD       Z7, Z3, Z3
+	VFMADD231PD  1574592(DX)(R10*8), Z6, Z3
 	MOVQ         8(CX)(R9*1), R10
 	MOVWLZX      R10, R9
-	VMULPD       2099456(DX)(R9*8), Z6, Z7
-	VADDPD       Z7, Z4, Z4
+	VFMADD231PD  2099456(DX)(R9*8), Z6, Z4
 	SHRQ         $0x10, R10
 	MOVWLZX      R10, R9
-	VMULPD       2624320(DX)(R9*8), Z6, Z6
-	VADDPD       Z6, Z5, Z5
+	VFMADD231PD  2624320(DX)(R9*8), Z6, Z5
 	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop6
@@ -390,23 +369,18 @@ loop5:
 	VBROADCASTSD (SI)(R8*8), Z5
 	MOVQ         (CX)(R9*1), R10
 	MOVWLZX      R10, R11
-	VMULPD       (DX)(R11*8), Z5, Z6
-	VADDPD       Z6, Z0, Z0
+	VFMADD231PD  (DX)(R11*8), Z5, Z0
 	SHRQ         $0x10, R10
 	MOVWLZX      R10, R11
-	VMULPD       524864(DX)(R11*8), Z5, Z6
-	VADDPD       Z6, Z1, Z1
+	VFMADD231PD  524864(DX)(R11*8), Z5, Z1
 	SHRQ         $0x10, R10
 	MOVWLZX      R10, R11
-	VMULPD       1049728(DX)(R11*8), Z5, Z6
-	VADDPD       Z6, Z2, Z2
+	VFMADD231PD  1049728(DX)(R11*8), Z5, Z2
 	SHRQ         $0x10, R10
-	VMULPD       1574592(DX)(R10*8), Z5, Z6
-	VADDPD       Z6, Z3, Z3
+	VFMADD231PD  1574592(DX)(R10*8), Z5, Z3
 	MOVQ         8(CX)(R9*1), R10
 	MOVWLZX      R10, R9
-	VMULPD       2099456(DX)(R9*8), Z5, Z5
-	VADDPD       Z5, Z4, Z4
+	VFMADD231PD  2099456(DX)(R9*8), Z5, Z4
 	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop5
@@ -432,19 +406,15 @@ loop4:
 	VBROADCASTSD (SI)(R8*8), Z4
 	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
-	VMULPD       (DX)(R10*8), Z4, Z5
-	VADDPD       Z5, Z0, Z0
+	VFMADD231PD  (DX)(R10*8), Z4, Z0
 	SHRQ         $0x10, R9
 	MOVWLZX      R9, R10
-	VMULPD       524864(DX)(R10*8), Z4, Z5
-	VADDPD       Z5, Z1, Z1
+	VFMADD231PD  524864(DX)(R10*8), Z4, Z1
 	SHRQ         $0x10, R9
 	MOVWLZX      R9, R10
-	VMULPD       1049728(DX)(R10*8), Z4, Z5
-	VADDPD       Z5, Z2, Z2
+	VFMADD231PD  1049728(DX)(R10*8), Z4, Z2
 	SHRQ         $0x10, R9
-	VMULPD       1574592(DX)(R9*8), Z4, Z4
-	VADDPD       Z4, Z3, Z3
+	VFMADD231PD  1574592(DX)(R9*8), Z4, Z3
 	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop4
@@ -468,16 +438,13 @@ loop3:
 	VBROADCASTSD (SI)(R8*8), Z3
 	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
-	VMULPD       (DX)(R10*8), Z3, Z4
-	VADDPD       Z4, Z0, Z0
+	VFMADD231PD  (DX)(R10*8), Z3, Z0
 	SHRQ         $0x10, R9
 	MOVWLZX      R9, R10
-	VMULPD       524864(DX)(R10*8), Z3, Z4
-	VADDPD       Z4, Z1, Z1
+	VFMADD231PD  524864(DX)(R10*8), Z3, Z1
 	SHRQ         $0x10, R9
 	MOVWLZX      R9, R9
-	VMULPD       1049728(DX)(R9*8), Z3, Z3
-	VADDPD       Z3, Z2, Z2
+	VFMADD231PD  1049728(DX)(R9*8), Z3, Z2
 	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop3
@@ -499,12 +466,10 @@ loop2:
 	VBROADCASTSD (SI)(R8*8), Z2
 	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
-	VMULPD       (DX)(R10*8), Z2, Z3
-	VADDPD       Z3, Z0, Z0
+	VFMADD231PD  (DX)(R10*8), Z2, Z0
 	SHRQ         $0x10, R9
 	MOVWLZX      R9, R9
-	VMULPD       524864(DX)(R9*8), Z2, Z2
-	VADDPD       Z2, Z1, Z1
+	VFMADD231PD  524864(DX)(R9*8), Z2, Z1
 	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop2
@@ -522,8 +487,7 @@ loop1:
 	VBROADCASTSD (SI)(R8*8), Z1
 	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R9
-	VMULPD       (DX)(R9*8), Z1, Z1
-	VADDPD       Z1, Z0, Z0
+	VFMADD231PD  (DX)(R9*8), Z1, Z0
 	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop1
@@ -1144,6 +1108,91 @@ end:
 	VZEROUPPER
 	RET
 
+// func absentMultiplesAVX512(sums *uint64, table *uint16, masks *uint32, rows *uint32, multiples *uint32, n int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
+TEXT ·absentMultiplesAVX512(SB), NOSPLIT, $0-48
+	MOVQ       table+8(FP), AX
+	MOVQ       masks+16(FP), CX
+	MOVQ       rows+24(FP), CX
+	MOVQ       multiples+32(FP), DX
+	MOVQ       sums+0(FP), BX
+	PREFETCHT0 1024(BX)
+	PREFETCHT0 1088(BX)
+	PREFETCHT0 1152(BX)
+	PREFETCHT0 1216(BX)
+	PREFETCHT0 1280(BX)
+	PREFETCHT0 1344(BX)
+	PREFETCHT0 1408(BX)
+	PREFETCHT0 1472(BX)
+	PREFETCHT0 1536(BX)
+	PREFETCHT0 1600(BX)
+	PREFETCHT0 1664(BX)
+	PREFETCHT0 1728(BX)
+	PREFETCHT0 1792(BX)
+	PREFETCHT0 1856(BX)
+	PREFETCHT0 1920(BX)
+	PREFETCHT0 1984(BX)
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	MOVQ       n+40(FP), BX
+	XORL       SI, SI
+
+loop:
+	MOVL          32(CX)(SI*4), DI
+	SHLQ          $0x05, DI
+	PREFETCHT0    24(AX)(DI*1)
+	MOVL          (CX)(SI*4), DI
+	SHLQ          $0x05, DI
+	VPBROADCASTD  (DX)(SI*4), Z4
+	KMOVQ         24(AX)(DI*1), K1
+	VPADDD        Z4, Z0, K1, Z0
+	KSHIFTRQ      $0x10, K1, K2
+	VPADDD        Z4, Z1, K2, Z1
+	KSHIFTRQ      $0x20, K1, K2
+	VPADDD        Z4, Z2, K2, Z2
+	KSHIFTRQ      $0x30, K1, K1
+	VPADDD        Z4, Z3, K1, Z3
+	ADDQ          $0x01, SI
+	CMPQ          SI, BX
+	JLT           loop
+	MOVQ          sums+0(FP), AX
+	VEXTRACTI64X4 $0x00, Z0, Y4
+	VPMOVZXDQ     Y4, Z4
+	VPADDQ        (AX), Z4, Z4
+	VMOVUPD       Z4, (AX)
+	VEXTRACTI64X4 $0x01, Z0, Y0
+	VPMOVZXDQ     Y0, Z0
+	VPADDQ        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	VEXTRACTI64X4 $0x00, Z1, Y0
+	VPMOVZXDQ     Y0, Z0
+	VPADDQ        128(AX), Z0, Z0
+	VMOVUPD       Z0, 128(AX)
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VPMOVZXDQ     Y0, Z0
+	VPADDQ        192(AX), Z0, Z0
+	VMOVUPD       Z0, 192(AX)
+	VEXTRACTI64X4 $0x00, Z2, Y0
+	VPMOVZXDQ     Y0, Z0
+	VPADDQ        256(AX), Z0, Z0
+	VMOVUPD       Z0, 256(AX)
+	VEXTRACTI64X4 $0x01, Z2, Y0
+	VPMOVZXDQ     Y0, Z0
+	VPADDQ        320(AX), Z0, Z0
+	VMOVUPD       Z0, 320(AX)
+	VEXTRACTI64X4 $0x00, Z3, Y0
+	VPMOVZXDQ     Y0, Z0
+	VPADDQ        384(AX), Z0, Z0
+	VMOVUPD       Z0, 384(AX)
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VPMOVZXDQ     Y0, Z0
+	VPADDQ        448(AX), Z0, Z0
+	VMOVUPD       Z0, 448(AX)
+	VZEROUPPER
+	RET
+
 // func countExpectedAVX512(counts *uint32, laneMasks *uint8, common *uint8, usedBytes int, cores *uint64, n int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·countExpectedAVX512(SB), NOSPLIT, $128-48
@@ -1340,556 +1389,504 @@ loop:
 	VZEROUPPER
 	RET
 
-// func compositionAVX512(shared *float64, absent *float64, counts *uint32, table *uint16, first int, cells *float64, groups int, rows *uint32, values *float64, n int)
+// func compositionAVX512(shared *float64, absent *uint64, counts *uint32, table *uint16, first int, cells *float64, multiples *uint32, groups int, rows *uint32, values *float64, n int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
-TEXT ·compositionAVX512(SB), NOSPLIT, $64-80
+TEXT ·compositionAVX512(SB), NOSPLIT, $64-88
 	MOVQ         table+24(FP), AX
-	MOVQ         first+32(FP), CX
-	MOVQ         cells+40(FP), DX
-	LEAQ         (AX)(CX*2), BX
-	LEAQ         16(AX)(CX*1), CX
+	MOVQ         cells+40(FP), CX
+	MOVQ         multiples+48(FP), DX
+	MOVQ         first+32(FP), BX
+	LEAQ         (AX)(BX*2), BX
 	MOVQ         shared+0(FP), SI
+	MOVQ         shared+0(FP), DI
+	PREFETCHT0   512(DI)
+	PREFETCHT0   576(DI)
+	PREFETCHT0   640(DI)
+	PREFETCHT0   704(DI)
+	PREFETCHT0   768(DI)
+	PREFETCHT0   832(DI)
+	PREFETCHT0   896(DI)
+	PREFETCHT0   960(DI)
 	MOVQ         absent+8(FP), DI
-	MOVQ         $0x3ff0000000000000, R8
-	VMOVQ        R8, X0
-	VBROADCASTSD X0, Z0
+	PREFETCHT0   1024(DI)
+	PREFETCHT0   1088(DI)
+	PREFETCHT0   1152(DI)
+	PREFETCHT0   1216(DI)
+	PREFETCHT0   1280(DI)
+	PREFETCHT0   1344(DI)
+	PREFETCHT0   1408(DI)
+	PREFETCHT0   1472(DI)
+	PREFETCHT0   1536(DI)
+	PREFETCHT0   1600(DI)
+	PREFETCHT0   1664(DI)
+	PREFETCHT0   1728(DI)
+	PREFETCHT0   1792(DI)
+	PREFETCHT0   1856(DI)
+	PREFETCHT0   1920(DI)
+	PREFETCHT0   1984(DI)
+	MOVQ         counts+16(FP), DI
+	PREFETCHT0   256(DI)
+	PREFETCHT0   320(DI)
+	PREFETCHT0   384(DI)
+	PREFETCHT0   448(DI)
+	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
-	MOVL         $0x01010101, R8
-	VMOVD        R8, X2
-	VPBROADCASTD X2, Z2
-	MOVQ         rows+56(FP), R8
-	MOVQ         values+64(FP), R9
-	MOVQ         n+72(FP), R10
-	MOVQ         groups+48(FP), R11
-	CMPQ         R11, $0x08
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	MOVL         $0x01010101, DI
+	VMOVD        DI, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         rows+64(FP), DI
+	MOVQ         values+72(FP), R8
+	MOVQ         n+80(FP), R9
+	MOVQ         groups+56(FP), R10
+	CMPQ         R10, $0x08
 	JNE          not8
-	VMOVUPD      (SI), Z3
-	VMOVUPD      64(SI), Z4
-	VMOVUPD      128(SI), Z5
-	VMOVUPD      192(SI), Z6
-	VMOVUPD      256(SI), Z7
-	VMOVUPD      320(SI), Z8
-	VMOVUPD      384(SI), Z9
-	VMOVUPD      448(SI), Z10
-	VMOVUPD      (DI), Z11
-	VMOVUPD      64(DI), Z12
-	VMOVUPD      128(DI), Z13
-	VMOVUPD      192(DI), Z14
-	VMOVUPD      256(DI), Z15
-	VMOVUPD      320(DI), Z16
-	VMOVUPD      384(DI), Z17
-	VMOVUPD      448(DI), Z18
-	XORL         R11, R11
+	VMOVUPD      (SI), Z6
+	VMOVUPD      64(SI), Z7
+	VMOVUPD      128(SI), Z8
+	VMOVUPD      192(SI), Z9
+	VMOVUPD      256(SI), Z10
+	VMOVUPD      320(SI), Z11
+	VMOVUPD      384(SI), Z12
+	VMOVUPD      448(SI), Z13
+	XORL         R10, R10
 
 loop8:
-	MOVL         32(R8)(R11*4), R12
-	SHLQ         $0x05, R12
-	PREFETCHT0   16(AX)(R12*1)
-	MOVL         (R8)(R11*4), R12
-	SHLQ         $0x05, R12
-	VBROADCASTSD (R9)(R11*8), Z19
-	VADDPD       Z0, Z19, Z20
-	KMOVQ        16(AX)(R12*1), K1
-	VPADDB       Z2, Z1, K1, Z1
-	KMOVB        8(CX)(R12*1), K1
-	VADDPD       Z20, Z11, K1, Z11
-	KMOVB        9(CX)(R12*1), K1
-	VADDPD       Z20, Z12, K1, Z12
-	KMOVB        10(CX)(R12*1), K1
-	VADDPD       Z20, Z13, K1, Z13
-	KMOVB        11(CX)(R12*1), K1
-	VADDPD       Z20, Z14, K1, Z14
-	KMOVB        12(CX)(R12*1), K1
-	VADDPD       Z20, Z15, K1, Z15
-	KMOVB        13(CX)(R12*1), K1
-	VADDPD       Z20, Z16, K1, Z16
-	KMOVB        14(CX)(R12*1), K1
-	VADDPD       Z20, Z17, K1, Z17
-	KMOVB        15(CX)(R12*1), K1
-	VADDPD       Z20, Z18, K1, Z18
-	MOVQ         (BX)(R12*1), R13
-	MOVWLZX      R13, R14
-	VMULPD       (DX)(R14*8), Z19, Z20
-	VADDPD       Z20, Z3, Z3
-	SHRQ         $0x10, R13
-	MOVWLZX      R13, R14
-	VMULPD       524864(DX)(R14*8), Z19, Z20
-	VADDPD       Z20, Z4, Z4
-	SHRQ         $0x10, R13
-	MOVWLZX      R13, R14
-	VMULPD       1049728(DX)(R14*8), Z19, Z20
-	VADDPD       Z20, Z5, Z5
-	SHRQ         $0x10, R13
-	VMULPD       1574592(DX)(R13*8), Z19, Z20
-	VADDPD       Z20, Z6, Z6
-	MOVQ         8(BX)(R12*1), R13
-	MOVWLZX      R13, R12
-	VMULPD       2099456(DX)(R12*8), Z19, Z20
-	VADDPD       Z20, Z7, Z7
-	SHRQ         $0x10, R13
-	MOVWLZX      R13, R12
-	VMULPD       2624320(DX)(R12*8), Z19, Z20
-	VADDPD       Z20, Z8, Z8
-	SHRQ         $0x10, R13
-	MOVWLZX      R13, R12
-	VMULPD       3149184(DX)(R12*8), Z19, Z20
-	VADDPD       Z20, Z9, Z9
-	SHRQ         $0x10, R13
-	VMULPD       3674048(DX)(R13*8), Z19, Z19
-	VADDPD       Z19, Z10, Z10
-	ADDQ         $0x01, R11
-	CMPQ         R11, R10
+	MOVL         32(DI)(R10*4), R11
+	SHLQ         $0x05, R11
+	PREFETCHT0   16(AX)(R11*1)
+	MOVL         (DI)(R10*4), R11
+	SHLQ         $0x05, R11
+	VBROADCASTSD (R8)(R10*8), Z14
+	KMOVQ        16(AX)(R11*1), K1
+	VPADDB       Z5, Z4, K1, Z4
+	VPBROADCASTD (DX)(R10*4), Z15
+	KMOVQ        24(AX)(R11*1), K1
+	VPADDD       Z15, Z0, K1, Z0
+	KSHIFTRQ     $0x10, K1, K2
+	VPADDD       Z15, Z1, K2, Z1
+	KSHIFTRQ     $0x20, K1, K2
+	VPADDD       Z15, Z2, K2, Z2
+	KSHIFTRQ     $0x30, K1, K1
+	VPADDD       Z15, Z3, K1, Z3
+	MOVQ         (BX)(R11*1), R12
+	MOVWLZX      R12, R13
+	VFMADD231PD  (CX)(R13*8), Z14, Z6
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R13
+	VFMADD231PD  524864(CX)(R13*8), Z14, Z7
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R13
+	VFMADD231PD  1049728(CX)(R13*8), Z14, Z8
+	SHRQ         $0x10, R12
+	VFMADD231PD  1574592(CX)(R12*8), Z14, Z9
+	MOVQ         8(BX)(R11*1), R12
+	MOVWLZX      R12, R11
+	VFMADD231PD  2099456(CX)(R11*8), Z14, Z10
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R11
+	VFMADD231PD  2624320(CX)(R11*8), Z14, Z11
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R11
+	VFMADD231PD  3149184(CX)(R11*8), Z14, Z12
+	SHRQ         $0x10, R12
+	VFMADD231PD  3674048(CX)(R12*8), Z14, Z13
+	ADDQ         $0x01, R10
+	CMPQ         R10, R9
 	JLT          loop8
-	VMOVUPD      Z3, (SI)
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD      Z5, 128(SI)
-	VMOVUPD      Z6, 192(SI)
-	VMOVUPD      Z7, 256(SI)
-	VMOVUPD      Z8, 320(SI)
-	VMOVUPD      Z9, 384(SI)
-	VMOVUPD      Z10, 448(SI)
-	VMOVUPD      Z11, (DI)
-	VMOVUPD      Z12, 64(DI)
-	VMOVUPD      Z13, 128(DI)
-	VMOVUPD      Z14, 192(DI)
-	VMOVUPD      Z15, 256(DI)
-	VMOVUPD      Z16, 320(DI)
-	VMOVUPD      Z17, 384(DI)
-	VMOVUPD      Z18, 448(DI)
+	VMOVUPD      Z6, (SI)
+	VMOVUPD      Z7, 64(SI)
+	VMOVUPD      Z8, 128(SI)
+	VMOVUPD      Z9, 192(SI)
+	VMOVUPD      Z10, 256(SI)
+	VMOVUPD      Z11, 320(SI)
+	VMOVUPD      Z12, 384(SI)
+	VMOVUPD      Z13, 448(SI)
 	JMP          end
 
 not8:
-	CMPQ    R11, $0x07
+	CMPQ    R10, $0x07
 	JNE     not7
-	VMOVUPD (SI), Z3
-	VMOVUPD 64(SI), Z4
-	VMOVUPD 128(SI), Z5
-	VMOVUPD 192(SI), Z6
-	VMOVUPD 256(SI), Z7
-	VMOVUPD 320(SI), Z8
-	VMOVUPD 384(SI), Z9
-	VMOVUPD (DI), Z10
-	VMOVUPD 64(DI), Z11
-	VMOVUPD 128(DI), Z12
-	VMOVUPD 192(DI), Z13
-	VMOVUPD 256(DI), Z14
-	VMOVUPD 320(DI), Z15
-	VMOVUPD 384(DI), Z16
-	XORL    R11, R11
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	VMOVUPD 128(SI), Z8
+	VMOVUPD 192(SI), Z9
+	VMOVUPD 256(SI), Z10
+	VMOVUPD 320(SI), Z11
+	VMOVUPD 384(SI), Z12
+	XORL    R10, R10
 
 loop7:
-	MOVL         32(R8)(R11*4), R12
-	SHLQ         $0x05, R12
-	PREFETCHT0   16(AX)(R12*1)
-	MOVL         (R8)(R11*4), R12
-	SHLQ         $0x05, R12
-	VBROADCASTSD (R9)(R11*8), Z17
-	VADDPD       Z0, Z17, Z18
-	KMOVQ        16(AX)(R12*1), K1
-	VPADDB       Z2, Z1, K1, Z1
-	KMOVB        8(CX)(R12*1), K1
-	VADDPD       Z18, Z10, K1, Z10
-	KMOVB        9(CX)(R12*1), K1
-	VADDPD       Z18, Z11, K1, Z11
-	KMOVB        10(CX)(R12*1), K1
-	VADDPD       Z18, Z12, K1, Z12
-	KMOVB        11(CX)(R12*1), K1
-	VADDPD       Z18, Z13, K1, Z13
-	KMOVB        12(CX)(R12*1), K1
-	VADDPD       Z18, Z14, K1, Z14
-	KMOVB        13(CX)(R12*1), K1
-	VADDPD       Z18, Z15, K1, Z15
-	KMOVB        14(CX)(R12*1), K1
-	VADDPD       Z18, Z16, K1, Z16
-	MOVQ         (BX)(R12*1), R13
-	MOVWLZX      R13, R14
-	VMULPD       (DX)(R14*8), Z17, Z18
-	VADDPD       Z18, Z3, Z3
-	SHRQ         $0x10, R13
-	MOVWLZX      R13, R14
-	VMULPD       524864(DX)(R14*8), Z17, Z18
-	VADDPD       Z18, Z4, Z4
-	SHRQ         $0x10, R13
-	MOVWLZX      R13, R14
-	VMULPD       1049728(DX)(R14*8), Z17, Z18
-	VADDPD       Z18, Z5, Z5
-	SHRQ         $0x10, R13
-	VMULPD       1574592(DX)(R13*8), Z17, Z18
-	VADDPD       Z18, Z6, Z6
-	MOVQ         8(BX)(R12*1), R13
-	MOVWLZX      R13, R12
-	VMULPD       2099456(DX)(R12*8), Z17, Z18
-	VADDPD       Z18, Z7, Z7
-	SHRQ         $0x10, R13
-	MOVWLZX      R13, R12
-	VMULPD       2624320(DX)(R12*8), Z17, Z18
-	VADDPD       Z18, Z8, Z8
-	SHRQ         $0x10, R13
-	MOVWLZX      R13, R12
-	VMULPD       3149184(DX)(R12*8), Z17, Z17
-	VADDPD       Z17, Z9, Z9
-	ADDQ         $0x01, R11
-	CMPQ         R11, R10
+	MOVL         32(DI)(R10*4), R11
+	SHLQ         $0x05, R11
+	PREFETCHT0   16(AX)(R11*1)
+	MOVL         (DI)(R10*4), R11
+	SHLQ         $0x05, R11
+	VBROADCASTSD (R8)(R10*8), Z13
+	KMOVQ        16(AX)(R11*1), K1
+	VPADDB       Z5, Z4, K1, Z4
+	VPBROADCASTD (DX)(R10*4), Z14
+	KMOVQ        24(AX)(R11*1), K1
+	VPADDD       Z14, Z0, K1, Z0
+	KSHIFTRQ     $0x10, K1, K2
+	VPADDD       Z14, Z1, K2, Z1
+	KSHIFTRQ     $0x20, K1, K2
+	VPADDD       Z14, Z2, K2, Z2
+	KSHIFTRQ     $0x30, K1, K1
+	VPADDD       Z14, Z3, K1, Z3
+	MOVQ         (BX)(R11*1), R12
+	MOVWLZX      R12, R13
+	VFMADD231PD  (CX)(R13*8), Z13, Z6
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R13
+	VFMADD231PD  524864(CX)(R13*8), Z13, Z7
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R13
+	VFMADD231PD  1049728(CX)(R13*8), Z13, Z8
+	SHRQ         $0x10, R12
+	VFMADD231PD  1574592(CX)(R12*8), Z13, Z9
+	MOVQ         8(BX)(R11*1), R12
+	MOVWLZX      R12, R11
+	VFMADD231PD  2099456(CX)(R11*8), Z13, Z10
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R11
+	VFMADD231PD  2624320(CX)(R11*8), Z13, Z11
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R11
+	VFMADD231PD  3149184(CX)(R11*8), Z13, Z12
+	ADDQ         $0x01, R10
+	CMPQ         R10, R9
 	JLT          loop7
-	VMOVUPD      Z3, (SI)
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD      Z5, 128(SI)
-	VMOVUPD      Z6, 192(SI)
-	VMOVUPD      Z7, 256(SI)
-	VMOVUPD      Z8, 320(SI)
-	VMOVUPD      Z9, 384(SI)
-	VMOVUPD      Z10, (DI)
-	VMOVUPD      Z11, 64(DI)
-	VMOVUPD      Z12, 128(DI)
-	VMOVUPD      Z13, 192(DI)
-	VMOVUPD      Z14, 256(DI)
-	VMOVUPD      Z15, 320(DI)
-	VMOVUPD      Z16, 384(DI)
+	VMOVUPD      Z6, (SI)
+	VMOVUPD      Z7, 64(SI)
+	VMOVUPD      Z8, 128(SI)
+	VMOVUPD      Z9, 192(SI)
+	VMOVUPD      Z10, 256(SI)
+	VMOVUPD      Z11, 320(SI)
+	VMOVUPD      Z12, 384(SI)
 	JMP          end
 
 not7:
-	CMPQ    R11, $0x06
+	CMPQ    R10, $0x06
 	JNE     not6
-	VMOVUPD (SI), Z3
-	VMOVUPD 64(SI), Z4
-	VMOVUPD 128(SI), Z5
-	VMOVUPD 192(SI), Z6
-	VMOVUPD 256(SI), Z7
-	VMOVUPD 320(SI), Z8
-	VMOVUPD (DI), Z9
-	VMOVUPD 64(DI), Z10
-	VMOVUPD 128(DI), Z11
-	VMOVUPD 192(DI), Z12
-	VMOVUPD 256(DI), Z13
-	VMOVUPD 320(DI), Z14
-	XORL    R11, R11
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	VMOVUPD 128(SI), Z8
+	VMOVUPD 192(SI), Z9
+	VMOVUPD 256(SI), Z10
+	VMOVUPD 320(SI), Z11
+	XORL    R10, R10
 
 loop6:
-	MOVL         32(R8)(R11*4), R12
-	SHLQ         $0x05, R12
-	PREFETCHT0   16(AX)(R12*1)
-	MOVL         (R8)(R11*4), R12
-	SHLQ         $0x05, R12
-	VBROADCASTSD (R9)(R11*8), Z15
-	VADDPD       Z0, Z15, Z16
-	KMOVQ        16(AX)(R12*1), K1
-	VPADDB       Z2, Z1, K1, Z1
-	KMOVB        8(CX)(R12*1), K1
-	VADDPD       Z16, Z9, K1, Z9
-	KMOVB        9(CX)(R12*1), K1
-	VADDPD       Z16, Z10, K1, Z10
-	KMOVB        10(CX)(R12*1), K1
-	VADDPD       Z16, Z11, K1, Z11
-	KMOVB        11(CX)(R12*1), K1
-	VADDPD       Z16, Z12, K1, Z12
-	KMOVB        12(CX)(R12*1), K1
-	VADDPD       Z16, Z13, K1, Z13
-	KMOVB        13(CX)(R12*1), K1
-	VADDPD       Z16, Z14, K1, Z14
-	MOVQ         (BX)(R12*1), R13
-	MOVWLZX      R13, R14
-	VMULPD       (DX)(R14*8), Z15, Z16
-	VADDPD       Z16, Z3, Z3
-	SHRQ         $0x10, R13
-	MOVWLZX      R13, R14
-	VMULPD       524864(DX)(R14*8), Z15, Z16
-	VADDPD       Z16, Z4, Z4
-	SHRQ         $0x10, R13
-	MOVWLZX      R13, R14
-	VMULPD       1049728(DX)(R14*8), Z15, Z16
-	VADDPD       Z16, Z5, Z5
-	SHRQ         $0x10, R13
-	VMULPD       1574592(DX)(R13*8), Z15, Z16
-	VADDPD       Z16, Z6, Z6
-	MOVQ         8(BX)(R12*1), R13
-	MOVWLZX      R13, R12
-	VMULPD       2099456(DX)(R12*8), Z15, Z16
-	VADDPD       Z16, Z7, Z7
-	SHRQ         $0x10, R13
-	MOVWLZX      R13, R12
-	VMULPD       2624320(DX)(R12*8), Z15, Z15
-	VADDPD       Z15, Z8, Z8
-	ADDQ         $0x01, R11
-	CMPQ         R11, R10
+	MOVL         32(DI)(R10*4), R11
+	SHLQ         $0x05, R11
+	PREFETCHT0   16(AX)(R11*1)
+	MOVL         (DI)(R10*4), R11
+	SHLQ         $0x05, R11
+	VBROADCASTSD (R8)(R10*8), Z12
+	KMOVQ        16(AX)(R11*1), K1
+	VPADDB       Z5, Z4, K1, Z4
+	VPBROADCASTD (DX)(R10*4), Z13
+	KMOVQ        24(AX)(R11*1), K1
+	VPADDD       Z13, Z0, K1, Z0
+	KSHIFTRQ     $0x10, K1, K2
+	VPADDD       Z13, Z1, K2, Z1
+	KSHIFTRQ     $0x20, K1, K2
+	VPADDD       Z13, Z2, K2, Z2
+	KSHIFTRQ     $0x30, K1, K1
+	VPADDD       Z13, Z3, K1, Z3
+	MOVQ         (BX)(R11*1), R12
+	MOVWLZX      R12, R13
+	VFMADD231PD  (CX)(R13*8), Z12, Z6
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R13
+	VFMADD231PD  524864(CX)(R13*8), Z12, Z7
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R13
+	VFMADD231PD  1049728(CX)(R13*8), Z12, Z8
+	SHRQ         $0x10, R12
+	VFMADD231PD  1574592(CX)(R12*8), Z12, Z9
+	MOVQ         8(BX)(R11*1), R12
+	MOVWLZX      R12, R11
+	VFMADD231PD  2099456(CX)(R11*8), Z12, Z10
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R11
+	VFMADD231PD  2624320(CX)(R11*8), Z12, Z11
+	ADDQ         $0x01, R10
+	CMPQ         R10, R9
 	JLT          loop6
-	VMOVUPD      Z3, (SI)
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD      Z5, 128(SI)
-	VMOVUPD      Z6, 192(SI)
-	VMOVUPD      Z7, 256(SI)
-	VMOVUPD      Z8, 320(SI)
-	VMOVUPD      Z9, (DI)
-	VMOVUPD      Z10, 64(DI)
-	VMOVUPD      Z11, 128(DI)
-	VMOVUPD      Z12, 192(DI)
-	VMOVUPD      Z13, 256(DI)
-	VMOVUPD      Z14, 320(DI)
+	VMOVUPD      Z6, (SI)
+	VMOVUPD      Z7, 64(SI)
+	VMOVUPD      Z8, 128(SI)
+	VMOVUPD      Z9, 192(SI)
+	VMOVUPD      Z10, 256(SI)
+	VMOVUPD      Z11, 320(SI)
 	JMP          end
 
 not6:
-	CMPQ    R11, $0x05
+	CMPQ    R10, $0x05
 	JNE     not5
-	VMOVUPD (SI), Z3
-	VMOVUPD 64(SI), Z4
-	VMOVUPD 128(SI), Z5
-	VMOVUPD 192(SI), Z6
-	VMOVUPD 256(SI), Z7
-	VMOVUPD (DI), Z8
-	VMOVUPD 64(DI), Z9
-	VMOVUPD 128(DI), Z10
-	VMOVUPD 192(DI), Z11
-	VMOVUPD 256(DI), Z12
-	XORL    R11, R11
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	VMOVUPD 128(SI), Z8
+	VMOVUPD 192(SI), Z9
+	VMOVUPD 256(SI), Z10
+	XORL    R10, R10
 
 loop5:
-	MOVL         32(R8)(R11*4), R12
-	SHLQ         $0x05, R12
-	PREFETCHT0   16(AX)(R12*1)
-	MOVL         (R8)(R11*4), R12
-	SHLQ         $0x05, R12
-	VBROADCASTSD (R9)(R11*8), Z13
-	VADDPD       Z0, Z13, Z14
-	KMOVQ        16(AX)(R12*1), K1
-	VPADDB       Z2, Z1, K1, Z1
-	KMOVB        8(CX)(R12*1), K1
-	VADDPD       Z14, Z8, K1, Z8
-	KMOVB        9(CX)(R12*1), K1
-	VADDPD       Z14, Z9, K1, Z9
-	KMOVB        10(CX)(R12*1), K1
-	VADDPD       Z14, Z10, K1, Z10
-	KMOVB        11(CX)(R12*1), K1
-	VADDPD       Z14, Z11, K1, Z11
-	KMOVB        12(CX)(R12*1), K1
-	VADDPD       Z14, Z12, K1, Z12
-	MOVQ         (BX)(R12*1), R13
-	MOVWLZX      R13, R14
-	VMULPD       (DX)(R14*8), Z13, Z14
-	VADDPD       Z14, Z3, Z3
-	SHRQ         $0x10, R13
-	MOVWLZX      R13, R14
-	VMULPD       524864(DX)(R14*8), Z13, Z14
-	VADDPD       Z14, Z4, Z4
-	SHRQ         $0x10, R13
-	MOVWLZX      R13, R14
-	VMULPD       1049728(DX)(R14*8), Z13, Z14
-	VADDPD       Z14, Z5, Z5
-	SHRQ         $0x10, R13
-	VMULPD       1574592(DX)(R13*8), Z13, Z14
-	VADDPD       Z14, Z6, Z6
-	MOVQ         8(BX)(R12*1), R13
-	MOVWLZX      R13, R12
-	VMULPD       2099456(DX)(R12*8), Z13, Z13
-	VADDPD       Z13, Z7, Z7
-	ADDQ         $0x01, R11
-	CMPQ         R11, R10
+	MOVL         32(DI)(R10*4), R11
+	SHLQ         $0x05, R11
+	PREFETCHT0   16(AX)(R11*1)
+	MOVL         (DI)(R10*4), R11
+	SHLQ         $0x05, R11
+	VBROADCASTSD (R8)(R10*8), Z11
+	KMOVQ        16(AX)(R11*1), K1
+	VPADDB       Z5, Z4, K1, Z4
+	VPBROADCASTD (DX)(R10*4), Z12
+	KMOVQ        24(AX)(R11*1), K1
+	VPADDD       Z12, Z0, K1, Z0
+	KSHIFTRQ     $0x10, K1, K2
+	VPADDD       Z12, Z1, K2, Z1
+	KSHIFTRQ     $0x20, K1, K2
+	VPADDD       Z12, Z2, K2, Z2
+	KSHIFTRQ     $0x30, K1, K1
+	VPADDD       Z12, Z3, K1, Z3
+	MOVQ         (BX)(R11*1), R12
+	MOVWLZX      R12, R13
+	VFMADD231PD  (CX)(R13*8), Z11, Z6
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R13
+	VFMADD231PD  524864(CX)(R13*8), Z11, Z7
+	SHRQ         $0x10, R12
+	MOVWLZX      R12, R13
+	VFMADD231PD  1049728(CX)(R13*8), Z11, Z8
+	SHRQ         $0x10, R12
+	VFMADD231PD  1574592(CX)(R12*8), Z11, Z9
+	MOVQ         8(BX)(R11*1), R12
+	MOVWLZX      R12, R11
+	VFMADD231PD  2099456(CX)(R11*8), Z11, Z10
+	ADDQ         $0x01, R10
+	CMPQ         R10, R9
 	JLT          loop5
-	VMOVUPD      Z3, (SI)
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD      Z5, 128(SI)
-	VMOVUPD      Z6, 192(SI)
-	VMOVUPD      Z7, 256(SI)
-	VMOVUPD      Z8, (DI)
-	VMOVUPD      Z9, 64(DI)
-	VMOVUPD      Z10, 128(DI)
-	VMOVUPD      Z11, 192(DI)
-	VMOVUPD      Z12, 256(DI)
+	VMOVUPD      Z6, (SI)
+	VMOVUPD      Z7, 64(SI)
+	VMOVUPD      Z8, 128(SI)
+	VMOVUPD      Z9, 192(SI)
+	VMOVUPD      Z10, 256(SI)
 	JMP          end
 
 not5:
-	CMPQ    R11, $0x04
+	CMPQ    R10, $0x04
 	JNE     not4
-	VMOVUPD (SI), Z3
-	VMOVUPD 64(SI), Z4
-	VMOVUPD 128(SI), Z5
-	VMOVUPD 192(SI), Z6
-	VMOVUPD (DI), Z7
-	VMOVUPD 64(DI), Z8
-	VMOVUPD 128(DI), Z9
-	VMOVUPD 192(DI), Z10
-	XORL    R11, R11
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	VMOVUPD 128(SI), Z8
+	VMOVUPD 192(SI), Z9
+	XORL    R10, R10
 
 loop4:
-	MOVL         32(R8)(R11*4), R12
-	SHLQ         $0x05, R12
-	PREFETCHT0   16(AX)(R12*1)
-	MOVL         (R8)(R11*4), R12
-	SHLQ         $0x05, R12
-	VBROADCASTSD (R9)(R11*8), Z11
-	VADDPD       Z0, Z11, Z12
-	KMOVQ        16(AX)(R12*1), K1
-	VPADDB       Z2, Z1, K1, Z1
-	KMOVB        8(CX)(R12*1), K1
-	VADDPD       Z12, Z7, K1, Z7
-	KMOVB        9(CX)(R12*1), K1
-	VADDPD       Z12, Z8, K1, Z8
-	KMOVB        10(CX)(R12*1), K1
-	VADDPD       Z12, Z9, K1, Z9
-	KMOVB        11(CX)(R12*1), K1
-	VADDPD       Z12, Z10, K1, Z10
-	MOVQ         (BX)(R12*1), R12
-	MOVWLZX      R12, R13
-	VMULPD       (DX)(R13*8), Z11, Z12
-	VADDPD       Z12, Z3, Z3
-	SHRQ         $0x10, R12
-	MOVWLZX      R12, R13
-	VMULPD       524864(DX)(R13*8), Z11, Z12
-	VADDPD       Z12, Z4, Z4
-	SHRQ         $0x10, R12
-	MOVWLZX      R12, R13
-	VMULPD       1049728(DX)(R13*8), Z11, Z12
-	VADDPD       Z12, Z5, Z5
-	SHRQ         $0x10, R12
-	VMULPD       1574592(DX)(R12*8), Z11, Z11
-	VADDPD       Z11, Z6, Z6
-	ADDQ         $0x01, R11
-	CMPQ         R11, R10
+	MOVL         32(DI)(R10*4), R11
+	SHLQ         $0x05, R11
+	PREFETCHT0   16(AX)(R11*1)
+	MOVL         (DI)(R10*4), R11
+	SHLQ         $0x05, R11
+	VBROADCASTSD (R8)(R10*8), Z10
+	KMOVQ        16(AX)(R11*1), K1
+	VPADDB       Z5, Z4, K1, Z4
+	VPBROADCASTD (DX)(R10*4), Z11
+	KMOVQ        24(AX)(R11*1), K1
+	VPADDD       Z11, Z0, K1, Z0
+	KSHIFTRQ     $0x10, K1, K2
+	VPADDD       Z11, Z1, K2, Z1
+	KSHIFTRQ     $0x20, K1, K2
+	VPADDD       Z11, Z2, K2, Z2
+	KSHIFTRQ     $0x30, K1, K1
+	VPADDD       Z11, Z3, K1, Z3
+	MOVQ         (BX)(R11*1), R11
+	MOVWLZX      R11, R12
+	VFMADD231PD  (CX)(R12*8), Z10, Z6
+	SHRQ         $0x10, R11
+	MOVWLZX      R11, R12
+	VFMADD231PD  524864(CX)(R12*8), Z10, Z7
+	SHRQ         $0x10, R11
+	MOVWLZX      R11, R12
+	VFMADD231PD  1049728(CX)(R12*8), Z10, Z8
+	SHRQ         $0x10, R11
+	VFMADD231PD  1574592(CX)(R11*8), Z10, Z9
+	ADDQ         $0x01, R10
+	CMPQ         R10, R9
 	JLT          loop4
-	VMOVUPD      Z3, (SI)
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD      Z5, 128(SI)
-	VMOVUPD      Z6, 192(SI)
-	VMOVUPD      Z7, (DI)
-	VMOVUPD      Z8, 64(DI)
-	VMOVUPD      Z9, 128(DI)
-	VMOVUPD      Z10, 192(DI)
+	VMOVUPD      Z6, (SI)
+	VMOVUPD      Z7, 64(SI)
+	VMOVUPD      Z8, 128(SI)
+	VMOVUPD      Z9, 192(SI)
 	JMP          end
 
 not4:
-	CMPQ    R11, $0x03
+	CMPQ    R10, $0x03
 	JNE     not3
-	VMOVUPD (SI), Z3
-	VMOVUPD 64(SI), Z4
-	VMOVUPD 128(SI), Z5
-	VMOVUPD (DI), Z6
-	VMOVUPD 64(DI), Z7
-	VMOVUPD 128(DI), Z8
-	XORL    R11, R11
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	VMOVUPD 128(SI), Z8
+	XORL    R10, R10
 
 loop3:
-	MOVL         32(R8)(R11*4), R12
-	SHLQ         $0x05, R12
-	PREFETCHT0   16(AX)(R12*1)
-	MOVL         (R8)(R11*4), R12
-	SHLQ         $0x05, R12
-	VBROADCASTSD (R9)(R11*8), Z9
-	VADDPD       Z0, Z9, Z10
-	KMOVQ        16(AX)(R12*1), K1
-	VPADDB       Z2, Z1, K1, Z1
-	KMOVB        8(CX)(R12*1), K1
-	VADDPD       Z10, Z6, K1, Z6
-	KMOVB        9(CX)(R12*1), K1
-	VADDPD       Z10, Z7, K1, Z7
-	KMOVB        10(CX)(R12*1), K1
-	VADDPD       Z10, Z8, K1, Z8
-	MOVQ         (BX)(R12*1), R12
-	MOVWLZX      R12, R13
-	VMULPD       (DX)(R13*8), Z9, Z10
-	VADDPD       Z10, Z3, Z3
-	SHRQ         $0x10, R12
-	MOVWLZX      R12, R13
-	VMULPD       524864(DX)(R13*8), Z9, Z10
-	VADDPD       Z10, Z4, Z4
-	SHRQ         $0x10, R12
-	MOVWLZX      R12, R12
-	VMULPD       1049728(DX)(R12*8), Z9, Z9
-	VADDPD       Z9, Z5, Z5
-	ADDQ         $0x01, R11
-	CMPQ         R11, R10
+	MOVL         32(DI)(R10*4), R11
+	SHLQ         $0x05, R11
+	PREFETCHT0   16(AX)(R11*1)
+	MOVL         (DI)(R10*4), R11
+	SHLQ         $0x05, R11
+	VBROADCASTSD (R8)(R10*8), Z9
+	KMOVQ        16(AX)(R11*1), K1
+	VPADDB       Z5, Z4, K1, Z4
+	VPBROADCASTD (DX)(R10*4), Z10
+	KMOVQ        24(AX)(R11*1), K1
+	VPADDD       Z10, Z0, K1, Z0
+	KSHIFTRQ     $0x10, K1, K2
+	VPADDD       Z10, Z1, K2, Z1
+	KSHIFTRQ     $0x20, K1, K2
+	VPADDD       Z10, Z2, K2, Z2
+	KSHIFTRQ     $0x30, K1, K1
+	VPADDD       Z10, Z3, K1, Z3
+	MOVQ         (BX)(R11*1), R11
+	MOVWLZX      R11, R12
+	VFMADD231PD  (CX)(R12*8), Z9, Z6
+	SHRQ         $0x10, R11
+	MOVWLZX      R11, R12
+	VFMADD231PD  524864(CX)(R12*8), Z9, Z7
+	SHRQ         $0x10, R11
+	MOVWLZX      R11, R11
+	VFMADD231PD  1049728(CX)(R11*8), Z9, Z8
+	ADDQ         $0x01, R10
+	CMPQ         R10, R9
 	JLT          loop3
-	VMOVUPD      Z3, (SI)
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD      Z5, 128(SI)
-	VMOVUPD      Z6, (DI)
-	VMOVUPD      Z7, 64(DI)
-	VMOVUPD      Z8, 128(DI)
+	VMOVUPD      Z6, (SI)
+	VMOVUPD      Z7, 64(SI)
+	VMOVUPD      Z8, 128(SI)
 	JMP          end
 
 not3:
-	CMPQ    R11, $0x02
+	CMPQ    R10, $0x02
 	JNE     not2
-	VMOVUPD (SI), Z3
-	VMOVUPD 64(SI), Z4
-	VMOVUPD (DI), Z5
-	VMOVUPD 64(DI), Z6
-	XORL    R11, R11
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	XORL    R10, R10
 
 loop2:
-	MOVL         32(R8)(R11*4), R12
-	SHLQ         $0x05, R12
-	PREFETCHT0   16(AX)(R12*1)
-	MOVL         (R8)(R11*4), R12
-	SHLQ         $0x05, R12
-	VBROADCASTSD (R9)(R11*8), Z7
-	VADDPD       Z0, Z7, Z8
-	KMOVQ        16(AX)(R12*1), K1
-	VPADDB       Z2, Z1, K1, Z1
-	KMOVB        8(CX)(R12*1), K1
-	VADDPD       Z8, Z5, K1, Z5
-	KMOVB        9(CX)(R12*1), K1
-	VADDPD       Z8, Z6, K1, Z6
-	MOVQ         (BX)(R12*1), R12
-	MOVWLZX      R12, R13
-	VMULPD       (DX)(R13*8), Z7, Z8
-	VADDPD       Z8, Z3, Z3
-	SHRQ         $0x10, R12
-	MOVWLZX      R12, R12
-	VMULPD       524864(DX)(R12*8), Z7, Z7
-	VADDPD       Z7, Z4, Z4
-	ADDQ         $0x01, R11
-	CMPQ         R11, R10
+	MOVL         32(DI)(R10*4), R11
+	SHLQ         $0x05, R11
+	PREFETCHT0   16(AX)(R11*1)
+	MOVL         (DI)(R10*4), R11
+	SHLQ         $0x05, R11
+	VBROADCASTSD (R8)(R10*8), Z8
+	KMOVQ        16(AX)(R11*1), K1
+	VPADDB       Z5, Z4, K1, Z4
+	VPBROADCASTD (DX)(R10*4), Z9
+	KMOVQ        24(AX)(R11*1), K1
+	VPADDD       Z9, Z0, K1, Z0
+	KSHIFTRQ     $0x10, K1, K2
+	VPADDD       Z9, Z1, K2, Z1
+	KSHIFTRQ     $0x20, K1, K2
+	VPADDD       Z9, Z2, K2, Z2
+	KSHIFTRQ     $0x30, K1, K1
+	VPADDD       Z9, Z3, K1, Z3
+	MOVQ         (BX)(R11*1), R11
+	MOVWLZX      R11, R12
+	VFMADD231PD  (CX)(R12*8), Z8, Z6
+	SHRQ         $0x10, R11
+	MOVWLZX      R11, R11
+	VFMADD231PD  524864(CX)(R11*8), Z8, Z7
+	ADDQ         $0x01, R10
+	CMPQ         R10, R9
 	JLT          loop2
-	VMOVUPD      Z3, (SI)
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD      Z5, (DI)
-	VMOVUPD      Z6, 64(DI)
+	VMOVUPD      Z6, (SI)
+	VMOVUPD      Z7, 64(SI)
 	JMP          end
 
 not2:
-	VMOVUPD (SI), Z3
-	VMOVUPD (DI), Z4
-	XORL    R11, R11
+	VMOVUPD (SI), Z6
+	XORL    R10, R10
 
 loop1:
-	MOVL         32(R8)(R11*4), R12
-	SHLQ         $0x05, R12
-	PREFETCHT0   16(AX)(R12*1)
-	MOVL         (R8)(R11*4), R12
-	SHLQ         $0x05, R12
-	VBROADCASTSD (R9)(R11*8), Z5
-	VADDPD       Z0, Z5, Z6
-	KMOVQ        16(AX)(R12*1), K1
-	VPADDB       Z2, Z1, K1, Z1
-	KMOVB        8(CX)(R12*1), K1
-	VADDPD       Z6, Z4, K1, Z4
-	MOVQ         (BX)(R12*1), R12
-	MOVWLZX      R12, R12
-	VMULPD       (DX)(R12*8), Z5, Z5
-	VADDPD       Z5, Z3, Z3
-	ADDQ         $0x01, R11
-	CMPQ         R11, R10
+	MOVL         32(DI)(R10*4), R11
+	SHLQ         $0x05, R11
+	PREFETCHT0   16(AX)(R11*1)
+	MOVL         (DI)(R10*4), R11
+	SHLQ         $0x05, R11
+	VBROADCASTSD (R8)(R10*8), Z7
+	KMOVQ        16(AX)(R11*1), K1
+	VPADDB       Z5, Z4, K1, Z4
+	VPBROADCASTD (DX)(R10*4), Z8
+	KMOVQ        24(AX)(R11*1), K1
+	VPADDD       Z8, Z0, K1, Z0
+	KSHIFTRQ     $0x10, K1, K2
+	VPADDD       Z8, Z1, K2, Z1
+	KSHIFTRQ     $0x20, K1, K2
+	VPADDD       Z8, Z2, K2, Z2
+	KSHIFTRQ     $0x30, K1, K1
+	VPADDD       Z8, Z3, K1, Z3
+	MOVQ         (BX)(R11*1), R11
+	MOVWLZX      R11, R11
+	VFMADD231PD  (CX)(R11*8), Z7, Z6
+	ADDQ         $0x01, R10
+	CMPQ         R10, R9
 	JLT          loop1
-	VMOVUPD      Z3, (SI)
-	VMOVUPD      Z4, (DI)
+	VMOVUPD      Z6, (SI)
 
 end:
-	MOVQ      counts+16(FP), AX
-	VMOVUPD   Z1, (SP)
-	VPMOVZXBD (SP), Z0
-	VMOVUPD   (AX), Z1
-	VPSUBD    Z0, Z1, Z1
-	VMOVUPD   Z1, (AX)
-	VPMOVZXBD 16(SP), Z0
-	VMOVUPD   64(AX), Z1
-	VPSUBD    Z0, Z1, Z1
-	VMOVUPD   Z1, 64(AX)
-	VPMOVZXBD 32(SP), Z0
-	VMOVUPD   128(AX), Z1
-	VPSUBD    Z0, Z1, Z1
-	VMOVUPD   Z1, 128(AX)
-	VPMOVZXBD 48(SP), Z0
-	VMOVUPD   192(AX), Z1
-	VPSUBD    Z0, Z1, Z1
-	VMOVUPD   Z1, 192(AX)
+	MOVQ          absent+8(FP), AX
+	VEXTRACTI64X4 $0x00, Z0, Y5
+	VPMOVZXDQ     Y5, Z5
+	VPADDQ        (AX), Z5, Z5
+	VMOVUPD       Z5, (AX)
+	VEXTRACTI64X4 $0x01, Z0, Y0
+	VPMOVZXDQ     Y0, Z0
+	VPADDQ        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	VEXTRACTI64X4 $0x00, Z1, Y0
+	VPMOVZXDQ     Y0, Z0
+	VPADDQ        128(AX), Z0, Z0
+	VMOVUPD       Z0, 128(AX)
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VPMOVZXDQ     Y0, Z0
+	VPADDQ        192(AX), Z0, Z0
+	VMOVUPD       Z0, 192(AX)
+	VEXTRACTI64X4 $0x00, Z2, Y0
+	VPMOVZXDQ     Y0, Z0
+	VPADDQ        256(AX), Z0, Z0
+	VMOVUPD       Z0, 256(AX)
+	VEXTRACTI64X4 $0x01, Z2, Y0
+	VPMOVZXDQ     Y0, Z0
+	VPADDQ        320(AX), Z0, Z0
+	VMOVUPD       Z0, 320(AX)
+	VEXTRACTI64X4 $0x00, Z3, Y0
+	VPMOVZXDQ     Y0, Z0
+	VPADDQ        384(AX), Z0, Z0
+	VMOVUPD       Z0, 384(AX)
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VPMOVZXDQ     Y0, Z0
+	VPADDQ        448(AX), Z0, Z0
+	VMOVUPD       Z0, 448(AX)
+	MOVQ          counts+16(FP), AX
+	VMOVUPD       Z4, (SP)
+	VPMOVZXBD     (SP), Z0
+	VMOVUPD       (AX), Z1
+	VPSUBD        Z0, Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VPMOVZXBD     16(SP), Z0
+	VMOVUPD       64(AX), Z1
+	VPSUBD        Z0, Z1, Z1
+	VMOVUPD       Z1, 64(AX)
+	VPMOVZXBD     32(SP), Z0
+	VMOVUPD       128(AX), Z1
+	VPSUBD        Z0, Z1, Z1
+	VMOVUPD       Z1, 128(AX)
+	VPMOVZXBD     48(SP), Z0
+	VMOVUPD       192(AX), Z1
+	VPSUBD        Z0, Z1, Z1
+	VMOVUPD       Z1, 192(AX)
 	VZEROUPPER
 	RET
 
@@ -2381,7 +2378,7 @@ loop:
 	RET
 
 // func productsAVX2(sums *float64, table *uint16, cells *float64, groups int, rows *uint32, values *float64, n int)
-// Requires: AVX
+// Requires: AVX, FMA3
 TEXT ·productsAVX2(SB), NOSPLIT, $0-56
 	MOVQ    sums+0(FP), AX
 	MOVQ    table+8(FP), CX
@@ -2408,27 +2405,19 @@ loop4:
 	VBROADCASTSD (SI)(R8*8), Y8
 	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
-	VMULPD       (DX)(R10*8), Y8, Y9
-	VADDPD       Y9, Y0, Y0
-	VMULPD       32(DX)(R10*8), Y8, Y9
-	VADDPD       Y9, Y1, Y1
+	VFMADD231PD  (DX)(R10*8), Y8, Y0
+	VFMADD231PD  32(DX)(R10*8), Y8, Y1
 	SHRQ         $0x10, R9
 	MOVWLZX      R9, R10
-	VMULPD       524864(DX)(R10*8), Y8, Y9
-	VADDPD       Y9, Y2, Y2
-	VMULPD       524896(DX)(R10*8), Y8, Y9
-	VADDPD       Y9, Y3, Y3
+	VFMADD231PD  524864(DX)(R10*8), Y8, Y2
+	VFMADD231PD  524896(DX)(R10*8), Y8, Y3
 	SHRQ         $0x10, R9
 	MOVWLZX      R9, R10
-	VMULPD       1049728(DX)(R10*8), Y8, Y9
-	VADDPD       Y9, Y4, Y4
-	VMULPD       1049760(DX)(R10*8), Y8, Y9
-	VADDPD       Y9, Y5, Y5
+	VFMADD231PD  1049728(DX)(R10*8), Y8, Y4
+	VFMADD231PD  1049760(DX)(R10*8), Y8, Y5
 	SHRQ         $0x10, R9
-	VMULPD       1574592(DX)(R9*8), Y8, Y9
-	VADDPD       Y9, Y6, Y6
-	VMULPD       1574624(DX)(R9*8), Y8, Y8
-	VADDPD       Y8, Y7, Y7
+	VFMADD231PD  1574592(DX)(R9*8), Y8, Y6
+	VFMADD231PD  1574624(DX)(R9*8), Y8, Y7
 	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop4
@@ -2459,22 +2448,16 @@ loop3:
 	VBROADCASTSD (SI)(R8*8), Y6
 	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
-	VMULPD       (DX)(R10*8), Y6, Y7
-	VADDPD       Y7, Y0, Y0
-	VMULPD       32(DX)(R10*8), Y6, Y7
-	VADDPD       Y7, Y1, Y1
+	VFMADD231PD  (DX)(R10*8), Y6, Y0
+	VFMADD231PD  32(DX)(R10*8), Y6, Y1
 	SHRQ         $0x10, R9
 	MOVWLZX      R9, R10
-	VMULPD       524864(DX)(R10*8), Y6, Y7
-	VADDPD       Y7, Y2, Y2
-	VMULPD       524896(DX)(R10*8), Y6, Y7
-	VADDPD       Y7, Y3, Y3
+	VFMADD231PD  524864(DX)(R10*8), Y6, Y2
+	VFMADD231PD  524896(DX)(R10*8), Y6, Y3
 	SHRQ         $0x10, R9
 	MOVWLZX      R9, R9
-	VMULPD       1049728(DX)(R9*8), Y6, Y7
-	VADDPD       Y7, Y4, Y4
-	VMULPD       1049760(DX)(R9*8), Y6, Y6
-	VADDPD       Y6, Y5, Y5
+	VFMADD231PD  1049728(DX)(R9*8), Y6, Y4
+	VFMADD231PD  1049760(DX)(R9*8), Y6, Y5
 	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop3
@@ -2501,16 +2484,12 @@ loop2:
 	VBROADCASTSD (SI)(R8*8), Y4
 	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R10
-	VMULPD       (DX)(R10*8), Y4, Y5
-	VADDPD       Y5, Y0, Y0
-	VMULPD       32(DX)(R10*8), Y4, Y5
-	VADDPD       Y5, Y1, Y1
+	VFMADD231PD  (DX)(R10*8), Y4, Y0
+	VFMADD231PD  32(DX)(R10*8), Y4, Y1
 	SHRQ         $0x10, R9
 	MOVWLZX      R9, R9
-	VMULPD       524864(DX)(R9*8), Y4, Y5
-	VADDPD       Y5, Y2, Y2
-	VMULPD       524896(DX)(R9*8), Y4, Y4
-	VADDPD       Y4, Y3, Y3
+	VFMADD231PD  524864(DX)(R9*8), Y4, Y2
+	VFMADD231PD  524896(DX)(R9*8), Y4, Y3
 	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop2
@@ -2531,10 +2510,8 @@ loop1:
 	VBROADCASTSD (SI)(R8*8), Y2
 	MOVQ         (CX)(R9*1), R9
 	MOVWLZX      R9, R9
-	VMULPD       (DX)(R9*8), Y2, Y3
-	VADDPD       Y3, Y0, Y0
-	VMULPD       32(DX)(R9*8), Y2, Y2
-	VADDPD       Y2, Y1, Y1
+	VFMADD231PD  (DX)(R9*8), Y2, Y0
+	VFMADD231PD  32(DX)(R9*8), Y2, Y1
 	ADDQ         $0x01, R8
 	CMPQ         R8, DI
 	JLT          loop1
@@ -2869,6 +2846,152 @@ end:
 	VZEROUPPER
 	RET
 
+// func absentMultiplesAVX2(sums *uint64, table *uint16, masks *uint32, rows *uint32, multiples *uint32, n int)
+// Requires: AVX, AVX2, BMI2, MMX+
+TEXT ·absentMultiplesAVX2(SB), NOSPLIT, $0-48
+	MOVQ       table+8(FP), AX
+	MOVQ       masks+16(FP), CX
+	MOVQ       rows+24(FP), DX
+	MOVQ       multiples+32(FP), BX
+	MOVQ       sums+0(FP), SI
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	PREFETCHT0 1280(SI)
+	PREFETCHT0 1344(SI)
+	PREFETCHT0 1408(SI)
+	PREFETCHT0 1472(SI)
+	PREFETCHT0 1536(SI)
+	PREFETCHT0 1600(SI)
+	PREFETCHT0 1664(SI)
+	PREFETCHT0 1728(SI)
+	PREFETCHT0 1792(SI)
+	PREFETCHT0 1856(SI)
+	PREFETCHT0 1920(SI)
+	PREFETCHT0 1984(SI)
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	MOVQ       n+40(FP), SI
+	XORL       DI, DI
+
+loop:
+	MOVL         32(DX)(DI*4), R8
+	SHLQ         $0x05, R8
+	PREFETCHT0   24(AX)(R8*1)
+	MOVL         (DX)(DI*4), R8
+	SHLQ         $0x05, R8
+	VPBROADCASTD (BX)(DI*4), Y8
+	MOVQ         24(AX)(R8*1), R8
+	RORXQ        $0x3b, R8, R9
+	ANDL         $0x00001fe0, R9
+	VPAND        (CX)(R9*1), Y8, Y9
+	VPADDD       Y9, Y0, Y0
+	RORXQ        $0x03, R8, R9
+	ANDL         $0x00001fe0, R9
+	VPAND        (CX)(R9*1), Y8, Y9
+	VPADDD       Y9, Y1, Y1
+	RORXQ        $0x0b, R8, R9
+	ANDL         $0x00001fe0, R9
+	VPAND        (CX)(R9*1), Y8, Y9
+	VPADDD       Y9, Y2, Y2
+	RORXQ        $0x13, R8, R9
+	ANDL         $0x00001fe0, R9
+	VPAND        (CX)(R9*1), Y8, Y9
+	VPADDD       Y9, Y3, Y3
+	RORXQ        $0x1b, R8, R9
+	ANDL         $0x00001fe0, R9
+	VPAND        (CX)(R9*1), Y8, Y9
+	VPADDD       Y9, Y4, Y4
+	RORXQ        $0x23, R8, R9
+	ANDL         $0x00001fe0, R9
+	VPAND        (CX)(R9*1), Y8, Y9
+	VPADDD       Y9, Y5, Y5
+	RORXQ        $0x2b, R8, R9
+	ANDL         $0x00001fe0, R9
+	VPAND        (CX)(R9*1), Y8, Y9
+	VPADDD       Y9, Y6, Y6
+	RORXQ        $0x33, R8, R8
+	ANDL         $0x00001fe0, R8
+	VPAND        (CX)(R8*1), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	ADDQ         $0x01, DI
+	CMPQ         DI, SI
+	JLT          loop
+	MOVQ         sums+0(FP), AX
+	VEXTRACTI128 $0x00, Y0, X8
+	VPMOVZXDQ    X8, Y8
+	VPADDQ       (AX), Y8, Y8
+	VMOVUPD      Y8, (AX)
+	VEXTRACTI128 $0x01, Y0, X0
+	VPMOVZXDQ    X0, Y0
+	VPADDQ       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x00, Y1, X0
+	VPMOVZXDQ    X0, Y0
+	VPADDQ       64(AX), Y0, Y0
+	VMOVUPD      Y0, 64(AX)
+	VEXTRACTI128 $0x01, Y1, X0
+	VPMOVZXDQ    X0, Y0
+	VPADDQ       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	VEXTRACTI128 $0x00, Y2, X0
+	VPMOVZXDQ    X0, Y0
+	VPADDQ       128(AX), Y0, Y0
+	VMOVUPD      Y0, 128(AX)
+	VEXTRACTI128 $0x01, Y2, X0
+	VPMOVZXDQ    X0, Y0
+	VPADDQ       160(AX), Y0, Y0
+	VMOVUPD      Y0, 160(AX)
+	VEXTRACTI128 $0x00, Y3, X0
+	VPMOVZXDQ    X0, Y0
+	VPADDQ       192(AX), Y0, Y0
+	VMOVUPD      Y0, 192(AX)
+	VEXTRACTI128 $0x01, Y3, X0
+	VPMOVZXDQ    X0, Y0
+	VPADDQ       224(AX), Y0, Y0
+	VMOVUPD      Y0, 224(AX)
+	VEXTRACTI128 $0x00, Y4, X0
+	VPMOVZXDQ    X0, Y0
+	VPADDQ       256(AX), Y0, Y0
+	VMOVUPD      Y0, 256(AX)
+	VEXTRACTI128 $0x01, Y4, X0
+	VPMOVZXDQ    X0, Y0
+	VPADDQ       288(AX), Y0, Y0
+	VMOVUPD      Y0, 288(AX)
+	VEXTRACTI128 $0x00, Y5, X0
+	VPMOVZXDQ    X0, Y0
+	VPADDQ       320(AX), Y0, Y0
+	VMOVUPD      Y0, 320(AX)
+	VEXTRACTI128 $0x01, Y5, X0
+	VPMOVZXDQ    X0, Y0
+	VPADDQ       352(AX), Y0, Y0
+	VMOVUPD      Y0, 352(AX)
+	VEXTRACTI128 $0x00, Y6, X0
+	VPMOVZXDQ    X0, Y0
+	VPADDQ       384(AX), Y0, Y0
+	VMOVUPD      Y0, 384(AX)
+	VEXTRACTI128 $0x01, Y6, X0
+	VPMOVZXDQ    X0, Y0
+	VPADDQ       416(AX), Y0, Y0
+	VMOVUPD      Y0, 416(AX)
+	VEXTRACTI128 $0x00, Y7, X0
+	VPMOVZXDQ    X0, Y0
+	VPADDQ       448(AX), Y0, Y0
+	VMOVUPD      Y0, 448(AX)
+	VEXTRACTI128 $0x01, Y7, X0
+	VPMOVZXDQ    X0, Y0
+	VPADDQ       480(AX), Y0, Y0
+	VMOVUPD      Y0, 480(AX)
+	VZEROUPPER
+	RET
+
 // func countExpectedAVX2(counts *uint32, laneMasks *uint8, common *uint8, usedBytes int, cores *uint64, n int)
 // Requires: AVX, AVX2
 TEXT ·countExpectedAVX2(SB), NOSPLIT, $64-48
@@ -3162,6 +3285,68 @@ DATA spread<>+16(SB)/8, $0x0202020202020202
 DATA spread<>+24(SB)/8, $0x0303030303030303
 DATA spread<>+32(SB)/8, $0x8040201008040201
 GLOBL spread<>(SB), RODATA|NOPTR, $40
+
+// func findMultiplesAVX2(multiples *uint32, otherRows *uint32, otherValues *float64, packLow *uint32, rows *uint32, values *float64, n int, factor float64) (others int)
+// Requires: AVX, AVX2, BMI2, POPCNT, SSE2
+TEXT ·findMultiplesAVX2(SB), NOSPLIT, $0-72
+	MOVSD        factor+56(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         multiples+0(FP), AX
+	MOVQ         otherRows+8(FP), CX
+	MOVQ         otherValues+16(FP), DX
+	MOVQ         packLow+24(FP), BX
+	MOVQ         rows+32(FP), SI
+	MOVQ         values+40(FP), DI
+	XORL         R8, R8
+	MOVQ         $0x3ff0000000000000, R9
+	VMOVQ        R9, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         $0x4330000000000000, R9
+	VMOVQ        R9, X2
+	VBROADCASTSD X2, Y2
+	MOVQ         $0x7fffffffffffffff, R9
+	VMOVQ        R9, X3
+	VBROADCASTSD X3, Y3
+	MOVQ         $0x3e30000000000000, R9
+	VMOVQ        R9, X4
+	VBROADCASTSD X4, Y4
+	MOVQ         $0x4150000000000000, R9
+	VMOVQ        R9, X5
+	VBROADCASTSD X5, Y5
+	MOVQ         n+48(FP), R9
+	XORL         R10, R10
+
+loop:
+	VMOVUPD     (DI)(R10*8), Y6
+	VADDPD      Y1, Y6, Y7
+	VMULPD      Y0, Y7, Y7
+	VADDPD      Y2, Y7, Y8
+	VSUBPD      Y2, Y8, Y8
+	VSUBPD      Y8, Y7, Y7
+	VANDPD      Y3, Y7, Y7
+	VCMPPD      $0x11, Y4, Y7, Y7
+	VCMPPD      $0x11, Y5, Y8, Y9
+	VANDPD      Y7, Y9, Y9
+	VANDPD      Y9, Y8, Y8
+	VCVTTPD2DQY Y8, X8
+	VMOVDQU     X8, (AX)(R10*4)
+	VMOVMSKPD   Y9, R11
+	XORL        $0x0f, R11
+	RORXL       $0x1a, R11, R12
+	VMOVDQU     (BX)(R12*1), Y7
+	VPERMD      Y6, Y7, Y6
+	VMOVUPD     Y6, (DX)(R8*8)
+	VMOVDQU     (SI)(R10*4), X6
+	VPERMILPS   32(BX)(R12*1), X6, X6
+	VMOVDQU     X6, (CX)(R8*4)
+	POPCNTL     R11, R11
+	ADDQ        R11, R8
+	ADDQ        $0x04, R10
+	CMPQ        R10, R9
+	JLT         loop
+	MOVQ        R8, others+64(FP)
+	VZEROUPPER
+	RET
 
 // func scatterAVX2(table *uint16, group int, cells *float64, bit uint64, used int, rows *uint32, values *float64, n int) (nowUsed int)
 // Requires: AVX, AVX2, CMOV

@@ -9,7 +9,9 @@ var productsAVX512, minimaAVX512, productsAVX2, minimaAVX2 func(*float64, *uint1
 var absentAVX512, absentAVX2 func(*float64, *uint16, int, *float64, int, *uint32, *float64, int)
 var countExpectedAVX512, countExpectedAVX2 func(*uint32, *uint8, *uint8, int, *uint64, int)
 var transposeAVX512, transposeAVX2 func(*uint64, *uint8, int)
-var compositionAVX512 func(*float64, *float64, *uint32, *uint16, int, *float64, int, *uint32, *float64, int)
+var compositionAVX512 func(*float64, *uint64, *uint32, *uint16, int, *float64, *uint32, int, *uint32, *float64, int)
+var findMultiplesAVX2 func(*uint32, *uint32, *float64, *uint32, *uint32, *float64, int, float64) int
+var absentMultiplesAVX512, absentMultiplesAVX2 func(*uint64, *uint16, *uint32, *uint32, *uint32, int)
 var subtractPresentAVX2 func(*uint32, *uint16, *uint32, int)
 var scatterAVX2 func(*uint16, int, *float64, uint64, int, *uint32, *float64, int) int
 var markAVX2 func(*uint16, uint64, *uint32, int)

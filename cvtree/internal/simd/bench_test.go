@@ -3,6 +3,7 @@ package simd
 import (
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -26,8 +27,8 @@ func cycle() float64 {
 }
 
 // BenchmarkLoops runs 64 vectors past a panel like that of 64 diverse bacteria.
-// Its adds/cycle counts float64 additions, for which an x86 core has two vector
-// units: the limit is 16 with AVX-512, and 8 with AVX2.
+// Its adds/cycle counts additions to the sums of pairs. An x86 core has two vector units
+// for float64, so for those the limit is 16 with AVX-512, and 8 with AVX2.
 func BenchmarkLoops(b *testing.B) {
 	const kmers, rowCount, all = 128, 4096, 1<<Lanes - 1
 	for _, set := range isa.Supported() {
@@ -40,6 +41,7 @@ func BenchmarkLoops(b *testing.B) {
 			rows[i] = guarded(b, rows[i], Slack)
 		}
 		shared, absent, counts := new([Lanes]float64), new([Lanes]float64), new([Lanes]uint32)
+		integers, multiples := new([Lanes]uint64), slices.Repeat([]uint32{Denominator}, kmers)
 		run := func(name string, adds int, loop func(i int)) {
 			b.Run(name+"/"+set.String(), func(b *testing.B) {
 				for b.Loop() {
@@ -52,7 +54,8 @@ func BenchmarkLoops(b *testing.B) {
 				b.ReportMetric(float64(adds)/cycles, "adds/cycle")
 			})
 		}
-		run("Composition", 2*Lanes, func(i int) { u.Composition(shared, absent, counts, p, all, rows[i], values[i]) })
+		run("Composition", 2*Lanes, func(i int) { u.Composition(shared, integers, counts, p, all, rows[i], multiples, values[i]) })
+		run("AbsentMultiples", Lanes, func(i int) { u.AbsentMultiples(integers, p, rows[i], multiples) })
 		run("Absent", Lanes, func(i int) { u.Absent(absent, p, all, rows[i], values[i]) })
 		run("Products", Lanes, func(i int) { u.Products(shared, p, all, rows[i], values[i]) })
 	}

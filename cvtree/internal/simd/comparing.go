@@ -112,24 +112,24 @@ func (u Unit) Absent(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32
 	}
 }
 
-// Composition is Products into shared and Absent into absent. It also takes one from
-// the count of each lane that has a row's k-mer. It may read Slack more rows.
-func (u Unit) Composition(shared, absent *[Lanes]float64, counts *[Lanes]uint32, p *Panel, lanes uint64, rows []uint32, values []float64) {
+// Composition is Products into shared and AbsentMultiples into absent. It also takes one
+// from the count of each lane that has a row's k-mer. It may read Slack more rows.
+func (u Unit) Composition(shared *[Lanes]float64, absent *[Lanes]uint64, counts *[Lanes]uint32, p *Panel, lanes uint64, rows, multiples []uint32, values []float64) {
 	for len(rows) > 0 {
 		n := min(len(rows), 1<<8-1) // that a byte can count
 		if u.wide() {
 			g, count := span(lanes)
-			compositionAVX512(&shared[g*Group], &absent[g*Group], &counts[0], &p.Rows[0].cells[0], g, &p.cells[g][0], count, &rows[0], &values[0], n)
+			compositionAVX512(&shared[g*Group], &absent[0], &counts[0], &p.Rows[0].cells[0], g, &p.cells[g][0], &multiples[0], count, &rows[0], &values[0], n)
 		} else {
 			u.Products(shared, p, lanes, rows[:n], values)
-			u.Absent(absent, p, lanes, rows[:n], values)
+			u.AbsentMultiples(absent, p, rows[:n], multiples)
 			if u.portable() {
 				subtractPresentGo(counts, p.Rows, rows[:n])
 			} else {
 				subtractPresentAVX2(&counts[0], &p.Rows[0].cells[0], &rows[0], n)
 			}
 		}
-		rows, values = rows[n:], values[n:]
+		rows, multiples, values = rows[n:], multiples[n:], values[n:]
 	}
 }
 

@@ -2,6 +2,7 @@ package simd
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 )
 
@@ -66,7 +67,7 @@ func productsGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, val
 		for i, row := range rows {
 			for r, has := &table[row], table[row].has&lanes; has != 0; has &= has - 1 {
 				lane := bits.TrailingZeros64(has) % Lanes
-				sums[lane] += float64(values[i] * p.cell(r, lane))
+				sums[lane] = math.FMA(values[i], p.cell(r, lane), sums[lane])
 			}
 		}
 		return
@@ -77,8 +78,8 @@ func productsGo(sums *[Lanes]float64, p *Panel, lanes uint64, rows []uint32, val
 		for i, row := range rows {
 			at := int(table[row].cells[g&(Groups-1)])
 			v, c := values[i], (*[Group]float64)(cells[at:at+Group])
-			s0, s1, s2, s3 = s0+float64(v*c[0]), s1+float64(v*c[1]), s2+float64(v*c[2]), s3+float64(v*c[3])
-			s4, s5, s6, s7 = s4+float64(v*c[4]), s5+float64(v*c[5]), s6+float64(v*c[6]), s7+float64(v*c[7])
+			s0, s1, s2, s3 = math.FMA(v, c[0], s0), math.FMA(v, c[1], s1), math.FMA(v, c[2], s2), math.FMA(v, c[3], s3)
+			s4, s5, s6, s7 = math.FMA(v, c[4], s4), math.FMA(v, c[5], s5), math.FMA(v, c[6], s6), math.FMA(v, c[7], s7)
 		}
 		*s = [Group]float64{s0, s1, s2, s3, s4, s5, s6, s7}
 	}

@@ -1,7 +1,7 @@
 // Package simd holds the inner loops, in assembly and in Go.
 //
 // Those of the comparison are drawn in package dot. Every lane gets its terms in
-// the order given, each product rounded before it is added, so all instruction sets
+// the order given, each product by a fused multiply-add, so all instruction sets
 // give the same bits. The assembly checks no index: rows and core IDs must lie within the panel's tables.
 package simd
 

@@ -116,7 +116,8 @@ func somePanel(t testing.TB, u Unit, rng *rand.Rand, kmers, rows int) *Panel {
 func FuzzSums(f *testing.F) {
 	type result struct {
 		rows   []Row
-		sums   [5][]float64
+		sums   [4][]float64
+		absent [2][]uint64
 		counts []uint32
 	}
 	fuzzTwins(f, func(t *testing.T, u Unit, rng *rand.Rand, n int) (r result) {
@@ -125,6 +126,10 @@ func FuzzSums(f *testing.F) {
 		for i := range r.sums {
 			r.sums[i] = guarded(t, filled(Lanes, rng.Float64), 0)
 		}
+		for i := range r.absent {
+			r.absent[i] = guarded(t, filled(Lanes, rng.Uint64), 0)
+		}
+		multiples := guarded(t, filled(n, func() uint32 { return mostMultiple - 1 - rng.Uint32N(9) }), 0)
 		r.rows, r.counts = p.Rows, guarded(t, filled(Lanes, rng.Uint32), 0)
 		sums := func(i int) *[Lanes]float64 { return (*[Lanes]float64)(r.sums[i]) }
 		rows, values := someKmers(rng, n, all)
@@ -135,9 +140,34 @@ func FuzzSums(f *testing.F) {
 			u.Products(sums(0), p, lanes, exact, values)
 			u.Minima(sums(1), p, lanes, exact, values)
 			u.Absent(sums(2), p, lanes, exact, values)
-			u.Composition(sums(3), sums(4), (*[Lanes]uint32)(r.counts), p, lanes, guarded(t, rows, Slack), values)
+			u.Composition(sums(3), (*[Lanes]uint64)(r.absent[0]), (*[Lanes]uint32)(r.counts), p, lanes, guarded(t, rows, Slack), multiples, values)
+			u.AbsentMultiples((*[Lanes]uint64)(r.absent[1]), p, guarded(t, rows, Slack), multiples)
 		}
 		return r
+	})
+}
+
+func FuzzFindMultiples(f *testing.F) {
+	type result struct {
+		multiples, rows []uint32
+		values          []float64
+	}
+	fuzzTwins(f, func(t *testing.T, u Unit, rng *rand.Rand, n int) result {
+		shift := (rng.Float64() - 0.5) / 100
+		var want []uint32
+		values := filled(n, func() float64 {
+			num, den := 1+rng.IntN(1<<rng.IntN(NumBits)), 1+rng.IntN(1<<rng.IntN(DenBits))
+			if want = append(want, 0); num*Denominator%den == 0 && num*Denominator/den < mostMultiple {
+				want[len(want)-1] = uint32(num * Denominator / den)
+			}
+			return Value(float64(num-den)/float64(den), 1+shift, shift)
+		})
+		r := result{guarded(t, make([]uint32, n), 0), guarded(t, make([]uint32, n), 0), guarded(t, make([]float64, n), 0)}
+		others := u.FindMultiples(r.multiples, r.rows, r.values, guarded(t, filled(n, rng.Uint32), 0), guarded(t, values, 0), Denominator/(1+shift))
+		if !slices.Equal(r.multiples, want) {
+			t.Errorf("%v finds %v, not %v", u, r.multiples, want)
+		}
+		return result{r.multiples, r.rows[:others], r.values[:others]}
 	})
 }
 

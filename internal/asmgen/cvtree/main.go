@@ -20,6 +20,8 @@ const (
 
 	codeBits, numBits, denBits = 9, 12, 10
 
+	absentBytes = 16 * lanes // of a pairing: its multiples, and its other terms
+
 	rowBytes, hasOffset, lacksOffset = 32, 16, 24
 )
 
@@ -39,9 +41,10 @@ func main() {
 		l.roll()
 		l.sample()
 		l.unpack()
-		l.shared("products", VMULPD)
-		l.shared("minima", VMINPD)
+		l.shared("products", addProduct)
+		l.shared("minima", l.addMinimum)
 		l.absent()
+		l.absentMultiples()
 		l.countExpected()
 		l.transpose()
 		if l.wide() {
@@ -50,6 +53,7 @@ func main() {
 			l.subtractPresent()
 		}
 	}
+	findMultiples()
 	scatter()
 	mark()
 	translate()

@@ -30,11 +30,35 @@ func store(sums []sum) {
 	}
 }
 
+// fetchNext asks for the sums that follow those at home. The next call is likely to need
+// them, and a large block's sums do not stay in the nearer caches.
+func fetchNext(home Mem, bytes int) {
+	for at := bytes; at < 2*bytes; at += 64 {
+		PREFETCHT0(home.Offset(at))
+	}
+}
+
+// fetchRow asks for a table's row eight k-mers ahead.
+func fetchRow(table, rows Mem, i Register) {
+	PREFETCHT0(table.Idx(rowAt(rows.Idx(i, 4).Offset(4*8)), 1))
+}
+
+// A term adds what a value and some cells give to their sums.
+type term func(cells Mem, value, sums VecVirtual)
+
+func addProduct(cells Mem, value, sums VecVirtual) { VFMADD231PD(cells, value, sums) }
+
+func (l level) addMinimum(cells Mem, value, sums VecVirtual) {
+	least := l.register()
+	VMINPD(cells, value, least)
+	VADDPD(least, sums, sums)
+}
+
 // A kmerLoop calls step for each k-mer.
-type kmerLoop func(step func(row GPVirtual, value VecVirtual))
+type kmerLoop func(step func(i Register, row GPVirtual, value VecVirtual))
 
 // forEachWidth makes a version of body for each number of groups. If given a
-// table, the loop fetches its rows eight k-mers ahead.
+// table, the loop calls fetchRow.
 func (l level) forEachWidth(body func(groups int, loop kmerLoop), fetch ...Mem) {
 	rows, values, n := pointer("rows"), pointer("values"), number("n")
 	var widths []int
@@ -42,14 +66,14 @@ func (l level) forEachWidth(body func(groups int, loop kmerLoop), fetch ...Mem) 
 		widths = append(widths, groups)
 	}
 	choose(number("groups"), widths, func(label string, groups int) {
-		body(groups, func(step func(GPVirtual, VecVirtual)) {
+		body(groups, func(step func(Register, GPVirtual, VecVirtual)) {
 			repeat(label, n, func(i Register) {
 				if len(fetch) > 0 {
-					PREFETCHT0(fetch[0].Idx(rowAt(rows.Idx(i, 4).Offset(4*8)), 1))
+					fetchRow(fetch[0], rows, i)
 				}
 				row, value := rowAt(rows.Idx(i, 4)), l.register()
 				VBROADCASTSD(values.Idx(i, 8), value)
-				step(row, value)
+				step(i, row, value)
 			})
 		})
 		JMP(LabelRef("end"))
@@ -59,19 +83,19 @@ func (l level) forEachWidth(body func(groups int, loop kmerLoop), fetch ...Mem) 
 
 const kmerParameters = "groups int, rows *uint32, values *float64, n int)"
 
-func (l level) shared(name string, term func(...Op)) {
+func (l level) shared(name string, add term) {
 	function(name+l.name, "(sums *float64, table *uint16, cells *float64, "+kmerParameters)
 	home, table, cells := pointer("sums"), pointer("table"), pointer("cells")
 	l.forEachWidth(func(groups int, loop kmerLoop) {
 		sums := l.load(home, groups)
-		loop(func(row GPVirtual, value VecVirtual) { l.addTerms(sums, table, cells, row, value, term) })
+		loop(func(_ Register, row GPVirtual, value VecVirtual) { l.addTerms(sums, table, cells, row, value, add) })
 		store(sums)
 	})
 	finish()
 }
 
 // addTerms reads four of a row's cell offsets at once, since loads are the bottleneck.
-func (l level) addTerms(sums []sum, table, cells Mem, row GPVirtual, value VecVirtual, term func(...Op)) {
+func (l level) addTerms(sums []sum, table, cells Mem, row GPVirtual, value VecVirtual, add term) {
 	starts, perGroup := GP64(), 8*group/l.bytes
 	for g := range len(sums) / perGroup {
 		if g%4 == 0 {
@@ -85,9 +109,7 @@ func (l level) addTerms(sums []sum, table, cells Mem, row GPVirtual, value VecVi
 			MOVWLZX(starts.As16(), at.As32())
 		}
 		for part, s := range sums[g*perGroup:][:perGroup] {
-			t := l.register()
-			term(cells.Idx(at, 8).Offset(g*groupBytes+part*l.bytes), value, t)
-			VADDPD(t, s.VecVirtual, s.VecVirtual)
+			add(cells.Idx(at, 8).Offset(g*groupBytes+part*l.bytes), value, s.VecVirtual)
 		}
 	}
 }
@@ -113,7 +135,7 @@ func (l level) absent() {
 	home, sets, ones, one := pointer("sums"), offset(pointer("table"), number("first"), 1).Offset(lacksOffset), pointer("ones"), l.one()
 	l.forEachWidth(func(groups int, loop kmerLoop) {
 		sums := l.load(home, groups)
-		loop(func(row GPVirtual, value VecVirtual) {
+		loop(func(_ Register, row GPVirtual, value VecVirtual) {
 			VADDPD(one, value, value)
 			if l.wide() {
 				addMasked(sums, sets.Idx(row, 1), value)
@@ -134,26 +156,26 @@ func (l level) absent() {
 	finish()
 }
 
-// composition is products, absent and subtractPresent in one loop, for which only AVX-512 has
-// the registers. Each hides the others' waits.
+// composition is products, absentMultiples and subtractPresent in one loop, for which only
+// AVX-512 has the registers. Each hides the others' waits.
 func (l level) composition() {
-	function("composition"+l.name, "(shared, absent *float64, counts *uint32, table *uint16, first int, cells *float64, "+kmerParameters)
-	has, first, cells := pointer("table").Offset(hasOffset), number("first"), pointer("cells")
-	table, lacks := offset(has.Offset(-hasOffset), first, 2), offset(has, first, 1).Offset(lacksOffset-hasOffset)
-	sharedHome, absentHome := pointer("shared"), pointer("absent")
-	one, counts8, count := l.one(), l.zero(), l.maskedCounter()
+	function("composition"+l.name, "(shared *float64, absent *uint64, counts *uint32, table *uint16, first int, cells *float64, multiples *uint32, "+kmerParameters)
+	has, cells, multiples := pointer("table").Offset(hasOffset), pointer("cells"), pointer("multiples")
+	table, home := offset(has.Offset(-hasOffset), number("first"), 2), pointer("shared")
+	fetchNext(pointer("shared"), 8*lanes)
+	fetchNext(pointer("absent"), absentBytes)
+	fetchNext(pointer("counts"), 4*lanes)
+	absent, counts8, count := l.newIntegerSums(), l.zero(), l.maskedCounter()
 	l.forEachWidth(func(groups int, loop kmerLoop) {
-		shared, absent := l.load(sharedHome, groups), l.load(absentHome, groups)
-		loop(func(row GPVirtual, value VecVirtual) {
-			ratio := l.register()
-			VADDPD(one, value, ratio)
+		shared := l.load(home, groups)
+		loop(func(i Register, row GPVirtual, value VecVirtual) {
 			count(has.Idx(row, 1), counts8)
-			addMasked(absent, lacks.Idx(row, 1), ratio)
-			l.addTerms(shared, table, cells, row, value, VMULPD)
+			l.addMultiple(absent, has.Idx(row, 1).Offset(lacksOffset-hasOffset), multiples.Idx(i, 4), Mem{})
+			l.addTerms(shared, table, cells, row, value, addProduct)
 		})
 		store(shared)
-		store(absent)
 	}, has)
+	l.addTo(pointer("absent"), absent)
 	l.subtract(pointer("counts"), []VecVirtual{counts8})
 	finish()
 }

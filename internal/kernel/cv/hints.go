@@ -187,7 +187,7 @@ func (k *Kernel) prepareMemory(f input.File) int64 {
 // compareMemory lets package dot take a block's vectors all at once, up to its
 // limit. Its subblocks grow by 128 vectors, and a panel takes as much as 128 more.
 func compareMemory(items int) int64 {
-	const step, mostVectors, pairBytes, vectorBytes = 128, 1024, 40, 32 << 10
+	const step, mostVectors, pairBytes, vectorBytes = 128, 1024, 56, 36 << 10
 	n := int64(min(max(items+step-1, 2*step)/step*step, mostVectors))
 	return n*n/2*pairBytes + n*vectorBytes
 }
