@@ -170,7 +170,7 @@ func (m *Method) Build(ctx context.Context, w io.Writer, records Records, space 
 	if err != nil {
 		return err
 	}
-	if v.options.usesSets() {
+	if m.UsesSets(a) {
 		err = buildSet(ctx, w, residues, v.options, recipe, space.Memory-seqs.held())
 	} else {
 		err = buildVector(ctx, w, residues, recipe, space.Memory-seqs.held())

@@ -13,13 +13,15 @@ import (
 	"allpairs/internal/sys/isa"
 )
 
-// usesSets reports whether options that are filled in get a set of k-mers, and not a vector.
-func (o Options) usesSets() bool {
-	switch o.Metric {
+// UsesSets reports whether Build writes a set of k-mers for an alphabet, and not a vector.
+// A set takes less room and time where few of the possible k-mers occur.
+func (m *Method) UsesSets(a Alphabet) bool {
+	const manyKmers = 1 << 30
+	switch v := &m.variants[a]; v.options.Metric {
 	case SNP, SNPCount, Mash:
 		return true
-	case Jaccard, Dice, InterSet:
-		return o.Sample <= 1 // a sample of cores is what these have in common with the other metrics
+	case Jaccard, Dice, InterSet: // their samples are of cores, as for the other metrics
+		return v.options.Sample <= 1 && math.Pow(float64(v.recipe.Size), float64(v.recipe.K)) >= manyKmers
 	}
 	return false
 }

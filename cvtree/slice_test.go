@@ -38,7 +38,7 @@ func TestTheSumsOfSlicesGiveTheSameBits(t *testing.T) {
 	for _, o := range []Options{
 		{Alphabet: Protein, K: 4}, {Alphabet: Protein, K: 6}, {Alphabet: Protein, K: 12}, {Alphabet: DNA, K: 9}, {Alphabet: DNA, K: 19},
 		{Alphabet: Protein, K: 5, Metric: InterList}, {Alphabet: DNA, K: 15, Metric: Jaccard},
-		{Alphabet: Protein, K: 5, Metric: SNPCount}, {Alphabet: DNA, K: 11, Metric: Mash}, {Alphabet: DNA, K: 12, Metric: Dice},
+		{Alphabet: Protein, K: 5, Metric: SNPCount}, {Alphabet: DNA, K: 11, Metric: Mash}, {Alphabet: DNA, K: 16, Metric: Dice},
 	} {
 		m := method(t, o)
 		vectors := buildAll(t, m, family(rng, residuesOf(o.Alphabet), n, 3))

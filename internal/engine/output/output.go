@@ -21,6 +21,7 @@ import (
 	"allpairs/internal/result/folder"
 	"allpairs/internal/result/record"
 	"allpairs/internal/result/report"
+	"allpairs/internal/result/resultdir/sparse"
 	"allpairs/internal/sys/exit"
 	"allpairs/io/matrix"
 	"allpairs/spmd/comm"
@@ -33,7 +34,7 @@ const (
 	failuresFile   = "failures.tsv"
 
 	// partialPairsFile stands in for a sparse job's pairs.tsv while some pairs have failed.
-	partialPairsFile = "pairs.partial.tsv"
+	partialPairsFile = sparse.PartialFile
 )
 
 // Options say what a job writes, and where.

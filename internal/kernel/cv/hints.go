@@ -33,7 +33,7 @@ func (k *Kernel) Hints() engine.Hints {
 		InstructionSet: k.set.String(),
 		Sampling:       k.sampling(),
 	}
-	if usesSets(o) {
+	if k.method.UsesSets(likelyAlphabet(o)) {
 		h.Expansion, h.CompareMemory, h.Speed = k.setExpansion(likelyAlphabet(o)), setCompareMemory, 4*h.Speed
 	}
 	if splits(o.Metric) {
@@ -133,7 +133,7 @@ func (k *Kernel) largestItem(kind string) float64 {
 	if kind == cvtree.DNA.String() {
 		a = cvtree.DNA
 	}
-	if _, possible := k.setMembers(a); usesSets(k.options()) {
+	if _, possible := k.setMembers(a); k.method.UsesSets(a) {
 		return 9 * math.Ceil(possible)
 	}
 	cores, residues := k.cores(a)
@@ -157,7 +157,7 @@ func (k *Kernel) prepareMemory(f input.File) int64 {
 		if k.given.Translate {
 			held += float64(genes.Memory(f.Weight()))
 		}
-		if each, _ := k.setMembers(a); usesSets(o) {
+		if each, _ := k.setMembers(a); k.method.UsesSets(a) {
 			const memberBytes, mostMembers = 16, 1 << 25 // as in package sets
 			return buffers + int64(max(held+memberBytes*min(sorted*each, mostMembers), 4*size))
 		}

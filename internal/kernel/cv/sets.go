@@ -8,10 +8,6 @@ import (
 
 // This file has the sizes for the metrics whose items are sets of k-mers, and not vectors.
 
-func usesSets(o cvtree.Options) bool {
-	return splits(o.Metric) || o.Metric == cvtree.Mash || o.Sample <= 1 && (o.Metric == cvtree.Jaccard || o.Metric == cvtree.Dice || o.Metric == cvtree.InterSet)
-}
-
 func splits(m cvtree.Metric) bool { return m == cvtree.SNP || m == cvtree.SNPCount }
 
 // setMembers returns how many members a set has for each residue at most, and how many are possible.
