@@ -82,19 +82,21 @@ func (o openSets) distance(row, col int, total int64) float64 {
 	a, b, sum := &o.sets[row].Summary, &o.sets[col].Summary, sets.Sum(total)
 	options := &o.method.variants[a.Source.Alphabet].options
 	shared, x, y := float64(sum.Shared()), float64(a.Members), float64(b.Members)
-	switch options.Metric {
-	case SNP, SNPCount:
-		if 100*sum.Shared() < min(a.Members, b.Members) {
-			return math.NaN() // unrelated genomes share a few conserved contexts, which would make them seem close
-		} else if options.Metric == SNP {
-			return float64(sum.Differing()) / shared
-		}
+	least := 0.0
+	if a.Source.Checksum != b.Source.Checksum {
+		least = options.Metric.leastDistance()
+	}
+	// Unrelated genomes share a few conserved contexts, which would make them seem close. A replicate
+	// shares fewer than its genomes, which have passed this test, so any will do for it.
+	tooDistant := shared == 0 || options.Resampling.Replicate == 0 && 100*shared < min(x, y)
+	switch m := options.Metric; {
+	case m.splits() && tooDistant:
+		return math.NaN()
+	case m == SNP:
+		return max(least, float64(sum.Differing())/shared)
+	case m == SNPCount:
 		return float64(sum.Differing() * int64(max(options.Sample, 1)))
-	case Mash:
-		least := 0.0
-		if a.Source.Checksum != b.Source.Checksum {
-			least = Mash.leastDistance()
-		}
+	case m == Mash:
 		// With J the Jaccard index, this ratio is (1 + J) / 2J.
 		return max(least, min(math.Log((x+y)/(2*shared))/float64(options.K), 1))
 	}

@@ -180,6 +180,32 @@ func TestSampledSetsEstimateTheExactValues(t *testing.T) {
 	}
 }
 
+func TestSampledSNPsOfDifferentGenomesAreNeverZero(t *testing.T) {
+	genome, m := randomResidues(rand.New(rand.NewPCG(16, 17)), bases, 2000), method(t, Options{Metric: SNP, Sample: 8})
+	for at := 100; at < 110; at++ {
+		other := genome[:at] + reverseComplement(genome[at:at+1]) + genome[at+1:]
+		if d := distances(t, m, Block{Vectors: buildAll(t, m, [][]string{{genome}, {other}, {reverseComplement(genome)}})}); !(d[0][1] > 0) || d[0][2] != 0 {
+			t.Errorf("with a change at %d, the distances are %v", at, d[0])
+		}
+	}
+}
+
+func TestOnlyGenomesAndNotReplicatesAreTooDistant(t *testing.T) {
+	rng := rand.New(rand.NewPCG(18, 19))
+	var a, b []string
+	for range 200 {
+		gene := randomResidues(rng, bases, 21)
+		a, b = append(a, gene+randomResidues(rng, bases, 300)), append(b, gene+randomResidues(rng, bases, 300))
+	}
+	for replicate, want := range []bool{true, false} {
+		m := method(t, Options{Metric: SNP, Resampling: Resampling{Bootstrap: true, Replicate: replicate}})
+		block := Block{Vectors: buildAll(t, m, [][]string{a, b}), Tiles: []placement.Tile{triangle(0, 2)}, Memory: plenty, Split: onThreads(1)}
+		if d := setDistances(t, m, block)[[2]int{0, 1}]; math.IsNaN(d) != want {
+			t.Errorf("replicate %d has the distance %v", replicate, d)
+		}
+	}
+}
+
 func TestSetsThatCannotBeMade(t *testing.T) {
 	for want, o := range map[string]Options{"must be odd": {K: 10, Metric: SNP}, "leave out --compat": {Metric: Mash, Compat: true}} {
 		if _, err := New(o); err == nil || !strings.Contains(err.Error(), want) {

@@ -136,7 +136,7 @@ func (b *builder) sample(found []uint64) []uint64 {
 	for _, x := range found {
 		high, low := bits.Mul64(x>>shift+1, sampleFactor)
 		hash := (high ^ low) * firstFactor
-		found[n], checksum = x, checksum+hash
+		found[n], checksum = x, checksum+hash*(2*x+1) // x has the centre too
 		n += one(hash < limit)
 	}
 	b.checksum = checksum

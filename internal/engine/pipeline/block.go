@@ -18,11 +18,11 @@ import (
 
 // A window is some pairs whose items have arrived.
 type window struct {
-	region cut.Region
-	series journal.Series
-	blobs  []*blob.Blob // by position among the rank's files; nil for a bad one
-	before []int64      // the weight of the items before each position
-	slice  []int        // the rank's segments, in a sliced job
+	region   cut.Region
+	series   journal.Series
+	blobs    []*blob.Blob // by position among the rank's files; nil for a bad one
+	before   []int64      // the weight of the items before each position
+	segments []int        // the rank's, in a sliced job
 }
 
 // weights returns a window's before. It goes by whole items, which all ranks know.

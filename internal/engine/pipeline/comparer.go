@@ -85,7 +85,7 @@ func startComparer(pool *workers, w Work, rt *rank.Runtime, limits blockLimits, 
 }
 
 // add queues the pairs of a window. It keeps its own list of the items.
-func (c *comparer) add(ready schedule.Window, series journal.Series, items map[int]*blob.Blob, slice []int) {
+func (c *comparer) add(ready schedule.Window, series journal.Series, items map[int]*blob.Blob, segments []int) {
 	blobs := make([]*blob.Blob, ready.Span.Hi)
 	for at := range blobs {
 		blobs[at] = items[c.needs[at]]
@@ -94,7 +94,7 @@ func (c *comparer) add(ready schedule.Window, series journal.Series, items map[i
 		blobs[at] = nil
 	}
 	c.pending.Add(1)
-	c.windows <- window{cut.Window(c.tiles, ready.Span), series, blobs, weights(ready.Sizes), slice}
+	c.windows <- window{cut.Window(c.tiles, ready.Span), series, blobs, weights(ready.Sizes), segments}
 }
 
 func (c *comparer) busy() bool { return c.pending.Load() > 0 }
@@ -176,7 +176,7 @@ func (c *comparer) compare(w window, region cut.Region) error {
 
 // compareSlice sums a block over this rank's slice, and waits while the team adds up its sums.
 func (c *comparer) compareSlice(ctx context.Context, b *runningBlock) error {
-	if err := c.kernel.Slicer.Sum(ctx, b.Block, b.window.slice); err != nil {
+	if err := c.kernel.Slicer.Sum(ctx, b.Block, b.window.segments); err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	partial := &partialBlock{parts: b.sums, sumStatus: sumStatus{Tiles: len(b.Tiles), First: b.Tiles[0].Tile, Weight: b.weight, Seconds: time.Since(b.began).Seconds()}}

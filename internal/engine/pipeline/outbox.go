@@ -75,7 +75,7 @@ func (o *outbox) cut(files []prepared, tasks int) (ready []prepared, status outb
 			ready = append(ready, f)
 			continue
 		}
-		item, cut := engine.Item{Blob: f.item}, cutItem{whole: f.item}
+		item, leaving := engine.Item{Blob: f.item}, cutItem{whole: f.item}
 		bytes, err := o.slicer.SegmentBytes(item)
 		switch {
 		case err != nil || bytes == nil:
@@ -83,15 +83,15 @@ func (o *outbox) cut(files []prepared, tasks int) (ready []prepared, status outb
 			o.unheard, status.SegmentBytes = append(o.unheard, f), addEach(status.SegmentBytes, bytes)
 			continue
 		default:
-			cut.slices, err = o.slicer.Cut(item, o.slices)
-			for _, slice := range cut.slices {
+			leaving.slices, err = o.slicer.Cut(item, o.slices)
+			for _, slice := range leaving.slices {
 				f.Slices = append(f.Slices, slice.Size())
 			}
 		}
 		if err != nil {
 			return nil, status, err
 		}
-		o.leaving[f.File], ready = cut, append(ready, f)
+		o.leaving[f.File], ready = leaving, append(ready, f)
 	}
 	return ready, status, nil
 }

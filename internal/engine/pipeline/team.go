@@ -127,7 +127,7 @@ func (t *team) addUp(byRank []sumStatus) error {
 	var send, receive []comm.Parcel
 	for member, r := range t.members {
 		if s := byRank[r]; s.Tiles != b.Tiles || s.First != b.First || s.Weight != b.Weight {
-			return errors.New("the ranks of a slice have cut different blocks; do they all run the same program?")
+			return errors.New("ranks that have the same pairs have cut different blocks; do they all run the same program?")
 		}
 		if seconds = max(seconds, byRank[r].Seconds); member != t.self {
 			send = append(send, comm.Parcel{Peer: r, Data: bytesOf(b.parts[member])})
