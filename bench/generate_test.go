@@ -118,6 +118,7 @@ func TestGenerateRefuses(t *testing.T) {
 		"protein or dna":         {"-o", out, "--alphabet", "rna"},
 		"leave out --size":       {"-o", out, protein, "--size", "1k"},
 		"all protein or all DNA": {"-o", out, protein, dna},
+		"made from proteins":     {"-o", out, "--genes", dna},
 		"missing.faa":            {"-o", out, filepath.Join(dir, "missing.faa")},
 		"text.faa":               {"-o", out, write(t, "hello, world\n", dir, "text.faa")},
 	} {

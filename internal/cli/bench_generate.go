@@ -25,6 +25,7 @@ tree is written beside the files, as true-tree.nwk.
 Examples:
    allpairs bench generate -o proteomes --count 1024
    allpairs bench generate -o genomes --alphabet dna --count 8 --size 5M --spread 0.3
+   allpairs bench generate -o assemblies --genes --count 8 --size 50k
    allpairs bench generate bacteria/ -o diverse --count 256`,
 		Flags: []cli.Flag{
 			outputFlag("", "write to `DIR`, which must be new or empty"),
@@ -33,6 +34,7 @@ Examples:
 			&cli.Float64Flag{Name: "spread", Usage: "make the sizes log-normal with this `SIGMA`, up to 3"},
 			&cli.Float64Flag{Name: "divergence", Value: 0.06, Usage: "the `FRACTION` of sites redrawn on each branch"},
 			&cli.StringFlag{Name: "alphabet", Value: "protein", Usage: "`KIND` of sequence: protein or dna"},
+			switchFlag("genes", "", "write each proteome as a DNA assembly that encodes it, for run --translate; --size counts the residues"),
 			&cli.Uint64Flag{Name: "seed", Value: 1, Usage: "the same `NUMBER` gives the same files"},
 		},
 		Action: benchAction(benchGenerate),
@@ -59,6 +61,7 @@ func benchGenerate(ctx context.Context, c *cli.Context) error {
 		Divergence: c.Float64("divergence"),
 		Seed:       c.Uint64("seed"),
 		DNA:        alphabet == "dna",
+		Genes:      c.Bool("genes"),
 		Ancestors:  c.Args().Slice(),
 	}.Write(ctx, c.String("output"), c.App.ErrWriter)
 }

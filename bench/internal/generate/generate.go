@@ -24,6 +24,7 @@ type Options struct {
 	Divergence float64 // the fraction of sites redrawn on each branch
 	Seed       uint64
 	DNA        bool
+	Genes      bool // write each proteome as a chromosome that encodes it
 
 	// Ancestors are FASTA files or folders. If there are any, they take the
 	// place of a random ancestor, and determine Size, Spread and DNA.
@@ -32,7 +33,7 @@ type Options struct {
 
 // Write makes the files and their true tree in dir, which must be empty or absent.
 func (g Options) Write(ctx context.Context, dir string, log io.Writer) error {
-	set := evolve.Set{Count: g.Count, Size: g.Size, Spread: g.Spread, Divergence: g.Divergence, Seed: g.Seed, DNA: g.DNA}
+	set := evolve.Set{Count: g.Count, Size: g.Size, Spread: g.Spread, Divergence: g.Divergence, Seed: g.Seed, DNA: g.DNA, Genes: g.Genes}
 	if len(g.Ancestors) > 0 {
 		var err error
 		if set.Ancestors, set.DNA, err = readAncestors(g.Ancestors); err != nil {
@@ -42,7 +43,11 @@ func (g Options) Write(ctx context.Context, dir string, log io.Writer) error {
 	if err := set.Write(ctx, dir); err != nil {
 		return err
 	}
-	fmt.Fprintf(log, "wrote %d files, with %d residues or bases in all, and %s in %s\n", set.Count, set.Residues(), evolve.TreeFile, dir)
+	unit := "residues or bases"
+	if g.Genes {
+		unit = "encoded residues"
+	}
+	fmt.Fprintf(log, "wrote %d files, with %d %s in all, and %s in %s\n", set.Count, set.Residues(), unit, evolve.TreeFile, dir)
 	return nil
 }
 

@@ -41,6 +41,7 @@ type Set struct {
 	Seed       uint64
 	Divergence float64 // the share of residues drawn afresh on each branch
 	DNA        bool
+	Genes      bool // evolve proteins, and write them as the genes of a chromosome
 
 	// The files descend either from Ancestors, in equal shares, or from a
 	// random ancestor of which each keeps Size residues on average.
@@ -65,6 +66,8 @@ func (s Set) check() error {
 		err = errors.New("the divergence is a share of the residues, from 0 to 1: write 6% as 0.06")
 	case !(s.Spread >= 0 && s.Spread <= maxSpread):
 		err = fmt.Errorf("the spread must be from 0 to %d", maxSpread)
+	case s.Genes && s.DNA:
+		err = errors.New("genes are made from proteins, not from DNA")
 	case len(s.Ancestors) == 0 && (s.Size < minSize || s.Size > maxSize):
 		err = fmt.Errorf("the size must be from %d to %d residues", minSize, maxSize)
 	}
@@ -127,7 +130,11 @@ func (s Set) claim(dir string) error {
 	if err := syscall.Statfs(dir, &disk); err != nil {
 		return err
 	}
-	if need, free := uint64(s.Residues()), disk.Bavail*uint64(disk.Bsize); disk.Blocks > 0 && need > free {
+	need := uint64(s.Residues())
+	if s.Genes {
+		need *= 3
+	}
+	if free := disk.Bavail * uint64(disk.Bsize); disk.Blocks > 0 && need > free {
 		return fmt.Errorf("the files need over %s of space, and %s has %s", humanize.IBytes(need), dir, humanize.IBytes(free))
 	}
 	return nil
@@ -154,6 +161,12 @@ func (s Set) writeAll(ctx context.Context, dir string) error {
 	return os.WriteFile(filepath.Join(dir, TreeFile), []byte(s.newick()), 0o666)
 }
 
+// A recordWriter takes the records of one file, in pieces.
+type recordWriter interface {
+	write(piece []byte, startsRecord bool) error
+	finish() error
+}
+
 func (s Set) writeFile(ctx context.Context, dir string, i int, residues *alphabet, w *bufio.Writer) error {
 	file, err := os.Create(filepath.Join(dir, s.fileName(i)))
 	if err != nil {
@@ -161,7 +174,11 @@ func (s Set) writeFile(ctx context.Context, dir string, i int, residues *alphabe
 	}
 	defer file.Close()
 	w.Reset(file)
-	out := fastaWriter{w: w, name: s.serial(i)}
+	fasta := &fastaWriter{w: w, name: s.serial(i)}
+	var out recordWriter = fasta
+	if s.Genes {
+		out = newGeneWriter(fasta, s.random(forGenes, uint64(i)))
+	}
 	branches := s.lineage(i, residues)
 	for piece, startsRecord := range s.ancestor(i, residues) {
 		if ctx.Err() != nil {
@@ -199,7 +216,7 @@ func (s Set) label(i int) string {
 }
 
 func (s Set) fileName(i int) string {
-	if s.DNA {
+	if s.DNA || s.Genes {
 		return s.label(i) + ".fna"
 	}
 	return s.label(i) + ".faa"

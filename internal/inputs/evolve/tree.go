@@ -105,6 +105,7 @@ const (
 	forAncestor purpose = iota
 	forSize
 	forBranch
+	forGenes
 )
 
 func (s Set) random(p purpose, which uint64) *rand.Rand {
