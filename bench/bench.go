@@ -10,6 +10,7 @@
 package bench
 
 import (
+	"allpairs/bench/internal/accuracy"
 	"allpairs/bench/internal/generate"
 	"allpairs/bench/internal/job"
 	"allpairs/bench/internal/peers"
@@ -32,6 +33,9 @@ type (
 
 	// Peers times whole runs on one core, beside other programs.
 	Peers = peers.Options
+
+	// Accuracy scores trees against published ones.
+	Accuracy = accuracy.Options
 )
 
 // Setup names the program to measure and the folder for the results.

@@ -22,7 +22,7 @@ func benchCommand() *cli.Command {
 		Description: `Example:
    allpairs bench generate -o data --count 256
    allpairs bench scaling -o results --nodes 1,2,4,8 -- run data`,
-		Subcommands: []*cli.Command{benchGenerateCommand(), benchScalingCommand(), benchPlacementCommand(), benchPeersCommand()},
+		Subcommands: []*cli.Command{benchGenerateCommand(), benchScalingCommand(), benchPlacementCommand(), benchPeersCommand(), benchAccuracyCommand()},
 	}
 }
 
@@ -43,13 +43,18 @@ type experiment interface {
 	Run(context.Context, bench.Setup) error
 }
 
-// experimentFlags adds to an experiment's own flags those that all have.
-func experimentFlags(own ...cli.Flag) []cli.Flag {
-	return append([]cli.Flag{
+// resultFlags are the flags that all experiments have.
+func resultFlags() []cli.Flag {
+	return []cli.Flag{
 		outputFlag("", "write the table, JSON and charts to `DIR`, which every node must see"),
 		switchFlag("overwrite", "", "replace this experiment's earlier results"),
-		&cli.IntFlag{Name: "repeats", Value: 3, Usage: "run everything `N` times, and report the median and the range"},
-	}, own...)
+	}
+}
+
+// experimentFlags adds to a timed experiment's own flags those that all of them have.
+func experimentFlags(own ...cli.Flag) []cli.Flag {
+	repeats := &cli.IntFlag{Name: "repeats", Value: 3, Usage: "run everything `N` times, and report the median and the range"}
+	return slices.Concat(resultFlags(), []cli.Flag{repeats}, own)
 }
 
 // experimentAction runs the experiment that a command line describes, on this binary.
