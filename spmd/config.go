@@ -84,9 +84,14 @@ func newConfig(o Options, kernels []Kernel) (c config, err error) {
 		MustStage: o.Scratch != "", Reread: len(kernels) > 1 || c.kernels[0].Replicates != nil,
 	}
 	references := input.Request{Paths: o.Against, Extensions: c.kernels[0].Extensions, Only: o.Extension, Omit: o.Exclude, Exclude: o.Output}
+	if reader, ok := kernels[0].(catalog.SequenceReader); ok {
+		references.OtherExtensions = reader.OtherExtensions()
+	} else if o.PerRecord {
+		return c, fmt.Errorf("--per-record is for the cvtree kernel, and this job uses %s; leave it out", c.kernels[0].Name)
+	}
 	queries := references
 	queries.Paths, queries.List, queries.ListDir = o.Inputs, o.List, o.ListDir
-	c.inputs = catalog.Inputs{Requests: []input.Request{queries}, SkipBad: o.SkipBad}
+	c.inputs = catalog.Inputs{Requests: []input.Request{queries}, SkipBad: o.SkipBad, PerRecord: o.PerRecord}
 	if o.Against != nil {
 		c.inputs.Requests = append(c.inputs.Requests, references)
 	}

@@ -15,6 +15,8 @@ type Options struct {
 	Against []string
 	SkipBad bool
 
+	PerRecord bool // only for the cvtree kernel
+
 	Extension []string // such as "faa"
 	Exclude   []string // shell patterns
 

@@ -11,6 +11,7 @@ import (
 
 	"allpairs/internal/cli/sizing"
 	"allpairs/internal/engine"
+	"allpairs/internal/engine/catalog"
 	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/result/protect"
 	"allpairs/internal/sys/exit"
@@ -56,6 +57,7 @@ Examples:
 		Flags: append(slices.Concat(inputFlags(), estimateFlags()),
 			&cli.IntFlag{Name: "files", Category: files, DefaultText: "the inputs", Usage: "plan for `M` files of equal size"},
 			againstFlag(),
+			perRecordFlag(),
 			&cli.IntFlag{Name: "references", Category: files, DefaultText: "none", Usage: "with --files, pair each with `R` other files only"},
 			switchFlag("all-files", files, "take every file in a folder, not only FASTA files"),
 			&cli.StringFlag{Name: "cost", Category: files, Value: "sum", Usage: "`MODEL` of a pair's time: the sum or product of its files' sizes, or constant"},
@@ -125,6 +127,7 @@ func plan(c *cli.Context) error {
 		var e *estimate
 		if job != nil {
 			needs := job.Needs(made)
+			needs.Scratch += job.ScratchForRecords(p.ranks)
 			e = &estimate{needs.Memory, needs.Scratch, job.Time(made, p.job.assumed), slices.Concat(notes, needs.Notes, job.AdviseSlices(made, p.job.assumed))}
 		}
 		row := planRow{Placement: r.Method.String(), Estimate: e}
@@ -233,7 +236,10 @@ func (p *planOptions) add(c *cli.Context, r input.Request) error {
 	if r.Exclude = p.job.options.Output; !c.Bool("all-files") {
 		r.Extensions = engine.Adapt(p.job.kernels[0]).Extensions
 	}
-	found, err := badfiles.Find(r, c.Bool("skip-bad"), "Add --skip-bad to plan without them, or --all-files to take files that are not FASTA", c.App.ErrWriter)
+	if reader, ok := p.job.kernels[0].(catalog.SequenceReader); ok {
+		r.OtherExtensions = reader.OtherExtensions()
+	}
+	found, err := badfiles.FindWith(catalog.Finder(c.Context, p.job.options.PerRecord), r, c.Bool("skip-bad"), "Add --skip-bad to plan without them, or --all-files to take files that are not FASTA", c.App.ErrWriter)
 	if err != nil {
 		return err
 	}
@@ -246,5 +252,5 @@ func (p *planOptions) add(c *cli.Context, r input.Request) error {
 	if c.String("assignments") == "" {
 		return nil
 	}
-	return protect.Check(paths, protect.Output{Path: c.String("assignments")})
+	return protect.Check(slices.Compact(paths), protect.Output{Path: c.String("assignments")})
 }

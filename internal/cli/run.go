@@ -27,9 +27,10 @@ Examples:
    allpairs run proteomes/ -o out
    mpirun -n 8 allpairs run proteomes/ -k 5,6,7 -o out
    allpairs run proteomes/ --nearest 10 -o out
+   allpairs run viruses.fna --per-record -o out
    allpairs run new/ --against references/ -o out
    allpairs run genomes/ -o ani --exec 'fastANI -q {a} -r {b} -o /dev/stdout' --field 3 --ordered`,
-		Flags: slices.Concat(runFlags(), inputFlags(), kernelFlags(), rankFlags()),
+		Flags: slices.Concat(runFlags(), []cli.Flag{perRecordFlag()}, inputFlags(), kernelFlags(), rankFlags()),
 		Action: func(c *cli.Context) error {
 			options, kernels, err := runRequest(c)
 			if err != nil {
@@ -40,10 +41,14 @@ Examples:
 	}
 }
 
-// againstFlag and placementHelp are shared with plan.
+// againstFlag, perRecordFlag and placementHelp are shared with plan.
 func againstFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "against", Category: "Input", TakesFile: true, KeepSpace: true,
 		Usage: "compare each input (a row) only with the references at `PATH` (the columns); may be repeated"}
+}
+
+func perRecordFlag() cli.Flag {
+	return switchFlag("per-record", "Input", "make each record of the sequence files a genome, labelled by its ID")
 }
 
 const placementHelp = "`METHOD` of placing files on nodes: design (our planner), or a baseline: greedy, everywhere or hadoop:R (R random copies)"
@@ -78,7 +83,7 @@ func runRequest(c *cli.Context) (spmd.Options, []spmd.Kernel, error) {
 	in, r := f.inputs(), f.rankOptions()
 	o := spmd.Options{
 		Inputs: in.Paths, List: in.List, ListDir: in.ListDir, Against: c.StringSlice("against"), SkipBad: c.Bool("skip-bad"),
-		Extension: in.Only, Exclude: in.Omit,
+		Extension: in.Only, Exclude: in.Omit, PerRecord: c.Bool("per-record"),
 
 		Output: c.String("output"), Format: c.String("format"), Similarity: c.Bool("similarity"),
 		NoTree: c.Bool("no-tree"), NoReport: c.Bool("no-report"), Overwrite: c.Bool("overwrite"),

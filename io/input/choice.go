@@ -18,22 +18,25 @@ import (
 type choice struct {
 	wanted   []string // the extensions to take from folders; nil for every file
 	endings  []string // what a label leaves out, besides compression
+	others   []string // see Request.OtherExtensions
 	patterns []namefilter.Pattern
 
 	excluded   []int           // how many files and folders each pattern matched
 	passedOver map[string]bool // the paths of files in folders that have other extensions
+	readable   map[string]bool // the extensions, of others, that the last folder had
 }
 
 func newChoice(r Request) (choice, error) {
 	filter, err := namefilter.New(r.Only, r.Omit)
 	c := choice{wanted: r.Extensions, patterns: filter.Patterns, excluded: make([]int, len(filter.Patterns)), passedOver: map[string]bool{}}
+	c.others, c.readable = r.OtherExtensions, map[string]bool{}
 	if filter.Extensions != nil {
 		c.wanted = filter.Extensions
 	}
 	for _, extension := range filter.Extensions {
 		c.endings = append(c.endings, UnpackedName(extension))
 	}
-	c.endings = slices.Concat(c.endings, r.Extensions, suffix.Fasta())
+	c.endings = slices.Concat(c.endings, r.Extensions, r.OtherExtensions, suffix.Fasta())
 	return c, err
 }
 
@@ -46,7 +49,12 @@ func endsIn(name string, extensions []string) bool {
 	return unpacked || whole
 }
 
-func (c *choice) passOver(path string) { c.passedOver[path] = true }
+func (c *choice) passOver(path string) {
+	c.passedOver[path] = true
+	if endsIn(path, c.others) {
+		c.readable[extensionOf(path)] = true
+	}
+}
 
 // excludes reports whether a pattern matches path, with or without its compression suffix.
 func (f *finder) excludes(path string) (found bool) {

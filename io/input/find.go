@@ -4,10 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
+
+	"allpairs/internal/sys/plaintext"
 )
 
 // A Request says where the inputs are.
@@ -25,6 +29,10 @@ type Request struct {
 	// Extensions, such as ".faa", pick the files in folders. A compression suffix
 	// may follow them. Nil picks every file.
 	Extensions []string
+
+	// OtherExtensions are those of files that can be read, but that folders give
+	// only if Only asks for them. Labels leave them out.
+	OtherExtensions []string
 
 	// Only holds the values of --extension, such as "faa,pep". If there are any,
 	// they pick the files in folders instead of Extensions.
@@ -140,6 +148,7 @@ func (f *finder) add(path, label string) error {
 		return fmt.Errorf("%s is both an input and the output folder; give the output a folder of its own", path)
 	default:
 		before := f.matches
+		clear(f.readable)
 		if f.search(path, info); f.matches == before {
 			f.problem(path, f.nothingFound())
 		}
@@ -150,6 +159,10 @@ func (f *finder) add(path, label string) error {
 func (f *finder) nothingFound() string {
 	if f.wanted == nil {
 		return "the folder has no files"
+	}
+	if len(f.readable) > 0 && len(f.Only) == 0 {
+		extensions := strings.ReplaceAll(strings.Join(slices.Sorted(maps.Keys(f.readable)), ","), ".", "")
+		return "the folder has no FASTA files; to take its other sequence files, add --extension " + extensions
 	}
 	return "the folder has no files ending in " + strings.Join(f.wanted, ", ") + " (compressed or not); choose others with --extension"
 }
@@ -265,7 +278,7 @@ func (f *finder) warn(format string, args ...any) {
 
 // advise is for a warning about the inputs as a whole, which those about single files must not push out.
 func (f *finder) advise(format string, args ...any) {
-	f.Warnings = append(f.Warnings, plainText(fmt.Sprintf(format, args...)))
+	f.Warnings = append(f.Warnings, plaintext.Encode(fmt.Sprintf(format, args...)))
 }
 
 // cause says why path could not be looked at, without repeating it.

@@ -27,11 +27,28 @@ type File struct {
 	ModTime, ChangeTime int64 // nanoseconds since 1970
 
 	Inode uint64 // as the host that listed the file sees it; another host's may differ
+
+	// Record is set if the input is one record of the file. Size is then that of its text.
+	Record Record
 }
+
+// A Record is a part of a file's text: its contents, decompressed and passed through Text.
+type Record struct {
+	Hash   string // of the record alone
+	Line   int
+	Offset int64
+	Prefix string // put before the record, it makes a file of the same format
+
+	FileHash           string // of the whole file, as stored
+	FileSize, TextSize int64  // of the whole file, as stored and as text
+}
+
+// IsRecord reports whether the input is one record of its file.
+func (f File) IsRecord() bool { return f.Record.Hash != "" }
 
 // Weight estimates the file's size when decompressed, from its name and size.
 func (f File) Weight() int64 {
-	if _, compressed := suffix.Cut(f.Path, suffix.Compression()); !compressed {
+	if _, compressed := suffix.Cut(f.Path, suffix.Compression()); !compressed || f.IsRecord() {
 		return f.Size
 	}
 	// Protein compresses to about half, and DNA to under a third.

@@ -3,9 +3,8 @@ package input
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
-	"unicode"
 
+	"allpairs/internal/sys/plaintext"
 	"allpairs/io/internal/suffix"
 )
 
@@ -84,7 +83,7 @@ func assignUnique(drafts []draft, taken map[string]string) []draft {
 			d.file.Label, taken[d.text] = d.text, d.file.Path
 			continue
 		case d.dir != "/":
-			d.text, d.dir = plainText(filepath.Base(d.dir))+"/"+d.text, filepath.Dir(d.dir)
+			d.text, d.dir = plaintext.Encode(filepath.Base(d.dir))+"/"+d.text, filepath.Dir(d.dir)
 		default:
 			numbers[d.text]++
 			d.text = fmt.Sprintf("%s_%d", d.text, numbers[d.text])
@@ -95,28 +94,9 @@ func assignUnique(drafts []draft, taken map[string]string) []draft {
 }
 
 func (f *finder) plainLabel(text string) string {
-	plain := plainText(text)
+	plain := plaintext.Encode(text)
 	if plain != text {
 		f.warn("%q is not one line of UTF-8 text, so its label is %s", text, plain)
 	}
 	return plain
-}
-
-// plainText percent-encodes control characters, line breaks and bytes that are
-// not UTF-8, so that names which differ only in those still differ.
-func plainText(text string) string {
-	var b strings.Builder
-	for i, r := range text {
-		switch {
-		case r == unicode.ReplacementChar && !strings.HasPrefix(text[i:], string(r)):
-			fmt.Fprintf(&b, "%%%02X", text[i])
-		case unicode.IsControl(r) || r == '\u2028' || r == '\u2029':
-			for _, c := range []byte(string(r)) {
-				fmt.Fprintf(&b, "%%%02X", c)
-			}
-		default:
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
 }

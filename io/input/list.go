@@ -14,6 +14,8 @@ import (
 	"unicode"
 
 	"github.com/dustin/go-humanize"
+
+	"allpairs/internal/sys/plaintext"
 )
 
 const (
@@ -82,7 +84,7 @@ func (f *finder) addPaths(rows []row) error {
 func (f *finder) noneExists(base string, rows []row, hint string) {
 	last := rows[len(rows)-1] // the first may be a heading
 	f.problem(f.absolute(under(base, last.path)), fmt.Sprintf("no such file or directory (line %d of the list %s), and none of its other %d names exists%s",
-		last.line, plainText(f.List), len(rows)-1, hint))
+		last.line, plaintext.Encode(f.List), len(rows)-1, hint))
 }
 
 func (f *finder) tooManyBad() error {

@@ -16,6 +16,7 @@ import (
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/blob"
 	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/inputs/records"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/clock"
 	"allpairs/internal/result/record"
@@ -145,6 +146,10 @@ func (s sample) withTrials(ctx context.Context, k *engine.Kernel, use func(trial
 		return err
 	}
 	defer os.RemoveAll(dir)
+	listed := s.files
+	if s.files, err = s.withRecordsAsFiles(ctx, dir); err != nil {
+		return err
+	}
 	arena := blob.NewArena(dir, min(sampleMemory, rank.MachineMemory()/4))
 	defer arena.Close()
 	items := arena.NewWriter()
@@ -157,7 +162,8 @@ func (s sample) withTrials(ctx context.Context, k *engine.Kernel, use func(trial
 	var bad error
 	for _, file := range s.chosen {
 		if t, err := s.prepare(ctx, k, file, dir, items); err != nil {
-			bad = fmt.Errorf("%s: %w", badfiles.ShowPath(s.files[file].Path), err)
+			p := records.Problem(listed[file], records.Renumber(listed[file], err.Error()))
+			bad = fmt.Errorf("%s: %s", badfiles.ShowPath(p.Path), p.Cause)
 		} else {
 			trials = append(trials, t)
 		}
@@ -166,6 +172,28 @@ func (s sample) withTrials(ctx context.Context, k *engine.Kernel, use func(trial
 		return bad
 	}
 	return use(trials, bad)
+}
+
+// withRecordsAsFiles returns the inputs, with a file under dir in place of each chosen record.
+func (s sample) withRecordsAsFiles(ctx context.Context, dir string) ([]input.File, error) {
+	if !s.files[0].IsRecord() {
+		return s.files, nil
+	}
+	dir, err := os.MkdirTemp(dir, "records") // apart from the copies that prepare makes
+	if err != nil {
+		return nil, err
+	}
+	inOrder := slices.Sorted(slices.Values(s.chosen))
+	var chosen []input.File
+	for _, file := range inOrder {
+		chosen = append(chosen, s.files[file])
+	}
+	written, err := records.Sample(ctx, dir, chosen)
+	files := slices.Clone(s.files)
+	for i, f := range written {
+		files[inOrder[i]] = f
+	}
+	return files, err
 }
 
 // prepare stages a file in dir and prepares it, as a rank would.

@@ -14,7 +14,9 @@ import (
 	"slices"
 
 	"allpairs/internal/engine"
+	"allpairs/internal/engine/catalog"
 	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/inputs/records"
 	"allpairs/io/input"
 	"allpairs/placement"
 	"allpairs/spmd"
@@ -62,6 +64,12 @@ func (j *Job) Sampled() int {
 // RunsCommand reports whether the job's kernel is a command of the user's.
 func (j *Job) RunsCommand() bool { return j.kernels[0].Local }
 
+// ScratchForRecords is what --per-record adds to the Needs of a node with so many
+// ranks, each of which may unpack every file.
+func (j *Job) ScratchForRecords(ranks int) int64 {
+	return int64(ranks) * records.Scratch(slices.Values(j.files))
+}
+
 func (j *Job) makesTree() bool {
 	return j.kernels[0].Distance && !j.options.NoTree && j.queries == len(j.files)
 }
@@ -73,14 +81,17 @@ func keepsCopies(r placement.Request) bool { return r.Replicas > 1 || r.Method !
 func Run(ctx context.Context, o spmd.Options, kernels []spmd.Kernel, n Nodes) (Needs, error) {
 	hints := engine.Adapt(kernels[0]).Hints
 	request := input.Request{Paths: o.Inputs, List: o.List, ListDir: o.ListDir, Extensions: hints.Extensions, Only: o.Extension, Omit: o.Exclude, Exclude: o.Output}
-	files, err := listUsable(request, kernels[0], o.SkipBad)
+	if reader, ok := kernels[0].(catalog.SequenceReader); ok {
+		request.OtherExtensions = reader.OtherExtensions()
+	}
+	files, err := listUsable(ctx, request, kernels[0], o)
 	if err != nil {
 		return Needs{}, err
 	}
 	queries, work := len(files), placement.Triangle(len(files))
 	if o.Against != nil {
 		request.Paths, request.List, request.ListDir = o.Against, "", ""
-		references, err := listUsable(request, kernels[0], o.SkipBad)
+		references, err := listUsable(ctx, request, kernels[0], o)
 		if err != nil {
 			return Needs{}, err
 		}
@@ -106,6 +117,7 @@ func Run(ctx context.Context, o spmd.Options, kernels []spmd.Kernel, n Nodes) (N
 
 	job := NewJob(ctx, o, kernels, files, queries, false)
 	needs := job.Needs(l)
+	needs.Scratch += job.ScratchForRecords(n.ranksEach())
 	needs.Notes = slices.Concat(job.Notes, needs.Notes, job.AdviseSlices(l, Assumptions{}))
 	switch {
 	case o.Memory > 0:
@@ -123,12 +135,12 @@ func list(r input.Request, skipBad bool) ([]input.File, error) {
 }
 
 // listUsable lists the files that the job will compare, and refuses those that it would refuse.
-func listUsable(r input.Request, kernel spmd.Kernel, skipBad bool) ([]input.File, error) {
-	files, err := list(r, skipBad)
+func listUsable(ctx context.Context, r input.Request, kernel spmd.Kernel, o spmd.Options) ([]input.File, error) {
+	found, err := badfiles.FindWith(catalog.Finder(ctx, o.PerRecord), r, o.SkipBad, badfiles.FixOrSkip, io.Discard)
 	if err != nil {
 		return nil, err
 	}
-	return Usable(kernel, files, skipBad)
+	return Usable(kernel, found.Files, o.SkipBad)
 }
 
 // weights returns about how large each file is when unpacked.

@@ -11,6 +11,7 @@ import (
 	"allpairs/internal/engine"
 	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/inputs/change"
+	"allpairs/internal/inputs/records"
 	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 	"allpairs/io/journal"
@@ -24,6 +25,7 @@ import (
 type Catalog struct {
 	Files       []File // the queries, and then any references
 	Rectangular bool   // the job has --against
+	PerRecord   bool   // each of Files is one record of a file
 	Skipped     []input.Problem
 	Warnings    []string
 	Listed      time.Time
@@ -33,19 +35,23 @@ type Catalog struct {
 type File struct {
 	journal.File
 	Label   string
-	Number  int  // its position in the first listing, which skipping files does not change
-	Unsaved bool // no journal has it as it is now
+	Part    input.Record // with --per-record
+	Number  int          // its position in the first listing, which skipping files does not change
+	Unsaved bool         // no journal has it as it is now
 }
 
 // Source is the file as it was listed.
 func (f *File) Source() input.File {
-	return input.File{Path: f.Path, Label: f.Label, Size: f.Size, ModTime: f.ModTime, ChangeTime: f.ChangeTime, Inode: f.Inode}
+	return input.File{Path: f.Path, Label: f.Label, Size: f.Size, ModTime: f.ModTime, ChangeTime: f.ChangeTime, Inode: f.Inode, Record: f.Part}
 }
 
 // Record is the file as a journal should have it.
 func (f *File) Record(listed time.Time) journal.File {
 	r := f.File
 	r.ChangeTime = change.StampOf(f.Source()).ToSave(listed).ChangeTime
+	if f.Source().IsRecord() {
+		r.ChangeTime = 0 // the file's times say nothing of which record this is
+	}
 	return r
 }
 
@@ -111,7 +117,7 @@ func (c Catalog) Without(bad map[int]string) Catalog {
 	c.Files, c.Skipped = make([]File, 0, len(all)), slices.Clip(c.Skipped)
 	for i, f := range all {
 		if cause, isBad := bad[i]; isBad {
-			c.Skipped = append(c.Skipped, input.Problem{Path: f.Path, Cause: cause})
+			c.Skipped = append(c.Skipped, records.Problem(f.Source(), cause))
 		} else {
 			c.Files = append(c.Files, f)
 		}
@@ -119,12 +125,20 @@ func (c Catalog) Without(bad map[int]string) Catalog {
 	return c
 }
 
+// Noun is what messages call the inputs.
+func (c Catalog) Noun() string {
+	if c.PerRecord {
+		return "records"
+	}
+	return "files"
+}
+
 // CheckEnough refuses files that make no pair, and names any that were skipped.
 func (c Catalog) CheckEnough() error {
 	var err error
 	switch queries := c.Queries(); {
 	case !c.Rectangular && len(c.Files) < 2:
-		err = fmt.Errorf("comparing takes two files or more, and there is %s", []string{"none", "only one"}[len(c.Files)])
+		err = fmt.Errorf("comparing takes two %s or more, and there is %s", c.Noun(), []string{"none", "only one"}[len(c.Files)])
 	case c.Rectangular && (queries == 0 || queries == len(c.Files)):
 		err = errors.New("--against takes at least one query and one reference")
 	}

@@ -11,6 +11,7 @@ import (
 
 	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/inputs/mounts"
+	"allpairs/internal/inputs/records"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/budget"
 	"allpairs/internal/result/record"
@@ -21,9 +22,10 @@ import (
 
 // Inputs says where a job's files are, and which can be refused as soon as they are listed.
 type Inputs struct {
-	Requests []input.Request // one, or the queries and the references
-	SkipBad  bool
-	Checker  Checker // nil if the kernel is none
+	Requests  []input.Request // one, or the queries and the references
+	SkipBad   bool
+	PerRecord bool
+	Checker   Checker // nil if the kernel is none
 }
 
 // A Checker is a kernel that knows something of a file before it prepares it.
@@ -35,12 +37,29 @@ type Checker interface {
 	ExplainAlone(path string) error
 }
 
-// List has rank 0 find and label the inputs. It reads no input of a job that
-// has pairs, and refuses more files than a rank has the memory for.
+// A SequenceReader is a kernel that reads the formats of package seqfile, and so
+// can take a file's records one by one.
+type SequenceReader interface {
+	// OtherExtensions is for the field of that name in input.Request.
+	OtherExtensions() []string
+}
+
+// Finder returns the function that lists a job's inputs.
+func Finder(ctx context.Context, perRecord bool) func(input.Request) (input.Listing, error) {
+	if !perRecord {
+		return input.Find
+	}
+	return func(r input.Request) (input.Listing, error) { return records.Find(ctx, r) }
+}
+
+// List has rank 0 find and label the inputs. It reads no input of a job that has
+// pairs, except to list its records, and refuses more files than a rank has the memory for.
 func List(ctx context.Context, rt *rank.Runtime, in Inputs) (Catalog, error) {
 	tooLarge := false // known only to rank 0
-	c, err := rank.FromRoot(ctx, rt, record.Plan, func(context.Context) (c Catalog, err error) {
-		c, tooLarge, err = find(in)
+	c, err := rank.FromRoot(ctx, rt, record.Plan, func(ctx context.Context) (c Catalog, err error) {
+		if c, tooLarge, err = find(ctx, in); exit.HasStatus(err) {
+			return c, err
+		}
 		return c, exit.Refuse(err)
 	})
 	if err != nil {
@@ -59,10 +78,10 @@ func List(ctx context.Context, rt *rank.Runtime, in Inputs) (Catalog, error) {
 }
 
 // find also reports whether any file was skipped for its size.
-func find(in Inputs) (c Catalog, tooLarge bool, err error) {
-	c = Catalog{Rectangular: len(in.Requests) > 1, Listed: time.Now()}
+func find(ctx context.Context, in Inputs) (c Catalog, tooLarge bool, err error) {
+	c = Catalog{Rectangular: len(in.Requests) > 1, PerRecord: in.PerRecord, Listed: time.Now()}
 	for side, r := range in.Requests {
-		found, err := input.Find(r)
+		found, err := Finder(ctx, in.PerRecord)(r)
 		if err != nil {
 			return c, false, err
 		}
@@ -97,7 +116,7 @@ func WithinLimit(checker Checker, files []input.File) (usable []input.File, tooL
 	}
 	for _, f := range files {
 		if err := checker.CheckSize(f.Size); err != nil {
-			tooLarge = append(tooLarge, input.Problem{Path: f.Path, Cause: err.Error()})
+			tooLarge = append(tooLarge, records.Problem(f, err.Error()))
 		} else {
 			usable = append(usable, f)
 		}
@@ -111,7 +130,7 @@ func (in Inputs) explainAlone(err error, path string) error {
 	switch extension := strings.ToLower(filepath.Ext(input.UnpackedName(path))); {
 	case slices.Contains([]string{".zip", ".tar", ".tgz", ".tbz2", ".txz", ".7z"}, extension):
 		cause = errors.New("it is an archive; unpack it, and give the folder")
-	case in.Checker != nil:
+	case in.Checker != nil && !in.PerRecord:
 		cause = in.Checker.ExplainAlone(path)
 	default:
 		return fmt.Errorf("%w:\n  %s", err, badfiles.ShowPath(path))
@@ -121,5 +140,5 @@ func (in Inputs) explainAlone(err error, path string) error {
 
 func newFile(f input.File, number int, reference bool) File {
 	saved := journal.File{Path: f.Path, Reference: reference, Size: f.Size, ModTime: f.ModTime, ChangeTime: f.ChangeTime, Inode: f.Inode}
-	return File{File: saved, Label: f.Label, Number: number}
+	return File{File: saved, Label: f.Label, Part: f.Record, Number: number}
 }

@@ -23,7 +23,10 @@ func Identify(ctx context.Context, rt *rank.Runtime, c Catalog, saved []journal.
 	m := matcher{saved: saved, byName: byName, taken: map[journal.ID]bool{}}
 	var unsure []int
 	var toHash []input.File
-	if rt.IsRoot() {
+	if rt.IsRoot() && c.PerRecord {
+		m.files = slices.Clone(c.Files)
+		m.matchRecords()
+	} else if rt.IsRoot() {
 		m.files = slices.Clone(c.Files)
 		unsure = m.matchStamps()
 		for _, i := range unsure {
@@ -92,6 +95,15 @@ func (m *matcher) matchStamps() (unsure []int) {
 	return unsure
 }
 
+// matchRecords recognises the records that are still in the same file, by the
+// hashes from their listing. They share their file's stamp, which cannot tell them apart.
+func (m *matcher) matchRecords() {
+	for i := range m.files {
+		m.files[i].Hash = m.files[i].Part.Hash
+	}
+	m.match(false, func(f *journal.File) key { return key{name: stampOf(f).Path, hash: f.Hash, reference: f.Reference} })
+}
+
 // matchHashes recognises the files that were hashed, and gives the rest new IDs.
 func (m *matcher) matchHashes() {
 	m.match(true, func(f *journal.File) key { return key{name: stampOf(f).Path, hash: f.Hash, reference: f.Reference} })
@@ -123,6 +135,7 @@ func (m *matcher) match(unsaved bool, keyOf func(*journal.File) key) {
 			if s := *records[k][0]; !m.taken[s.ID] {
 				m.taken[s.ID] = true
 				s.Path, s.Reference, s.ModTime, s.ChangeTime, s.Inode = f.Path, f.Reference, f.ModTime, f.ChangeTime, f.Inode
+				s.Size = f.Size // a record's hash leaves out its line ends
 				f.File, f.Unsaved = s, unsaved
 			}
 		}

@@ -57,7 +57,7 @@ func (f *Folder) CheckEarlierMatrix(ctx context.Context, c catalog.Catalog, save
 		sizes[old.Size] = true
 	}
 	for i, file := range c.Files {
-		if file.Hash == "" && sizes[file.Size] {
+		if file.Hash == "" && (c.PerRecord || sizes[file.Size]) {
 			unknown, toHash = append(unknown, &c.Files[i]), append(toHash, file.Source())
 		}
 	}

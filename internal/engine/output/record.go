@@ -53,8 +53,8 @@ func (f *Folder) Finish(ctx context.Context, c catalog.Catalog, store *results.S
 		written = slices.DeleteFunc(written, func(name string) bool { return name == treeFile })
 		fmt.Fprintf(f.rt.Info, "Kept %s, which you have changed, as the matrix is the same\n", treeFile)
 	}
-	fmt.Fprintf(f.rt.Info, "%s files: %s %s computed and %s reused, on %s in %.1f s\nWrote %s in %s\n",
-		humanize.Comma(int64(len(c.Files))), humanize.Comma(run.PairsComputed),
+	fmt.Fprintf(f.rt.Info, "%s %s: %s %s computed and %s reused, on %s in %.1f s\nWrote %s in %s\n",
+		humanize.Comma(int64(len(c.Files))), c.Noun(), humanize.Comma(run.PairsComputed),
 		english.PluralWord(int(run.PairsComputed), "pair", ""), humanize.Comma(run.PairsReused),
 		english.Plural(len(run.Ranks), "rank", ""), run.WallSeconds, strings.Join(written, ", "), f.locked.Dir)
 	return nil
@@ -117,7 +117,7 @@ func (f *Folder) runRecord(c catalog.Catalog, ranks []record.Rank) *record.Run {
 	}
 	for _, file := range c.Files {
 		in := record.Input{Label: file.Label, Path: file.Path, Bytes: file.Size, Hash: file.Hash, Records: file.Records, Letters: file.Letters, Ambiguous: file.Ambiguous}
-		if file.Reference {
+		if in.Line = file.Part.Line; file.Reference {
 			run.References = append(run.References, in)
 		} else {
 			run.Inputs = append(run.Inputs, in)

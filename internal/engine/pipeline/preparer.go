@@ -11,6 +11,7 @@ import (
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/inputs/mounts"
+	"allpairs/internal/inputs/records"
 	"allpairs/internal/rank"
 	"allpairs/internal/sys/exit"
 )
@@ -29,12 +30,15 @@ func (p *Pipeline) preparer(k *engine.Kernel) preparer {
 }
 
 func (p preparer) stage(ctx context.Context, f *catalog.File, fetch bool) (localCopy, *mounts.Failure, error) {
-	c, err := p.stager.stage(ctx, f, fetch)
+	c, err := p.stager.copyFile(ctx, f, fetch)
 	failure, err := mounts.Classify(p.rt, f.Path, err)
 	return c, failure, err
 }
 
 func (p preparer) prepare(ctx context.Context, f *catalog.File, c localCopy, item io.Writer) (cause string, err error) {
+	if c, err = p.stager.extract(ctx, f, c); err != nil {
+		return "", err
+	}
 	failure := p.kernel.Prepare(ctx, &engine.Input{Label: f.Label, Path: c.path, Scratch: p.rt.Scratch, Memory: p.memory}, item)
 	if err := cmp.Or(context.Cause(ctx), p.stager.finish(ctx, f, c)); err != nil || failure == nil {
 		return "", err
@@ -42,7 +46,7 @@ func (p preparer) prepare(ctx context.Context, f *catalog.File, c localCopy, ite
 	if isHostsFault(failure) {
 		return "", p.rt.OnThisHost(fmt.Errorf("%s: %w", badfiles.ShowPath(f.Path), failure))
 	}
-	return cmp.Or(failure.Error(), "cannot be prepared"), nil
+	return cmp.Or(records.Renumber(f.Source(), failure.Error()), "cannot be prepared"), nil
 }
 
 func isHostsFault(err error) bool {

@@ -4,13 +4,16 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 
 	"allpairs/internal/engine/schedule"
 	"allpairs/internal/engine/slicing"
+	"allpairs/internal/inputs/records"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/budget"
 	"allpairs/internal/result/record"
 	"allpairs/internal/sys/exit"
+	"allpairs/io/input"
 	"allpairs/io/stage"
 )
 
@@ -93,12 +96,12 @@ func (p *Pipeline) scratchUse(w Work, tasks []schedule.Task) (u scratchUse) {
 	var largest, unpacked int64
 	for _, t := range tasks {
 		f := &w.Files.Files[t.File]
-		if _, kept := p.stager.lookUp(f); !kept && !p.stager.inPlace {
+		if _, kept := p.stager.lookUp(f); !kept && (!p.stager.inPlace || w.Files.PerRecord) {
 			u.Files, largest = u.Files+f.Size, max(largest, f.Size)
 		}
 		unpacked += f.Source().Weight()
 	}
-	if !p.stager.keeps {
+	if !p.stager.keeps || w.Files.PerRecord {
 		atOnce := func(preparers int) int64 { return min(u.Files, largest*int64(openFiles+2*preparers)) }
 		u.Files, u.Extra = atOnce(p.budget.Preparers), atOnce(p.budget.Workers)-atOnce(p.budget.Preparers)
 	} else if !p.stager.inPlace {
@@ -107,6 +110,17 @@ func (p *Pipeline) scratchUse(w Work, tasks []schedule.Task) (u scratchUse) {
 				u.Kept += w.Files.Files[i].Size
 			}
 		}
+	}
+	if w.Files.PerRecord {
+		var staged, toStage []input.File
+		for _, t := range tasks {
+			if f := w.Files.Files[t.File].Source(); p.stager.records.Has(f) {
+				staged = append(staged, f)
+			} else {
+				toStage = append(toStage, f)
+			}
+		}
+		u.Files, u.Kept = u.Files+records.Scratch(slices.Values(toStage)), records.Scratch(slices.Values(staged))
 	}
 	if w.Kernel.Local {
 		u.Files += unpacked

@@ -20,7 +20,12 @@ import (
 // Find lists inputs, and logs any warnings. It refuses an empty list and, unless
 // skip is set, one with bad inputs; the remedy ends that message.
 func Find(r input.Request, skip bool, remedy string, log io.Writer) (input.Listing, error) {
-	found, err := input.Find(r)
+	return FindWith(input.Find, r, skip, remedy, log)
+}
+
+// FindWith is Find, with another way to list the inputs.
+func FindWith(find func(input.Request) (input.Listing, error), r input.Request, skip bool, remedy string, log io.Writer) (input.Listing, error) {
+	found, err := find(r)
 	for _, warning := range found.Warnings {
 		fmt.Fprintln(log, "warning:", warning)
 	}

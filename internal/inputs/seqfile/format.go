@@ -3,7 +3,9 @@ package seqfile
 import (
 	"bytes"
 	"io"
+	"slices"
 
+	"allpairs/internal/sys/seqext"
 	"allpairs/io/fasta"
 	"allpairs/io/input"
 )
@@ -31,13 +33,18 @@ func (f Format) IsProtein() bool { return f == GenPept }
 func (f Format) Extensions() []string {
 	switch f {
 	case GenBank:
-		return []string{".gb", ".gbk", ".gbff", ".gbf", ".genbank"}
+		return seqext.GenBank()
 	case GenPept:
-		return []string{".gp", ".gpff", ".genpept"}
+		return seqext.GenPept()
 	case GFF3:
-		return []string{".gff", ".gff3"}
+		return seqext.GFF3()
 	}
 	return fasta.Extensions()
+}
+
+// AnnotatedExtensions returns the extensions of every format but FASTA.
+func AnnotatedExtensions() []string {
+	return slices.Concat(GenBank.Extensions(), GenPept.Extensions(), GFF3.Extensions())
 }
 
 // headSize is how far into a file its format must show.

@@ -105,8 +105,7 @@ func (g *gffReader) Next() (residues []byte, more bool, err error) {
 	residues, more, g.err = g.records.Next()
 	switch {
 	case g.err == io.EOF && g.bases < g.stated:
-		g.err = fmt.Errorf("line %d: the FASTA section has %d bases, and the ##sequence-region lines state %d, so it seems truncated; %s",
-			g.line, g.bases, g.stated, downloadAgain)
+		g.err = truncatedGFF(g.line, g.bases, g.stated)
 	case g.err == nil && !g.inRecord:
 		if g.number++; isProtein(residues) {
 			g.err = fmt.Errorf("line %d: sequence %d of the FASTA section is protein, and GFF3 is read as DNA; remove the proteins, or use a FASTA file", g.line, g.number)
@@ -117,6 +116,11 @@ func (g *gffReader) Next() (residues []byte, more bool, err error) {
 	}
 	g.bases, g.inRecord = g.bases+int64(len(residues)), more
 	return residues, more, nil
+}
+
+func truncatedGFF(line int, bases, stated int64) error {
+	return fmt.Errorf("line %d: the FASTA section has %d bases, and the ##sequence-region lines state %d, so it seems truncated; %s",
+		line, bases, stated, downloadAgain)
 }
 
 // isProtein notices the translations that some converters add to the FASTA

@@ -17,6 +17,9 @@ type lineReader struct {
 	ctx  context.Context
 	text *bufio.Reader
 
+	last          []byte // what next returned
+	start, offset int64  // in the text: of that, and of what follows its line end
+
 	number     int  // of the line that was read last
 	continued  bool // the last part was not its line's first
 	unfinished bool // the last part was not its line's last
@@ -58,6 +61,7 @@ func (l *lineReader) next() ([]byte, error) {
 		used++
 	}
 	_, err := l.text.Discard(used)
+	l.last, l.start, l.offset = text[:end], l.offset, l.offset+int64(used)
 	return text[:end], err
 }
 

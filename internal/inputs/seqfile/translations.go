@@ -28,6 +28,15 @@ func OpenTranslations(ctx context.Context, open Opener) (*Reader, error) {
 	return &Reader{format: GenBank, file: file, pieces: g}, nil
 }
 
+// TranslatedFrom returns the line of the GenBank record that the last piece is a
+// translation from, or 0 if the Reader gives sequences.
+func (r *Reader) TranslatedFrom() (line int) {
+	if g, ok := r.pieces.(*genBankReader); ok && g.keep == keepTranslations {
+		return g.record.line
+	}
+	return 0
+}
+
 // CountTranslations reads a GenBank file through. For any other format it
 // returns zeros, having read only the start.
 func CountTranslations(ctx context.Context, open Opener) (Annotation, error) {

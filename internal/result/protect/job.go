@@ -59,6 +59,7 @@ func readJob(dir string) (j job, ok bool) {
 		for _, in := range run.Skipped {
 			j.inputs = append(j.inputs, in.Path)
 		}
+		j.inputs = slices.Compact(j.inputs) // the records of a file share its path
 		j.readCommand(run.Command)
 	}
 	j.readLedger()

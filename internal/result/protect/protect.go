@@ -10,11 +10,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"allpairs/internal/sys/exit"
 	"allpairs/internal/sys/outfile"
+	"allpairs/internal/sys/seqext"
 	"allpairs/io/fasta"
 	"allpairs/io/input"
 )
@@ -73,8 +75,8 @@ func (t target) whyNot(inputs []string) string {
 		}
 	}
 	// A genome may belong to a job that neither path leads to, or that has moved.
-	if t.info != nil && isFASTA(t.Path) {
-		return "is a FASTA file"
+	if name := sequenceFormat(t.Path); name != "" {
+		return "is a " + name + " file"
 	}
 	return ""
 }
@@ -118,16 +120,38 @@ func spellings(path string) (all []string) {
 	return slices.Compact(all)
 }
 
-func isFASTA(path string) bool {
+// sequenceFormat names the format of a file whose extension and first bytes both
+// show it to hold sequences. For any other file it returns "".
+func sequenceFormat(path string) string {
 	extension := strings.ToLower(filepath.Ext(input.UnpackedName(path)))
-	if !slices.Contains(fasta.Extensions(), extension) {
-		return false
+	i := slices.IndexFunc(sequenceFormats, func(f format) bool { return slices.Contains(f.extensions, extension) })
+	if i < 0 {
+		return ""
 	}
 	file, err := input.Open(path)
 	if err != nil {
-		return false
+		return ""
 	}
 	defer file.Close()
-	first, _ := bufio.NewReader(input.Text(file)).ReadByte()
-	return first == '>'
+	head, _ := bufio.NewReaderSize(input.Text(file), 64<<10).Peek(64 << 10)
+	if !sequenceFormats[i].start.Match(head) {
+		return ""
+	}
+	return sequenceFormats[i].name
 }
+
+type format struct {
+	name       string
+	extensions []string
+	start      *regexp.Regexp
+}
+
+// Package seqfile reads these, but is in a higher layer.
+var sequenceFormats = []format{
+	{"FASTA", fasta.Extensions(), regexp.MustCompile(`^>`)},
+	{"GenBank", seqext.GenBank(), locusLine},
+	{"GenPept", seqext.GenPept(), locusLine},
+	{"GFF3", seqext.GFF3(), regexp.MustCompile(`(?m)^(##gff-version|##FASTA|([^\t\n]+\t){3}\d+\t\d+\t)`)},
+}
+
+var locusLine = regexp.MustCompile(`(?m)^LOCUS\s`)

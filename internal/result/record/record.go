@@ -56,10 +56,11 @@ type Run struct {
 	Ranks   []Rank   `json:"ranks"`
 }
 
-// Input is one compared file.
+// Input is one compared file or, with --per-record, one record.
 type Input struct {
 	Label     string `json:"label"`
 	Path      string `json:"path"`
+	Line      int    `json:"line,omitempty"` // where a record starts; Bytes and Hash are then its own
 	Bytes     int64  `json:"bytes"`
 	Hash      string `json:"xxh3"` // of the file as stored
 	Records   int64  `json:"records,omitempty"`
