@@ -44,7 +44,7 @@ func NewApp() *cli.App {
 		Commands: []*cli.Command{
 			runCommand(), mapCommand(), planCommand(),
 			treeCommand(), exportCommand(), reportCommand(),
-			slurmCommand(), doctorCommand(), benchCommand(),
+			translateCommand(), slurmCommand(), doctorCommand(), benchCommand(),
 		},
 		Action:                    unknownCommand,
 		OnUsageError:              usageError,
