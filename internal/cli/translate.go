@@ -47,6 +47,8 @@ func translate(c *cli.Context) error {
 		f.refuse("-o is empty; is a shell variable unset?")
 	case err != nil:
 		f.check(err)
+	case output == "-" && writesTo(c.App.Writer, info):
+		f.refuse("standard output goes to the input, %s; choose another name for the output", badfiles.ShowPath(path))
 	case !info.Mode().IsRegular():
 		f.refuse("%s is a folder, pipe or device; translate takes one regular file, which it reads more than once", badfiles.ShowPath(path))
 	}
@@ -70,7 +72,7 @@ func translate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	source := "as the file has them, so no genetic code was used"
+	source := "copied from the file, so no genetic code was used"
 	if summary.Code != 0 {
 		source = fmt.Sprintf("found with genetic code %d", summary.Code)
 	} else if summary.Annotated {
@@ -78,4 +80,14 @@ func translate(c *cli.Context) error {
 	}
 	fmt.Fprintf(c.App.ErrWriter, "%s, %s\n", english.Plural(summary.Proteins, "protein", ""), source)
 	return nil
+}
+
+// writesTo reports whether the shell has redirected w to a file.
+func writesTo(w io.Writer, file os.FileInfo) bool {
+	out, ok := w.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := out.Stat()
+	return err == nil && os.SameFile(info, file)
 }

@@ -18,6 +18,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/zeebo/xxh3"
 
 	"allpairs/internal/inputs/badfiles"
@@ -54,6 +55,9 @@ func Find(ctx context.Context, r input.Request) (input.Listing, error) {
 		if err != nil {
 			found.Problems = append(found.Problems, input.Problem{Path: f.Path, Cause: err.Error()})
 			continue
+		}
+		if len(found.Files)+len(found.Problems)+len(records) > seqfile.MostRecords {
+			return found, fmt.Errorf("the inputs have more than the limit of %s records; compare fewer, or leave out --per-record", humanize.Comma(seqfile.MostRecords))
 		}
 		last := records[len(records)-1]
 		for _, r := range records {

@@ -6,9 +6,11 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/zeebo/xxh3"
 )
 
@@ -26,6 +28,9 @@ type Record struct {
 	// line ends, which change when another record is appended.
 	Hash string
 }
+
+// MostRecords keeps a file of sequencing reads from filling memory before it is refused.
+const MostRecords = 4_000_000
 
 // Split reads a file once, and lists its records. It does not check their
 // sequences, so that a bad one spoils only its own record.
@@ -55,7 +60,9 @@ func Split(ctx context.Context, open Opener) ([]Record, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		inRecords = readLine(line)
+		if inRecords = readLine(line); len(s.records) > MostRecords {
+			return nil, fmt.Errorf("it has more than the limit of %s records", humanize.Comma(MostRecords))
+		}
 	}
 	switch s.end(s.lines.offset); {
 	case s.records == nil:

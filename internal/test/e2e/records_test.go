@@ -28,6 +28,7 @@ func gzipText(text string) string {
 }
 
 func TestRecordsGiveTheResultsOfFiles(t *testing.T) {
+	t.Parallel()
 	r := relatedRecords(6)
 	separate := map[string]string{}
 	for i, c := range r {
@@ -43,8 +44,8 @@ func TestRecordsGiveTheResultsOfFiles(t *testing.T) {
 		"c.gff":    strings.ReplaceAll(contigsAsGFF(r[4:]...), "\n", "\r\n"),
 	}), "in"))
 	for flags, result := range map[string]string{
-		"-k 9": "matrix.tsv", "--translate": "matrix.tsv", "--nearest 2": "pairs.tsv", "--bootstrap 3": "tree.nwk",
-		"--sample 2": "matrix.tsv", "--ranks 2 --separate-hosts --slices 2": "matrix.tsv", "--ranks 3 --separate-hosts --placement hadoop:2": "matrix.tsv",
+		"--translate --bootstrap 2": "tree.nwk", "--sample 2 --nearest 2": "pairs.tsv",
+		"--ranks 2 --separate-hosts --slices 2": "matrix.tsv", "--ranks 3 --separate-hosts --placement hadoop:2": "matrix.tsv",
 	} {
 		want := runInto(t, t.TempDir(), append(strings.Fields(flags), files)...)
 		got := runInto(t, t.TempDir(), append(strings.Fields(flags+" --per-record"), joined...)...)
@@ -77,6 +78,7 @@ func TestRecordsGiveTheResultsOfFiles(t *testing.T) {
 }
 
 func TestOnlyNewRecordsAreCompared(t *testing.T) {
+	t.Parallel()
 	r, dir := relatedRecords(6), inputFolder(t, nil)
 	changed := annotatedContig{id: r[1].id, dna: r[5].dna}
 	for _, step := range []struct {

@@ -168,3 +168,12 @@ func TestLabelsOfNamedGenBankAndGFFFiles(t *testing.T) {
 		t.Errorf("the inputs are %+v", inputs)
 	}
 }
+
+func TestTranslateDoesNotAppendToItsInput(t *testing.T) {
+	text := contigsAsProteins(strainContigs(1)...)
+	path := writeText(t, filepath.Join(t.TempDir(), "a.faa"), text)
+	r := testbed.Run(t, testbed.Command(t, "sh", "-c", `"$0" translate "$1" >> "$1"`, testbed.Binary(t), path))
+	if r.Status != 2 || readText(t, path) != text {
+		t.Errorf("it gave %+v, and left\n%s", r, readText(t, path))
+	}
+}
