@@ -28,8 +28,11 @@ import (
 // signal stops a job under MPICH's mpiexec, which might otherwise report success.
 func Run(ctx context.Context, o Options, kernels ...Kernel) error {
 	return onEveryRank(ctx, o, kernels, func(ctx context.Context, rt *rank.Runtime, job config) error {
-		count := tally.New(rt.Progress, job.kernels, rt.Threads())
 		files, err := catalog.List(ctx, rt, job.inputs)
+		if err == nil {
+			job.kernels, err = kernelsFor(ctx, rt, job, files)
+		}
+		count := tally.New(rt.Progress, job.kernels, rt.Threads())
 		if err != nil {
 			return count.Explain(err)
 		}
@@ -49,6 +52,17 @@ func Run(ctx context.Context, o Options, kernels ...Kernel) error {
 		}
 		return folders.Close(count.Explain(err))
 	})
+}
+
+// kernelsFor returns the kernels as this rank will run them on the files.
+func kernelsFor(ctx context.Context, rt *rank.Runtime, job config, files catalog.Catalog) (kernels []*engine.Kernel, err error) {
+	for _, k := range job.kernels {
+		if k, err = chooseK(ctx, rt, job, k, files); err != nil {
+			return nil, err
+		}
+		kernels = append(kernels, k)
+	}
+	return kernels, nil
 }
 
 // runKernel fills one output folder.

@@ -22,7 +22,7 @@ func cvFlags() []cli.Flag {
 	const sequences, support = "Sequences", "Support for the tree"
 	return []cli.Flag{
 		&cli.StringFlag{Category: sequences, Name: "k", DefaultText: "6 for protein and 12 for DNA; 11 and 21 for snp; 9 and 21 for mash",
-			Usage: "k-mer `LENGTH`: 3-14 for protein, 3-27 for DNA; a list such as 5,6,7 gives a sub-folder for each"},
+			Usage: "k-mer `LENGTH`: 3-14 for protein, 3-27 for DNA, or auto to suit the size of the inputs; a list such as 5,6,7 gives a sub-folder for each"},
 		&cli.StringFlag{Category: sequences, Name: "alphabet", DefaultText: "detected", Usage: "`KIND` of sequence: protein or dna"},
 		switchFlag("translate", sequences, "find the genes in prokaryotic and phage DNA, and compare the proteins; protein files are taken as they are"),
 		geneticCodeFlag(sequences),
@@ -51,9 +51,14 @@ func cvKernels(f *flagReader) (kernels []spmd.Kernel) {
 		f.refuse("--translate finds out for each file whether it is DNA or protein; leave out --alphabet")
 	}
 	lengths := []int{0} // the alphabet's default
-	if f.IsSet("k") {
+	switch words := splitList(strings.ToLower(f.String("k"))); {
+	case slices.Equal(words, []string{"auto"}):
+		options.AutoK = true
+	case slices.Contains(words, "auto"):
+		f.refuse("-k is %q, but auto chooses one length and cannot be in a list; give -k auto alone, or only numbers", f.String("k"))
+	case f.IsSet("k"):
 		if lengths = parseKmerLengths(f.String("k")); lengths == nil {
-			f.refuse("-k is %q; give a k-mer length (3-14 for protein, 3-27 for DNA), or several, such as 5,6,7", f.String("k"))
+			f.refuse("-k is %q; give a k-mer length (3-14 for protein, 3-27 for DNA), or several, such as 5,6,7, or auto", f.String("k"))
 		}
 	}
 	for _, k := range lengths {

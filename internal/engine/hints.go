@@ -71,6 +71,21 @@ type Hints struct {
 
 	// Sampling is set if the values are estimates. A replicate has none.
 	Sampling *Sampling
+
+	// AutoK is set if k is yet to be chosen from the inputs. The kernel then
+	// stands in for the one that AutoK.With returns.
+	AutoK *AutoK
+}
+
+// AutoK is what package autok needs of a kernel.
+type AutoK struct {
+	// Measure finds the same Facts in a file as the kernel, with less work.
+	Measure *Kernel
+
+	// Suggest returns the k for a job with this Median, and a clause if an option has forced it.
+	Suggest func(median Facts) (k int, limit string, err error)
+
+	With func(k int) (*Kernel, error)
 }
 
 // Sampling describes a kernel that keeps only a part of each file.

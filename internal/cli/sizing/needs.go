@@ -2,6 +2,7 @@ package sizing
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -34,6 +35,7 @@ type Needs struct {
 // Needs returns the least memory with which a plan runs at full speed and keeps
 // its items off scratch, or else what the job's own --memory comes to.
 func (j *Job) Needs(l Layout) (needs Needs) {
+	j.ChooseK(context.Background(), false)
 	r, ranks := l.Request, len(l.threads())
 	demand := engine.Demand(j.kernels, slices.Values(j.files), len(l.Teams.Ranks))
 	if j.RunsCommand() {

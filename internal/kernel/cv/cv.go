@@ -25,6 +25,9 @@ type Options struct {
 	GeneticCode int
 
 	Replicates int // of a bootstrap or jackknife
+
+	// AutoK leaves K to be chosen from the size of the inputs.
+	AutoK bool
 }
 
 // A Kernel is an spmd.Kernel for one k-mer length.
@@ -34,10 +37,14 @@ type Kernel struct {
 	set        isa.Set
 	replicates []spmd.Kernel
 	exact      *Kernel // the same without sampling, if this one samples
+	measure    *Kernel // counts a file's residues, if k is yet to be chosen
 }
 
 // New returns a kernel.
 func New(o Options) (*Kernel, error) {
+	if o.AutoK {
+		return newAuto(o)
+	}
 	if o.Translate {
 		o.Alphabet = cvtree.Protein
 	}

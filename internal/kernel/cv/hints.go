@@ -32,6 +32,7 @@ func (k *Kernel) Hints() engine.Hints {
 		TenDecimals:    true,
 		InstructionSet: k.set.String(),
 		Sampling:       k.sampling(),
+		AutoK:          k.autoK(),
 	}
 	if k.method.UsesSets(likelyAlphabet(o)) {
 		h.Expansion, h.CompareMemory, h.Speed = k.setExpansion(likelyAlphabet(o)), setCompareMemory, 4*h.Speed
@@ -129,10 +130,7 @@ func (k *Kernel) cores(a cvtree.Alphabet) (cores, residues float64) {
 // largestItem is the size of a vector that has every k-mer, each with a count
 // too high for the usual 4 bytes.
 func (k *Kernel) largestItem(kind string) float64 {
-	a := cvtree.Protein
-	if kind == cvtree.DNA.String() {
-		a = cvtree.DNA
-	}
+	a := alphabetOf(kind)
 	if _, possible := k.setMembers(a); k.method.UsesSets(a) {
 		return 9 * math.Ceil(possible)
 	}

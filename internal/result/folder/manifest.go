@@ -72,6 +72,16 @@ func (f *Folder) update(change func(*manifest)) error {
 // Settings returns the saved settings, or nil for a new folder.
 func (f *Folder) Settings() map[string]string { return f.saved.Settings }
 
+// SavedSettings is Settings for a folder that is not open. It is nil too if they
+// cannot be read, which Open will explain.
+func SavedSettings(dir string) map[string]string {
+	f := Folder{Dir: dir}
+	if f.read() != nil {
+		return nil
+	}
+	return f.Settings()
+}
+
 // Save records the settings of the folder's results, and that the named files
 // in it are, or are about to be, ours.
 func (f *Folder) Save(settings map[string]string, files ...string) error {

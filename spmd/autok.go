@@ -1,0 +1,42 @@
+package spmd
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"allpairs/internal/engine"
+	"allpairs/internal/engine/autok"
+	"allpairs/internal/engine/catalog"
+	"allpairs/internal/engine/pipeline"
+	"allpairs/internal/rank"
+	"allpairs/internal/result/record"
+)
+
+// chooseK returns the kernel with the k that rank 0 finds for the files, if it
+// leaves k to them, and otherwise the kernel itself. It is collective.
+func chooseK(ctx context.Context, rt *rank.Runtime, job config, k *engine.Kernel, files catalog.Catalog) (*engine.Kernel, error) {
+	if k.AutoK == nil {
+		return k, nil
+	}
+	choice, err := rank.FromRoot(ctx, rt, record.Plan, func(ctx context.Context) (autok.Choice, error) {
+		return autok.Choose(autok.Request{
+			Kernel: k, Files: slices.Collect(files.Sources), Output: job.output.Dir, Overwrite: job.output.Overwrite,
+			Measure: func(file int) (engine.Facts, error) {
+				return pipeline.Measure(ctx, rt, job.pipeline, k.AutoK.Measure, &files.Files[file])
+			},
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	if choice.Warning {
+		rt.Note(choice.Reason)
+	} else {
+		fmt.Fprintln(rt.Info, choice.Reason)
+	}
+	if choice.K == 0 {
+		return k, nil
+	}
+	return k.AutoK.With(choice.K)
+}
