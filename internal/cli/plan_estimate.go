@@ -90,6 +90,9 @@ func assumptions(c *cli.Context, p planOptions, job *sizing.Job) []string {
 	case job.Sampled() > 0:
 		notes = append(notes, fmt.Sprintf("%d of the files were tried on this machine, and the nodes' cores are taken to be as fast", job.Sampled()))
 	}
+	if o := p.job.options; o.Nearest == 0 && (o.MaxDistance != nil || o.MinSimilarity != nil) {
+		notes = append(notes, "nothing tells how many pairs will be within the limit, so the time to write them is left out")
+	}
 	return append(notes, job.Notes...)
 }
 

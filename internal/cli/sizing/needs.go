@@ -51,7 +51,7 @@ func (j *Job) Needs(l Layout) (needs Needs) {
 	for rank, threads := range l.threads() {
 		var largest int64
 		items[rank], largest = j.items(l, rank, threads)
-		wanted = max(wanted, budget.ToStore(items[rank], threads, len(j.files), demand))
+		wanted = max(wanted, budget.ToStore(items[rank]+j.nearestMemory(), threads, len(j.files), demand))
 		if demand == (budget.Demand{}) {
 			// Such a kernel may hold a file four times over, as the vector kernel does,
 			// and the threads then share 30% of the budget to prepare files in.
@@ -63,11 +63,12 @@ func (j *Job) Needs(l Layout) (needs Needs) {
 	if memory < wanted && j.options.Memory == 0 {
 		needs.Notes = append(needs.Notes, fmt.Sprintf("it would take --mem %dG to keep all prepared files off scratch, and every thread at full speed", perNode*request(wanted, ranks)/gibibyte+1))
 	}
-	if tree := budget.ForTree(len(j.files)); j.makesTree() && tree <= cmp.Or(j.options.Memory, mostMemory/perNode) {
+	hasTree := j.makesTree() && !j.isSparse()
+	if tree := budget.ForTree(len(j.files)); hasTree && tree <= cmp.Or(j.options.Memory, mostMemory/perNode) {
 		memory = max(memory, tree+mebibyte) // a rank rounds its share down
-	} else if j.makesTree() && j.options.Memory > 0 {
+	} else if hasTree && j.options.Memory > 0 {
 		needs.Notes = append(needs.Notes, "the tree will be left out unless --memory is at least "+budget.Text(tree))
-	} else if j.makesTree() {
+	} else if hasTree {
 		needs.Notes = append(needs.Notes, fmt.Sprintf("the tree will be left out unless --mem is about %dG", perNode*request(tree, ranks)/gibibyte+1))
 	}
 	memory = cmp.Or(j.options.Memory, memory)
@@ -77,6 +78,7 @@ func (j *Job) Needs(l Layout) (needs Needs) {
 		scratch := j.staged(r, l.onNode(host), len(threads), threads[0])
 		for _, t := range threads {
 			b := budget.New(max(memory, budget.Least(len(j.files))), t, len(j.files), demand)
+			b.Items = max(b.Items-j.nearestMemory(), 0)
 			scratch, items = scratch+max(items[0]-b.Items, 0), items[1:]
 			if b.Prepare < demand.Prepare { // the files' contents may not fit either
 				scratch += int64(min(b.Preparers, len(j.files))) * largestFile

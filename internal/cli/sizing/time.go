@@ -136,6 +136,9 @@ func (j *Job) commandTime(l Layout, each time.Duration) float64 {
 // gatherTime is how long rank 0 takes to get the values of one kernel or replicate, and make their tree.
 func (j *Job) gatherTime(r placement.Request, a Assumptions) float64 {
 	each := perValue + 16/float64(a.Network)*(1-1/float64(len(r.Hosts)))
+	if j.isSparse() {
+		return perRun + j.keptPairs()*each
+	}
 	if j.makesTree() {
 		each += perTreePair
 	}
@@ -144,6 +147,13 @@ func (j *Job) gatherTime(r placement.Request, a Assumptions) float64 {
 
 // writeTime is how long rank 0 takes to write one kernel's matrices and report.
 func (j *Job) writeTime(r placement.Request) (seconds float64) {
+	if j.isSparse() {
+		const cellsPerLine = 3
+		if seconds = j.keptPairs() * cellsPerLine * perTextCell; !j.options.NoReport {
+			seconds *= 2 // the report reads the lines back
+		}
+		return seconds
+	}
 	cells := float64(r.Work.Pairs())
 	if j.queries == len(j.files) {
 		cells *= 2
