@@ -60,6 +60,9 @@ func kernelsFor(ctx context.Context, rt *rank.Runtime, job config, files catalog
 		if k, err = chooseK(ctx, rt, job, k, files); err != nil {
 			return nil, err
 		}
+		if job.output.Only != nil && k.NoValue != "" {
+			k = k.CountingNoValues()
+		}
 		kernels = append(kernels, k)
 	}
 	return kernels, nil
@@ -102,6 +105,9 @@ func runKernel(ctx context.Context, rt *rank.Runtime, job config, k *engine.Kern
 			return err
 		}
 	}
+	if err := folder.NoteNoValues(store); err != nil {
+		return err
+	}
 	if err := folder.MeasureError(ctx, files, pipe); err != nil {
 		return err
 	}
@@ -117,5 +123,6 @@ func runKernel(ctx context.Context, rt *rank.Runtime, job config, k *engine.Kern
 	if err := store.Close(); err != nil {
 		return err
 	}
+	folder.Recommend(files)
 	return folder.Finish(ctx, files, store, pipe.TakeStats(), job.placement.Method)
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"allpairs/internal/result/recommend"
 	"allpairs/io/input"
 	"allpairs/placement"
 )
@@ -61,6 +62,9 @@ type Hints struct {
 
 	// NoValue says why some pairs may have no value, and what to do, to follow a colon.
 	NoValue string
+
+	// Recommend, if it is set, names a method that would suit a finished job better, or returns "".
+	Recommend func(median Facts, pairs recommend.Pairs) string
 
 	// TenDecimals says that values are exact only to an absolute error, so that
 	// text never needs an exponent to show a tiny one.

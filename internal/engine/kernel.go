@@ -20,6 +20,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
@@ -51,6 +52,9 @@ type Kernel struct {
 
 	// Slicer is nil if the kernel compares only whole items.
 	Slicer Slicer
+
+	// NoValues is nil unless the kernel is from CountingNoValues.
+	NoValues *atomic.Int64
 }
 
 // An Input is an spmd.Input.

@@ -65,6 +65,7 @@ func (f *Folder) WriteMatrix(ctx context.Context, c catalog.Catalog, store *resu
 	request.LowerTriangle = request.HasFailures || slices.ContainsFunc(f.options.Formats, matrix.Format.NeedsLower)
 
 	var sinks []matrix.Sink
+	counter := newPairCounter(c, f.kernel)
 	if f.rt.IsRoot() {
 		f.failed = failures.Count
 		sinks, err = f.createMatrix(c.Layout(f.kernel))
@@ -73,6 +74,9 @@ func (f *Folder) WriteMatrix(ctx context.Context, c catalog.Catalog, store *resu
 		}
 		if err != nil {
 			return nil, err
+		}
+		if f.failed == 0 {
+			request.Writers = append(request.Writers, counter)
 		}
 		if f.failed == 0 && f.wantsTree(c) && f.hasMemoryForTree(c) {
 			distances = newDistances(c, f.kernel)
@@ -88,6 +92,8 @@ func (f *Folder) WriteMatrix(ctx context.Context, c catalog.Catalog, store *resu
 	if err := store.Rows(ctx, request); err != nil {
 		return nil, err
 	}
+	f.byDistance = counter.byDistance
+	f.noteNoValues(counter.noValue, counter.pairs, "pair")
 	return distances, f.rt.OnRoot(ctx, record.Gather, func(context.Context) error {
 		if err := f.commit(sinks); err != nil || f.failed == 0 {
 			return err

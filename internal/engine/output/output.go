@@ -19,6 +19,7 @@ import (
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/budget"
 	"allpairs/internal/result/folder"
+	"allpairs/internal/result/recommend"
 	"allpairs/internal/result/record"
 	"allpairs/internal/result/report"
 	"allpairs/internal/result/resultdir/sparse"
@@ -57,12 +58,15 @@ type Folders struct {
 	discard   bool            // some have results that go when the inputs are accepted
 	accepted  bool
 	widened   *widening // on rank 0, if the folder held one of the kernels' results
+
+	recommendation string // on rank 0, the first that any folder has made
 }
 
-// A Folder is where one kernel's outputs go. Its exported methods, but for CheckSpace, are collective.
+// A Folder is where one kernel's outputs go. Its exported methods, but for CheckSpace and Recommend, are collective.
 type Folder struct {
 	Journals results.Journals
 
+	job         *Folders
 	rt          *rank.Runtime
 	options     Options
 	budget      budget.Budget
@@ -78,6 +82,8 @@ type Folder struct {
 	replicates           int
 	estimate             *record.Estimate
 	sparse               *record.Sparse
+	byDistance           recommend.Pairs
+	advice               record.Advice
 	failed               int64 // pairs
 	failure              error
 }
@@ -89,7 +95,7 @@ type Folder struct {
 func Claim(ctx context.Context, rt *rank.Runtime, o Options, b budget.Budget, kernels []*engine.Kernel, c catalog.Catalog) (*Folders, error) {
 	all := &Folders{overwrite: o.Overwrite}
 	for i, k := range kernels {
-		all.Each = append(all.Each, &Folder{rt: rt, options: o, budget: b, kernel: k, foldersLeft: len(kernels) - 1 - i})
+		all.Each = append(all.Each, &Folder{job: all, rt: rt, options: o, budget: b, kernel: k, foldersLeft: len(kernels) - 1 - i})
 	}
 	type state struct {
 		Journals []results.Journals

@@ -2,6 +2,7 @@ package output
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"path/filepath"
 
@@ -12,6 +13,7 @@ import (
 	"allpairs/internal/engine/results/trees"
 	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
+	"allpairs/internal/sys/exit"
 	"allpairs/internal/sys/outfile"
 )
 
@@ -74,10 +76,16 @@ func (f *Folder) joinReplicate(ctx context.Context, r *replicateTrees, k *engine
 	if f.rt.IsRoot() {
 		distances = newDistances(c, k)
 	}
-	if err := store.Rows(ctx, results.Request{Kernel: k, Files: c, Writers: []results.RowWriter{distances}}); err != nil {
+	counter := newPairCounter(c, k)
+	if err := store.Rows(ctx, results.Request{Kernel: k, Files: c, Writers: []results.RowWriter{counter, distances}}); err != nil {
 		return err
 	}
 	return f.rt.OnRoot(ctx, record.Tree, func(ctx context.Context) error {
+		// Leaving the replicate out would count only those that happen to favour the distant pairs.
+		if counter.noValue > 0 {
+			return exit.Refuse(fmt.Errorf("support cannot be measured, because in replicate %d, %s\nThe job's own pairs are saved; for its tree without support, run it again without --bootstrap or --jackknife",
+				k.Replicate, describeNoValues(counter.noValue, counter.pairs, "pair", k)))
+		}
 		t, err := distances.join(ctx)
 		if err != nil {
 			return err

@@ -41,6 +41,9 @@ func (k *Kernel) Hints() engine.Hints {
 		h.NoValue = "they share under 1% of their split k-mers, and so are too distant for --metric " + o.Metric.String() +
 			"; use the CVTree distance, which is the default, or only strains of one species"
 	}
+	if o.Metric == cvtree.Hao {
+		h.Recommend = k.recommend
+	}
 	if o.Metric == cvtree.SNPCount {
 		h.Similarity = nil
 	}
