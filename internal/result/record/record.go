@@ -54,6 +54,8 @@ type Run struct {
 	Outputs []string `json:"outputs"` // file names in the output folder
 	Notes   []string `json:"notes"`   // warnings, and what was left out
 	Ranks   []Rank   `json:"ranks"`
+
+	Advice
 }
 
 // Input is one compared file or, with --per-record, one record.

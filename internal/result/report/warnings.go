@@ -59,6 +59,7 @@ func (s *subject) warnings(n *neighbours, typical float64) []warning {
 		absent = "They are in no pair."
 	}
 	return slices.Concat(
+		recommendation(run),
 		warn(run.Skipped, "file was skipped", "files were skipped",
 			absent+" Fix them and run the same command again: only their pairs are computed.",
 			func(s record.Skipped) string { return s.Path + ": " + s.Cause }),
@@ -70,6 +71,13 @@ func (s *subject) warnings(n *neighbours, typical float64) []warning {
 		ambiguousWarning(inputs),
 		warn(run.Notes, "note from the run", "notes from the run", "", func(note string) string { return note }),
 	)
+}
+
+func recommendation(run *record.Run) []warning {
+	if run.Recommendation == "" {
+		return nil
+	}
+	return []warning{{Title: "Recommendation", Advice: clip(strings.ToUpper(run.Recommendation[:1])+run.Recommendation[1:]+".", itemLength)}}
 }
 
 // copies returns the sets of files with the same bytes. A query that is also a

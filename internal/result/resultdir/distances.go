@@ -49,6 +49,15 @@ func (m *Matrix) Condensed(memory int64, average bool) ([]float64, error) {
 	return condensed, nil
 }
 
+// whyNoValue is a further line of a message, if the job that wrote the source said why pairs have no value.
+func (s Source) whyNoValue() string {
+	_, run := s.origin()
+	if run == nil || run.NoValue == nil {
+		return ""
+	}
+	return fmt.Sprintf("\nThe job gave no value to %s of its pairs: %s", humanize.Comma(run.NoValue.Pairs), run.NoValue.Reason)
+}
+
 // meanOfKnown leaves out a missing value, and is missing only if both are.
 func meanOfKnown(a, b float64) float64 {
 	switch {
@@ -71,7 +80,8 @@ func (m *Matrix) checkDistances(i int, row []float64) error {
 	for j := first; j < len(row); j++ {
 		switch v := row[j]; {
 		case math.IsNaN(v) && j != i && m.reading.Fill == nil:
-			return fmt.Errorf("%s: a tree needs every distance, and %q and %q have none; --fill VALUE puts that distance wherever one is missing", m.Path, m.Layout.Rows[i], m.Layout.Rows[j])
+			return fmt.Errorf("%s: a tree needs every distance, and %q and %q have none; --fill VALUE puts that distance wherever one is missing%s",
+				m.Path, m.Layout.Rows[i], m.Layout.Rows[j], m.whyNoValue())
 		case v < -rounding && j >= i && m.values() == "":
 			return fmt.Errorf("%s has %g for %q and %q, so it does not seem to hold distances; if it does, add --values distance, and if they are similarities, --from-similarity MAX", m.Path, v, m.Layout.Rows[i], m.Layout.Rows[j])
 		}
