@@ -127,7 +127,6 @@ func plan(c *cli.Context) error {
 		var e *estimate
 		if job != nil {
 			needs := job.Needs(made)
-			needs.Scratch += job.ScratchForRecords(p.ranks)
 			e = &estimate{needs.Memory, needs.Scratch, job.Time(made, p.job.assumed), slices.Concat(notes, needs.Notes, job.AdviseSlices(made, p.job.assumed))}
 		}
 		row := planRow{Placement: r.Method.String(), Estimate: e}

@@ -76,7 +76,6 @@ type estimate struct {
 
 // assumptions says what an estimate rests on.
 func assumptions(c *cli.Context, p planOptions, job *sizing.Job) []string {
-	job.ChooseK(c.Context, true)
 	cores := fmt.Sprintf("%s for each rank (--threads)", english.Plural(p.threads[0], "core", ""))
 	if len(p.threads) > 1 {
 		cores = "a core for each of the --threads"

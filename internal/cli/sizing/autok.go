@@ -9,24 +9,19 @@ import (
 	"allpairs/internal/engine/blob"
 )
 
-// ChooseK gives a job with -k auto the k that it will run with, and tries the
-// sample again at that k. It changes no other job. Timed is as for NewJob.
-func (j *Job) ChooseK(ctx context.Context, timed bool) {
-	k := j.kernels[0]
-	auto := k.AutoK
-	if auto == nil {
-		return
-	}
-	choice, err := j.findK(ctx, k)
-	if k.AutoK = nil; err == nil && choice.K != 0 {
-		k, err = auto.With(choice.K)
+// chooseK returns the kernel that a job with -k auto will run with.
+func (j *Job) chooseK(ctx context.Context, auto *engine.Kernel) *engine.Kernel {
+	choice, err := j.findK(ctx, auto)
+	chosen := auto
+	if err == nil && choice.K != 0 {
+		chosen, err = auto.AutoK.With(choice.K)
 	}
 	if err != nil {
 		j.Notes = append(j.Notes, "the estimate is for the default k, because -k auto failed: "+err.Error())
-		return
+		return auto
 	}
-	c, notes := newSample(j.files, k.Expansion).try(ctx, k, timed)
-	j.kernels[0], j.costs[0], j.Notes = k, c, append([]string{choice.Reason}, notes...)
+	j.Notes = append(j.Notes, choice.Reason)
+	return chosen
 }
 
 func (j *Job) findK(ctx context.Context, k *engine.Kernel) (autok.Choice, error) {

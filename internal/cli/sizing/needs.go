@@ -2,12 +2,12 @@ package sizing
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"slices"
 
 	"allpairs/internal/engine"
+	"allpairs/internal/inputs/records"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/budget"
 	"allpairs/io/stage"
@@ -35,7 +35,6 @@ type Needs struct {
 // Needs returns the least memory with which a plan runs at full speed and keeps
 // its items off scratch, or else what the job's own --memory comes to.
 func (j *Job) Needs(l Layout) (needs Needs) {
-	j.ChooseK(context.Background(), false)
 	r, ranks := l.Request, len(l.threads())
 	demand := engine.Demand(j.kernels, slices.Values(j.files), len(l.Teams.Ranks))
 	if j.RunsCommand() {
@@ -63,7 +62,7 @@ func (j *Job) Needs(l Layout) (needs Needs) {
 	if memory < wanted && j.options.Memory == 0 {
 		needs.Notes = append(needs.Notes, fmt.Sprintf("it would take --mem %dG to keep all prepared files off scratch, and every thread at full speed", perNode*request(wanted, ranks)/gibibyte+1))
 	}
-	hasTree := j.makesTree() && !j.isSparse()
+	hasTree := j.makesTree()
 	if tree := budget.ForTree(len(j.files)); hasTree && tree <= cmp.Or(j.options.Memory, mostMemory/perNode) {
 		memory = max(memory, tree+mebibyte) // a rank rounds its share down
 	} else if hasTree && j.options.Memory > 0 {
@@ -76,6 +75,7 @@ func (j *Job) Needs(l Layout) (needs Needs) {
 
 	for host, threads := range r.Hosts {
 		scratch := j.staged(r, l.onNode(host), len(threads), threads[0])
+		scratch += int64(len(threads)) * records.Scratch(slices.Values(j.files)) // with --per-record, each rank may unpack every file
 		for _, t := range threads {
 			b := budget.New(max(memory, budget.Least(len(j.files))), t, len(j.files), demand)
 			b.Items = max(b.Items-j.nearestMemory(), 0)

@@ -16,7 +16,6 @@ import (
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/inputs/badfiles"
-	"allpairs/internal/inputs/records"
 	"allpairs/io/input"
 	"allpairs/placement"
 	"allpairs/spmd"
@@ -45,6 +44,9 @@ func NewJob(ctx context.Context, o spmd.Options, kernels []spmd.Kernel, files []
 	j := &Job{options: o, files: files, queries: queries}
 	for _, k := range kernels {
 		kernel := engine.Adapt(k)
+		if kernel.AutoK != nil {
+			kernel = j.chooseK(ctx, kernel)
+		}
 		c, notes := newSample(files, kernel.Expansion).try(ctx, kernel, timed)
 		j.kernels, j.costs = append(j.kernels, kernel), append(j.costs, c)
 		for _, note := range notes {
@@ -64,14 +66,8 @@ func (j *Job) Sampled() int {
 // RunsCommand reports whether the job's kernel is a command of the user's.
 func (j *Job) RunsCommand() bool { return j.kernels[0].Local }
 
-// ScratchForRecords is what --per-record adds to the Needs of a node with so many
-// ranks, each of which may unpack every file.
-func (j *Job) ScratchForRecords(ranks int) int64 {
-	return int64(ranks) * records.Scratch(slices.Values(j.files))
-}
-
 func (j *Job) makesTree() bool {
-	return j.kernels[0].Distance && !j.options.NoTree && j.queries == len(j.files)
+	return j.kernels[0].Distance && !j.options.NoTree && !j.isSparse() && j.queries == len(j.files)
 }
 
 // keepsCopies reports whether the user asked for files to be on certain nodes.
@@ -117,7 +113,6 @@ func Run(ctx context.Context, o spmd.Options, kernels []spmd.Kernel, n Nodes) (N
 
 	job := NewJob(ctx, o, kernels, files, queries, false)
 	needs := job.Needs(l)
-	needs.Scratch += job.ScratchForRecords(n.ranksEach())
 	needs.Notes = slices.Concat(job.Notes, needs.Notes, job.AdviseSlices(l, Assumptions{}))
 	switch {
 	case o.Memory > 0:

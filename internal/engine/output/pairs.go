@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
@@ -40,6 +42,9 @@ func (f *Folder) writePairs(ctx context.Context, c catalog.Catalog, store *resul
 	return f.rt.OnRoot(ctx, record.Gather, func(context.Context) error {
 		if err := text.Flush(); err != nil {
 			return err
+		}
+		if slices.ContainsFunc(f.locked.owned(), func(name string) bool { return strings.HasPrefix(name, "matrix.") }) {
+			f.rt.Warn("the list of pairs replaces the earlier matrix in " + f.locked.Dir + "; the same command without the limits would write it again")
 		}
 		if err := f.removeEarlierOutputs(); err != nil {
 			return err

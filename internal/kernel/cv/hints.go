@@ -41,7 +41,7 @@ func (k *Kernel) Hints() engine.Hints {
 		h.NoValue = "they share under 1% of their split k-mers, and so are too distant for --metric " + o.Metric.String() +
 			"; use the CVTree distance, which is the default, or only strains of one species"
 	}
-	if o.Metric == cvtree.Hao {
+	if o.Metric == cvtree.Hao || o.Metric == cvtree.SNPCount {
 		h.Recommend = k.recommend
 	}
 	if o.Metric == cvtree.SNPCount {

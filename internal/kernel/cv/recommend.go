@@ -8,9 +8,12 @@ import (
 	"allpairs/internal/result/recommend"
 )
 
-// recommend is Hints.Recommend for the CVTree distance.
+// recommend is Hints.Recommend for the CVTree distance and for counts of SNPs.
 func (k *Kernel) recommend(median engine.Facts, pairs recommend.Pairs) string {
 	a := alphabetOf(median.Kind)
+	if k.given.Metric == cvtree.SNPCount {
+		return recommend.ForSNPCounts(pairs, k.method.Options(a).K, median.Residues)
+	}
 	least, most, err := k.allowedK(a)
 	if err != nil {
 		return ""

@@ -44,3 +44,17 @@ func TestRecommendations(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyLargeCountsOfSNPsGetARecommendation(t *testing.T) {
+	k, err := New(Options{Options: cvtree.Options{Metric: cvtree.SNPCount}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for count, want := range map[float64]bool{300: false, 5300: true} { // of 300 kb: 0.1% and 4%
+		var pairs recommend.Pairs
+		pairs.Add([]float64{12, count})
+		if got := k.Hints().Recommend(engine.Facts{Kind: "DNA", Residues: 300_000}, pairs); strings.Contains(got, "use --metric snp,") != want {
+			t.Errorf("%v differences: %q", count, got)
+		}
+	}
+}

@@ -20,12 +20,18 @@ const (
 )
 
 // Pairs counts a job's pairs by their CVTree distance. It is zero if they are not all known.
-type Pairs struct{ all, close, distant int64 }
+type Pairs struct {
+	all, close, distant int64
+	largest             float64
+}
 
 // Add counts some distances.
 func (p *Pairs) Add(distances []float64) {
 	p.all += int64(len(distances))
 	for _, d := range distances {
+		if d > p.largest {
+			p.largest = d
+		}
 		if d <= closeDistance {
 			p.close++
 		} else if d >= distantDistance {
@@ -69,6 +75,16 @@ func For(j Job) string {
 		return fmt.Sprintf("k=%.0f suits inputs of this size better than the default, k=%d; use -k auto%s", math.Round(j.IdealK), j.K, elsewhere)
 	}
 	return ""
+}
+
+// ForSNPCounts returns a line if some pairs differ too much for their counts to be trusted. A
+// difference is seen only if there is no other within its k-mer, so counts fall short by a tenth
+// at this many, and fall again past a rate of 1/k.
+func ForSNPCounts(counts Pairs, k int, residues int64) string {
+	if 10*counts.largest*float64(k) < float64(residues) {
+		return ""
+	}
+	return "some of these genomes differ so much that snp-count misses many differences, and may put distant pairs closer than near ones; use --metric snp, in a new output folder"
 }
 
 // isOfStrains wants no distant pair, which would have no SNP distance and so leave no

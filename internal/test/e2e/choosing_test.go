@@ -49,7 +49,7 @@ func TestChoosingInputs(t *testing.T) {
 		{`allpairs run s1.faa -o lone`, 2, []string{"s1.faa: each file is one genome", "split them into files"}},
 		{`tar -czf all.tar.gz in; allpairs run all.tar.gz --exec 'echo 1 {a} {b}' -o lone`, 2, []string{"all.tar.gz: it is an archive"}},
 		{`printf 'PK\3\4' >download; allpairs run download -o lone`, 2, []string{"download: line 1: it is not FASTA but a zip archive"}},
-		{`echo 'LOCUS       x' >a.gbff; allpairs run a.gbff -o lone`, 2, []string{"GenBank; convert it"}},
+		{`echo 'LOCUS       x' >a.gbff; allpairs run a.gbff -o lone`, 2, []string{"has no closing //"}},
 		{`printf '>a\nNNNNNNNNNNNNNNNNNNNN\n' >n.fna; allpairs run dna n.fna -o n`, 2, []string{"n.fna: it has only N", "!smaller k"}},
 		{`(cat s1.faa; printf '>b\nSequence unavailable\n') >mart.fa; allpairs run s?.faa mart.fa -o mart`, 2, []string{"mart.fa: the record at line"}},
 
