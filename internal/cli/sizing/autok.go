@@ -34,12 +34,16 @@ func (j *Job) findK(ctx context.Context, k *engine.Kernel) (autok.Choice, error)
 	defer arena.Close()
 
 	// Without LargestItem a file is read whole, as the job will read it.
-	measure, s, items := *k.AutoK.Measure, sample{files: j.files}, arena.NewWriter()
+	measure, items := *k.AutoK.Measure, arena.NewWriter()
 	measure.LargestItem = nil
 	return autok.Choose(autok.Request{
 		Kernel: k, Files: j.files, Output: j.options.Output, Overwrite: j.options.Overwrite,
 		Measure: func(file int) (engine.Facts, error) {
-			t, err := s.prepare(ctx, &measure, file, dir, items)
+			files, err := sample{files: j.files, chosen: []int{file}}.withRecordsAsFiles(ctx, dir)
+			if err != nil {
+				return engine.Facts{}, context.Cause(ctx)
+			}
+			t, err := sample{files: files}.prepare(ctx, &measure, file, dir, items)
 			if err != nil {
 				return engine.Facts{}, context.Cause(ctx)
 			}

@@ -75,6 +75,10 @@ func TestRecordsGiveTheResultsOfFiles(t *testing.T) {
 	if !strings.Contains(plan.Stdout, " 15") || !strings.Contains(plan.Stderr, "6 of the files were tried") {
 		t.Errorf("the plan is %+v", plan)
 	}
+	plan = testbed.Succeed(t, testbed.Allpairs(t, append([]string{"plan", "--per-record", "--nodes", "1", "-k", "auto"}, joined...)...))
+	if !strings.Contains(plan.Stdout, "-k auto chose k=") {
+		t.Errorf("the plan with -k auto is %+v", plan)
+	}
 }
 
 func TestOnlyNewRecordsAreCompared(t *testing.T) {
