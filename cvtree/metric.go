@@ -92,10 +92,7 @@ func (m Metric) defaultK(a Alphabet) int {
 
 // distance finishes a pair, given that sum.
 func (m Metric) distance(a, b *format.Summary, sum float64) float64 {
-	least := 0.0
-	if a.Source.Checksum != b.Source.Checksum {
-		least = m.leastDistance()
-	}
+	least := m.leastBetween(&a.Source, &b.Source)
 	if a.Hash == b.Hash && a.Shift == b.Shift {
 		return least
 	}
@@ -118,6 +115,14 @@ func (m Metric) fromOverlap(a, b, both float64) float64 {
 		d = 1 - 2*both/(a+b)
 	}
 	return max(0, min(d, 1))
+}
+
+// leastBetween is zero, unless two files are sampled and their checksums show that they differ.
+func (m Metric) leastBetween(a, b *format.Source) float64 {
+	if a.Checksum == b.Checksum {
+		return 0
+	}
+	return m.leastDistance()
 }
 
 // leastDistance is for two files that differ, though their samples may not: zero

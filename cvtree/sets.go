@@ -38,7 +38,7 @@ func checkSetOptions(o Options) error {
 }
 
 func buildSet(ctx context.Context, w io.Writer, text *io.SectionReader, o Options, r count.Recipe, memory int64) error {
-	// The older metrics count both strands. At an odd k, which has no palindromes, that just doubles every count.
+	// Jaccard, Dice and InterSet count both strands. At an odd k, which has no palindromes, that just doubles every count.
 	canonical := o.Metric.splits() || o.Metric == Mash || o.K%2 == 1 && o.Groups == ""
 	summary, err := sets.Build(ctx, w, text, sets.Recipe{Recipe: r, Split: o.Metric.splits(), Canonical: canonical}, memory)
 	switch {
@@ -82,10 +82,7 @@ func (o openSets) distance(row, col int, total int64) float64 {
 	a, b, sum := &o.sets[row].Summary, &o.sets[col].Summary, sets.Sum(total)
 	options := &o.method.variants[a.Source.Alphabet].options
 	shared, x, y := float64(sum.Shared()), float64(a.Members), float64(b.Members)
-	least := 0.0
-	if a.Source.Checksum != b.Source.Checksum {
-		least = options.Metric.leastDistance()
-	}
+	least := options.Metric.leastBetween(&a.Source, &b.Source)
 	// Unrelated genomes share a few conserved contexts, which would make them seem close. A replicate
 	// shares fewer than its genomes, which have passed this test, so any will do for it.
 	tooDistant := shared == 0 || options.Resampling.Replicate == 0 && 100*shared < min(x, y)

@@ -28,10 +28,10 @@ type Recipe struct {
 var errTooMany = errors.New("it has over 2 billion different k-mers, which is past the limit for this metric; use --sample")
 
 const (
-	bucketGoal  = 96      // members, up to twice that: their duplicates are found in the first-level cache
-	leastRoom   = 1 << 13 // members
-	mostRoom    = 1 << 25 // with more, the buckets' ends miss the cache more than another pass costs
-	MemberBytes = 16      // of memory that Build takes for each k-mer, to read the text only once
+	bucketGoal = 96      // members, up to twice that: their duplicates are found in the first-level cache
+	leastRoom  = 1 << 13 // members
+	mostRoom   = 1 << 25 // with more, the buckets' ends miss the cache more than another pass costs
+	roomBytes  = 16      // of memory that Build takes for each k-mer, to read the text only once
 )
 
 type builder struct {
@@ -79,10 +79,10 @@ func Build(ctx context.Context, w io.Writer, text *io.SectionReader, r Recipe, m
 	b.shift = b.KeyBits - t.BucketBits + b.CentreBits
 
 	wanted := expected + expected/8 + 2*chunkRoom // a sample may be larger by chance
-	room := min(wanted, mostRoom, max(memory/MemberBytes, leastRoom+2*chunkRoom))
+	room := min(wanted, mostRoom, max(memory/roomBytes, leastRoom+2*chunkRoom))
 	if int64(cap(b.held)) < room {
 		b.held, b.spare = nil, nil // the collector may need them for the new ones
-		size := min(room+room/4, max(room, memory/MemberBytes))
+		size := min(room+room/4, max(room, memory/roomBytes))
 		b.held, b.spare = hugepage.Make[uint64](size), hugepage.Make[uint64](size)
 	}
 	buckets := 1 << t.BucketBits

@@ -45,9 +45,9 @@ const (
 	partMembers = 1 << 22 // that make it worth starting another part
 )
 
-// Memory is what a call of Do needs to take so many sets at once: for the
+// memoryFor is what a call of Do needs to take so many sets at once: for the
 // batch, for each set's window and bits, and for each pair's sum and total.
-func Memory(sets int) int64 {
+func memoryFor(sets int) int64 {
 	n := int64(min(sets, mostSets))
 	return 8<<20 + n*(24<<10) + n*n/2*16
 }
@@ -81,7 +81,7 @@ type subtile struct {
 // NewPlan cuts up a request.
 func NewPlan(r Request) *Plan {
 	p, n, most := &Plan{Request: r}, len(r.Sets), mostSets
-	for most > 2*lanes && Memory(most) > r.Memory {
+	for most > 2*lanes && memoryFor(most) > r.Memory {
 		most -= 2 * lanes
 	}
 	edge := n

@@ -43,7 +43,7 @@ func (e *exchanger) add(files []prepared, s *status) (err error) {
 		if files, s.Outbox, err = e.outbox.cut(files, s.Tasks); err != nil {
 			return err
 		}
-		s.Tasks += len(e.outbox.unheard)
+		s.Tasks += len(e.outbox.uncut)
 	}
 	for _, f := range files {
 		if s.Outcomes = append(s.Outcomes, f.Outcome); f.item == nil {

@@ -18,8 +18,8 @@ type outbox struct {
 	teams    slicing.Teams
 	ownSlice int
 
-	slices  [][]int // nil until they are dealt
-	unheard []prepared
+	slices  [][]int         // nil until they are dealt
+	uncut   []prepared      // files that wait for the deal
 	leaving map[int]cutItem // by file
 	begun   bool            // it has been given an outcome
 
@@ -36,7 +36,7 @@ type cutItem struct {
 // An outboxStatus is what the ranks need to deal the segments among the slices.
 type outboxStatus struct {
 	SegmentBytes []int64 // of the items that wait for the deal
-	Unready      bool    // its first file is yet to come
+	Unready      bool    // the rank's first file is yet to be prepared
 }
 
 func newOutbox(ctx context.Context, w Work, rank int, limit int64) *outbox {
@@ -67,7 +67,7 @@ func (o *outbox) add(bytes int64) {
 // cut takes newly prepared files. It returns those that the ranks can now hear of,
 // with the sizes of their slices; the rest wait for the deal.
 func (o *outbox) cut(files []prepared, tasks int) (ready []prepared, status outboxStatus, err error) {
-	files, o.unheard = append(o.unheard, files...), nil
+	files, o.uncut = append(o.uncut, files...), nil
 	o.begun = o.begun || len(files) > 0
 	status.Unready = !o.begun && tasks > 0
 	for _, f := range files {
@@ -80,7 +80,7 @@ func (o *outbox) cut(files []prepared, tasks int) (ready []prepared, status outb
 		switch {
 		case err != nil || bytes == nil:
 		case o.slices == nil:
-			o.unheard, status.SegmentBytes = append(o.unheard, f), addEach(status.SegmentBytes, bytes)
+			o.uncut, status.SegmentBytes = append(o.uncut, f), addEach(status.SegmentBytes, bytes)
 			continue
 		default:
 			leaving.slices, err = o.slicer.Cut(item, o.slices)
@@ -98,13 +98,16 @@ func (o *outbox) cut(files []prepared, tasks int) (ready []prepared, status outb
 
 // deal fixes the slices, once it has the first files of all ranks to go by.
 func (o *outbox) deal(statuses []status) {
+	if o.slices != nil {
+		return
+	}
 	var bytes []int64
 	for _, s := range statuses {
 		if bytes = addEach(bytes, s.Outbox.SegmentBytes); s.Outbox.Unready {
 			return
 		}
 	}
-	if o.slices == nil && bytes != nil {
+	if bytes != nil {
 		o.slices = o.teams.Deal(bytes)
 	}
 }
