@@ -56,6 +56,9 @@ func newConfig(o Options, kernels []Kernel) (c config, err error) {
 	if c.output.Formats, err = matrix.ParseFormats(cmp.Or(o.Format, string(matrix.TSV))); err != nil {
 		return c, err
 	}
+	if c.output.Figure, err = figureOf(o, kernels); err != nil {
+		return c, err
+	}
 	c.placement.Replicas, c.placement.NoExchange = o.Replicas, exchange == schedule.WithinHosts
 	if c.placement.Method, err = placement.ParseMethod(cmp.Or(o.Placement, placement.Method{}.String())); err != nil {
 		return c, err
@@ -82,6 +85,9 @@ func newConfig(o Options, kernels []Kernel) (c config, err error) {
 	c.pipeline = pipeline.Options{
 		Exchange: exchange, KeepsCopies: c.placement.KeepsCopies(), SkipBad: o.SkipBad, ReadLimit: o.ReadLimit, Checkpoint: checkpoint,
 		MustStage: o.Scratch != "", Reread: len(kernels) > 1 || c.kernels[0].Replicates != nil,
+	}
+	if c.pipeline.Steal, err = steals(o, c); err != nil {
+		return c, err
 	}
 	references := input.Request{Paths: o.Against, Extensions: c.kernels[0].Extensions, Only: o.Extension, Omit: o.Exclude, Exclude: o.Output}
 	if reader, ok := kernels[0].(catalog.SequenceReader); ok {

@@ -31,6 +31,13 @@ type Options struct {
 	MaxDistance, MinSimilarity *float64
 	Nearest                    int
 
+	// These name, colour and root the tree.
+	Metadata, IDColumn  string
+	LabelBy, OutgroupBy string
+	ColorBy, Outgroup   []string
+	Midpoint            bool
+
+	Schedule  string // "static" or "steal"
 	Placement string // "design", "greedy", "everywhere" or "hadoop:R"
 	Replicas  int
 	Exchange  string // "auto", "on" or "off"

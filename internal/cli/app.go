@@ -43,7 +43,7 @@ func NewApp() *cli.App {
    mpirun -n 8 allpairs run proteomes/ -k 6 -o out`,
 		Commands: []*cli.Command{
 			runCommand(), mapCommand(), planCommand(),
-			treeCommand(), exportCommand(), reportCommand(),
+			treeCommand(), exportCommand(), reportCommand(), clusterCommand(), taxonomyCommand(),
 			translateCommand(), slurmCommand(), doctorCommand(), benchCommand(),
 		},
 		Action:                    unknownCommand,

@@ -30,7 +30,7 @@ Examples:
    allpairs run viruses.fna --per-record -o out
    allpairs run new/ --against references/ -o out
    allpairs run genomes/ -o ani --exec 'fastANI -q {a} -r {b} -o /dev/stdout' --field 3 --ordered`,
-		Flags: slices.Concat(runFlags(), []cli.Flag{perRecordFlag()}, inputFlags(), kernelFlags(), rankFlags()),
+		Flags: slices.Concat(runFlags(), []cli.Flag{perRecordFlag()}, inputFlags(), kernelFlags(), figureFlags(), rankFlags()),
 		Action: func(c *cli.Context) error {
 			options, kernels, err := runRequest(c)
 			if err != nil {
@@ -73,6 +73,8 @@ func runFlags() []cli.Flag {
 		&cli.StringFlag{Name: "exchange", Category: placing, DefaultText: "auto",
 			Usage: "`MODE` on: one node prepares each file and sends it to the others; off: each prepares its own; auto: on, until sending proves slower"},
 		slicesFlag(placing),
+		&cli.StringFlag{Name: "schedule", Category: placing, DefaultText: "static",
+			Usage: "`HOW` to share the pairs: static (as planned) or steal (a rank that runs out takes pairs from the one furthest behind)"},
 		&cli.StringFlag{Name: "read-limit", Category: placing, Usage: "cap each node's reads from shared storage at `RATE`, such as 100MB/s or 1Gbit/s"},
 	}
 }
@@ -80,7 +82,7 @@ func runFlags() []cli.Flag {
 // runRequest reads the command line of run, and touches no file.
 func runRequest(c *cli.Context) (spmd.Options, []spmd.Kernel, error) {
 	f := &flagReader{Context: c}
-	in, r := f.inputs(), f.rankOptions()
+	in, r, figure := f.inputs(), f.rankOptions(), f.figure()
 	o := spmd.Options{
 		Inputs: in.Paths, List: in.List, ListDir: in.ListDir, Against: c.StringSlice("against"), SkipBad: c.Bool("skip-bad"),
 		Extension: in.Only, Exclude: in.Omit, PerRecord: c.Bool("per-record"),
@@ -89,7 +91,10 @@ func runRequest(c *cli.Context) (spmd.Options, []spmd.Kernel, error) {
 		NoTree: c.Bool("no-tree"), NoReport: c.Bool("no-report"), Overwrite: c.Bool("overwrite"),
 		MaxDistance: f.limit("max-distance"), MinSimilarity: f.limit("min-similarity"), Nearest: f.bounded("nearest", math.MaxInt32),
 
-		Placement: c.String("placement"), Replicas: c.Int("replicas"), Exchange: c.String("exchange"),
+		Metadata: figure.Metadata, IDColumn: figure.IDColumn, LabelBy: figure.LabelBy, ColorBy: figure.ColorBy,
+		Outgroup: figure.Outgroup, OutgroupBy: figure.OutgroupBy, Midpoint: figure.Midpoint,
+
+		Schedule: c.String("schedule"), Placement: c.String("placement"), Replicas: c.Int("replicas"), Exchange: c.String("exchange"),
 		Slices: c.String("slices"), ReadLimit: parsed(f, "read-limit", parseRate),
 
 		Ranks: r.Ranks, Threads: r.Threads, Memory: r.Memory, Scratch: r.Scratch, MPILibrary: r.Library, SeparateHosts: r.SeparateHosts,

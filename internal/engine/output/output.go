@@ -46,6 +46,9 @@ type Options struct {
 
 	// Only makes the job sparse: it writes these pairs, and no matrix or tree.
 	Only *matrix.Closest
+
+	// Figure is nil unless the job has metadata or a root.
+	Figure *record.Figure
 }
 
 // Folders are a job's output folders: one for each kernel and, if there are

@@ -99,7 +99,7 @@ func (f *Folder) runRecord(c catalog.Catalog, ranks []record.Rank) *record.Run {
 		Version: version.Number, Command: os.Args, Started: f.rt.Clock.Started().Format(time.RFC3339),
 		Settings: f.kernel.Settings(c.Kind()), Values: "value", Ordered: f.kernel.Ordered, Estimate: f.estimate,
 		Transport: f.rt.Transport, InstructionSet: f.kernel.InstructionSet,
-		PairsFailed: f.failed, Replicates: f.replicates, Outputs: f.written, Ranks: ranks, Advice: f.advice,
+		PairsFailed: f.failed, Replicates: f.replicates, Outputs: f.written, Ranks: ranks, Advice: f.advice, Figure: f.options.Figure,
 
 		// Empty lists are written as [], and not as null.
 		Skipped: []record.Skipped{},

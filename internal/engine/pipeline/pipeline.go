@@ -32,6 +32,7 @@ type Options struct {
 	Exchange    schedule.Exchange
 	KeepsCopies bool // see plan.Options
 	SkipBad     bool
+	Steal       bool          // a rank that runs out of pairs takes some from another
 	ReadLimit   int64         // bytes a second for each host
 	Checkpoint  time.Duration // the most comparing that a crash should lose
 

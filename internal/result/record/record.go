@@ -55,6 +55,10 @@ type Run struct {
 	Notes   []string `json:"notes"`   // warnings, and what was left out
 	Ranks   []Rank   `json:"ranks"`
 
+	// Figure is set if the job was given metadata or a root.
+	Figure *Figure `json:"figure,omitempty"`
+
+	Balance
 	Advice
 }
 

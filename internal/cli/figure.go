@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"allpairs/internal/result/record"
+)
+
+const metadataCategory, rootCategory = "Metadata", "Rooting"
+
+func metadataFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "metadata", Category: metadataCategory, TakesFile: true, Usage: "read a row about each genome from this CSV or TSV `TABLE`"},
+		&cli.StringFlag{Name: "id-column", Category: metadataCategory, DefaultText: "the first", Usage: "the `COLUMN` that holds each row's label, or the accession that begins it"},
+	}
+}
+
+func labelByFlag() cli.Flag {
+	return &cli.StringFlag{Name: "label-by", Category: metadataCategory, Usage: "name the leaves by this `COLUMN` of the metadata"}
+}
+
+func colorByFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "color-by", Category: metadataCategory, KeepSpace: true, Usage: "draw a colour strip for this `COLUMN` of the metadata; may be repeated"}
+}
+
+func rootFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringSliceFlag{Name: "outgroup", Category: rootCategory, KeepSpace: true, Usage: "root between this `LABEL` and the rest; repeat it for a group"},
+		&cli.StringFlag{Name: "outgroup-by", Category: rootCategory, Usage: "root between the rest and the genomes whose metadata has `COLUMN=VALUE`"},
+		switchFlag("midpoint", rootCategory, "root half way along the longest path"),
+	}
+}
+
+// figureFlags are for the commands that draw a tree.
+func figureFlags() []cli.Flag {
+	return slices.Concat(metadataFlags(), []cli.Flag{labelByFlag(), colorByFlag()}, rootFlags())
+}
+
+// figure reads whichever of figureFlags the command has.
+func (f *flagReader) figure() record.Figure {
+	return record.Figure{
+		Metadata: f.String("metadata"), IDColumn: f.String("id-column"), LabelBy: f.String("label-by"), ColorBy: f.StringSlice("color-by"),
+		Outgroup: f.StringSlice("outgroup"), OutgroupBy: f.String("outgroup-by"), Midpoint: f.Bool("midpoint"),
+	}
+}
