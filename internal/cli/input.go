@@ -2,9 +2,11 @@ package cli
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
+	"allpairs/internal/inputs/download"
 	"allpairs/internal/sys/namefilter"
 	"allpairs/io/input"
 )
@@ -32,6 +34,7 @@ func (f *flagReader) inputs() input.Request {
 	}
 	_, err := namefilter.New(r.Only, r.Omit)
 	f.check(err)
+	f.check(download.CheckArguments(slices.Concat(r.Paths, []string{r.List, r.ListDir}, f.StringSlice("against"))...))
 	if r.ListDir != "" && r.List == "" {
 		f.refuse("--list-dir needs --list FILE")
 	}

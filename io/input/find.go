@@ -42,6 +42,9 @@ type Request struct {
 	// leave out, even if they are named or listed.
 	Omit []string
 
+	// Download lets List hold URLs and remote names: any entry with a colon before its first slash.
+	Download bool
+
 	// Exclude is the output folder, which is never searched.
 	Exclude string
 }
@@ -69,7 +72,7 @@ func Find(r Request) (Listing, error) {
 	if err != nil {
 		return Listing{}, err
 	}
-	f := &finder{Request: r, choice: choice, workDir: workDir, seen: map[fileID]string{}}
+	f := &finder{Request: r, choice: choice, workDir: workDir, seen: map[fileID]string{}, seenURLs: map[string]bool{}}
 	f.output, _ = os.Stat(r.Exclude)
 	for _, path := range r.Paths {
 		if err := f.add(path, ""); err != nil {
@@ -101,7 +104,8 @@ type finder struct {
 	workDir  string
 	output   fs.FileInfo       // nil if there is none yet
 	seen     map[fileID]string // the path by which each file or folder was first reached
-	matches  int               // counts files and problems, and those that were duplicates or excluded
+	seenURLs map[string]bool
+	matches  int // counts files and problems, and those that were duplicates or excluded
 	warnings int
 }
 

@@ -10,7 +10,7 @@ import (
 
 // The headings of a list's two columns, the likeliest first.
 var (
-	pathHeadings  = []string{"path", "file", "filename"}
+	pathHeadings  = []string{"path", "file", "filename", "url"}
 	labelHeadings = []string{"label", "name", "sample", "id"}
 )
 

@@ -30,6 +30,10 @@ type File struct {
 
 	// Record is set if the input is one record of the file. Size is then that of its text.
 	Record Record
+
+	// Remote is set if the input has to be downloaded. Path is then its URL without
+	// any secrets, and Size is 0 until it is known.
+	Remote Remote
 }
 
 // A Record is a part of a file's text: its contents, decompressed and passed through Text.

@@ -5,34 +5,46 @@ import (
 	"path/filepath"
 
 	"allpairs/internal/sys/plaintext"
+	"allpairs/internal/sys/remote"
 	"allpairs/io/internal/suffix"
 )
 
 // label gives every file a label. One given in a list is kept; the others are made
-// from as little of the path as tells them apart.
+// from as little of the path as tells them apart. A URL's is its file's name alone,
+// as what tells two URLs apart may be a secret.
 func (f *finder) label() error {
 	taken := map[string]string{} // the path that has each label
 	var drafts []draft
 	for i := range f.Files {
 		file := &f.Files[i]
+		if file.Label == "" && file.IsRemote() {
+			file.Label = f.stem(remote.FileName(file.Path))
+		}
 		if file.Label == "" {
 			drafts = append(drafts, draft{file, f.stem(file.Path), filepath.Dir(file.Path)})
 			continue
 		}
 		file.Label = f.plainLabel(file.Label)
 		if other, clash := taken[file.Label]; clash {
-			return fmt.Errorf("list %s: %s and %s both have the label %q; give each its own", f.List, other, file.Path, file.Label)
+			return f.clash(other, file.Path, file.Label)
 		}
 		taken[file.Label] = file.Path
 	}
 	f.keepExtensions(drafts)
 	for i := range drafts {
 		drafts[i].text = f.plainLabel(drafts[i].text)
+		if other, clash := taken[drafts[i].text]; clash && !filepath.IsAbs(other) { // a URL
+			return f.clash(other, drafts[i].file.Path, drafts[i].text)
+		}
 	}
 	for len(drafts) > 0 {
 		drafts = assignUnique(drafts, taken)
 	}
 	return nil
+}
+
+func (f *finder) clash(path, other, label string) error {
+	return fmt.Errorf("list %s: %s and %s both have the label %q; give each its own", f.List, plaintext.Encode(path), plaintext.Encode(other), label)
 }
 
 // A draft is a proposed label, which gains parent folders until it is unique.

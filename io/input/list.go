@@ -16,6 +16,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"allpairs/internal/sys/plaintext"
+	"allpairs/internal/sys/remote"
 )
 
 const (
@@ -53,7 +54,12 @@ func (f *finder) addList() error {
 
 func (f *finder) addPaths(rows []row) error {
 	base := f.listBase(rows)
-	if len(rows) > fewRows && len(rows) <= maxListBad && !slices.ContainsFunc(rows, func(r row) bool { return exists(under(base, r.path)) }) {
+	for _, r := range rows {
+		if err := f.checkURLs(base, r); err != nil {
+			return err
+		}
+	}
+	if len(rows) > fewRows && len(rows) <= maxListBad && !slices.ContainsFunc(rows, func(r row) bool { return f.isRemote(r) || exists(under(base, r.path)) }) {
 		f.noneExists(base, rows, listHint(base, rows[len(rows)-1]))
 		return nil
 	}
@@ -68,9 +74,13 @@ func (f *finder) addPaths(rows []row) error {
 		if r.rest != "" {
 			return fmt.Errorf("line %d has more than two columns; keep only the path and the label, or add a heading that names those two", r.line)
 		}
-		if !exists(path) {
+		if f.isRemote(r) {
+			if err := f.addRemote(r); err != nil {
+				return err
+			}
+		} else if !exists(path) {
 			if (i > 0 || !isHeading(r)) && !f.excludes(f.absolute(path)) {
-				f.problem(f.absolute(path), fmt.Sprintf("no such file or directory (line %d of the list)%s", r.line, listHint(base, r)))
+				f.problem(f.absent(base, r), fmt.Sprintf("no such file or directory (line %d of the list)%s", r.line, listHint(base, r)))
 			}
 		} else if err := f.add(path, r.label); err != nil {
 			return fmt.Errorf("line %d: %w", r.line, err)
@@ -83,8 +93,17 @@ func (f *finder) addPaths(rows []row) error {
 // gives one row's path, so that other hosts can tell whether this one lacks a mount.
 func (f *finder) noneExists(base string, rows []row, hint string) {
 	last := rows[len(rows)-1] // the first may be a heading
-	f.problem(f.absolute(under(base, last.path)), fmt.Sprintf("no such file or directory (line %d of the list %s), and none of its other %d names exists%s",
+	f.problem(f.absent(base, last), fmt.Sprintf("no such file or directory (line %d of the list %s), and none of its other %d names exists%s",
 		last.line, plaintext.Encode(f.List), len(rows)-1, hint))
+}
+
+// absent returns the path to report for a row that names no file. It may have
+// been meant for a remote name, or be a URL that lacks its scheme.
+func (f *finder) absent(base string, r row) string {
+	if f.Download || remote.IsName(r.path) {
+		r.path = remote.Safe(r.path)
+	}
+	return f.absolute(under(base, r.path))
 }
 
 func (f *finder) tooManyBad() error {
@@ -97,7 +116,7 @@ func (f *finder) tooManyBad() error {
 // whole list, so that a missing file is never replaced by its namesake.
 func (f *finder) listBase(rows []row) string {
 	fits := func(dir string) bool {
-		return slices.ContainsFunc(rows, func(r row) bool { return !filepath.IsAbs(r.path) && exists(under(dir, r.path)) })
+		return slices.ContainsFunc(rows, func(r row) bool { return !filepath.IsAbs(r.path) && !f.isRemote(r) && exists(under(dir, r.path)) })
 	}
 	own := filepath.Dir(f.absolute(f.List))
 	switch {
@@ -141,6 +160,8 @@ func listHint(base string, r row) string {
 		return "; the line is too long for a path, and data files are given without --list"
 	case strings.Contains(path, `\`):
 		return `; separate folders with /, not \`
+	case remote.IsName(path):
+		return "; a remote name needs --download COMMAND"
 	case strings.ContainsAny(path, "*?$") || path[0] == '~':
 		return "; a list does not expand *, ?, ~ or variables"
 	case strings.ContainsFunc(path, func(c rune) bool { return c > unicode.MaxASCII }):

@@ -13,6 +13,11 @@ func (f *finder) addNames(rows []row) error {
 	if _, err := os.Stat(f.ListDir + "/"); err != nil {
 		return fmt.Errorf("its folder %s: %s", f.ListDir, cause(f.ListDir, err))
 	}
+	for _, r := range rows {
+		if strings.Contains(r.path+r.label+r.rest, "://") {
+			return fmt.Errorf("line %d has a URL; leave out --list-dir, and give --download COMMAND", r.line)
+		}
+	}
 	folders := map[string]map[string][]string{}
 	meanings := func(r row) (path string, names []string) {
 		path = f.absolute(under(f.ListDir, r.path))

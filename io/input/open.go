@@ -59,7 +59,8 @@ func (o *openFile) Close() error {
 	return o.file.Close()
 }
 
-// Decompress is Open for a stream.
+// Decompress is Open for a stream. Given a bufio.Reader of the default size or
+// more, whose contents are not compressed, it returns that same reader.
 func Decompress(stored io.Reader) (io.Reader, error) {
 	return decompress(bufio.NewReader(stored), maxDecompressed)
 }

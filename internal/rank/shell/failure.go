@@ -15,6 +15,8 @@ type Failure struct {
 
 	// OfHost says that a program is missing, or was killed as for want of memory.
 	OfHost bool
+
+	TimedOut bool
 }
 
 func (f *Failure) Error() string {

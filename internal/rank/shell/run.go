@@ -141,7 +141,7 @@ func (r *Runner) Run(ctx context.Context, call Call) error {
 	case end.timedOut:
 		cause = fmt.Sprintf("timed out after %v", r.timeout)
 	}
-	return &Failure{Cause: cause, Stderr: stderr.String(), OfHost: isHostsFault(status) && !end.timedOut}
+	return &Failure{Cause: cause, Stderr: stderr.String(), OfHost: isHostsFault(status) && !end.timedOut, TimedOut: end.timedOut}
 }
 
 func (r *Runner) command(call Call) (*exec.Cmd, error) {

@@ -48,7 +48,7 @@ const (
 
 // placeholder also matches what makes braces the shell's own, ${a} and \{a},
 // so that those are passed over whole.
-var placeholder = regexp.MustCompile(`\\[\\{]|\$\{|\{(a|b|in|out|tmp|cwd|label|preload|threads)\}`)
+var placeholder = regexp.MustCompile(`\\[\\{]|\$\{|\{(a|b|in|out|tmp|cwd|label|preload|threads|url)\}`)
 
 // Parse reads a command line that may use the named placeholders.
 func Parse(source string, names ...string) (*Template, error) {
@@ -59,7 +59,8 @@ func Parse(source string, names ...string) (*Template, error) {
 	var probe strings.Builder
 	from := 0
 	for _, at := range placeholder.FindAllStringSubmatchIndex(source, -1) {
-		if at[2] < 0 {
+		// {url} is plain text to the commands that were written before it had a meaning.
+		if at[2] < 0 || source[at[2]:at[3]] == "url" && !slices.Contains(names, "url") {
 			continue
 		}
 		h := hole{before: source[from:at[0]], name: source[at[2]:at[3]]}
