@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
+	"allpairs/internal/result/figure"
+	"allpairs/internal/result/metadata"
 	"allpairs/internal/result/record"
+	"allpairs/internal/sys/exit"
 )
 
 const metadataCategory, rootCategory = "Metadata", "Rooting"
@@ -44,4 +48,32 @@ func (f *flagReader) figure() record.Figure {
 		Metadata: f.String("metadata"), IDColumn: f.String("id-column"), LabelBy: f.String("label-by"), ColorBy: f.StringSlice("color-by"),
 		Outgroup: f.StringSlice("outgroup"), OutgroupBy: f.String("outgroup-by"), Midpoint: f.Bool("midpoint"),
 	}
+}
+
+// openFigure applies the command's figureFlags to some labels, and says what the metadata left unmatched.
+func openFigure(c *cli.Context, labels []string) (*figure.Figure, error) {
+	f := &flagReader{Context: c}
+	return openAndNote(c, f.figure(), labels)
+}
+
+// readMetadata returns the rows of --metadata for some labels, or nil without that flag.
+func readMetadata(c *cli.Context, labels []string) (*metadata.Matched, error) {
+	f, err := openAndNote(c, record.Figure{Metadata: c.String("metadata"), IDColumn: c.String("id-column")}, labels)
+	if err != nil {
+		return nil, err
+	}
+	return f.Metadata, nil
+}
+
+func openAndNote(c *cli.Context, request record.Figure, labels []string) (*figure.Figure, error) {
+	f, err := figure.Open(request, labels)
+	if err != nil {
+		return nil, exit.Refuse(err)
+	}
+	if f.Metadata != nil {
+		for _, note := range f.Metadata.Notes {
+			fmt.Fprintln(c.App.ErrWriter, "note:", note)
+		}
+	}
+	return f, nil
 }

@@ -13,3 +13,17 @@ type Figure struct {
 	OutgroupBy string   `json:"outgroup_by,omitempty"` // COLUMN=VALUE
 	Midpoint   bool     `json:"midpoint,omitempty"`
 }
+
+// RootFlags returns the names of the rooting flags that were given.
+func (f Figure) RootFlags() (flags []string) {
+	if f.Midpoint {
+		flags = append(flags, "--midpoint")
+	}
+	if len(f.Outgroup) > 0 {
+		flags = append(flags, "--outgroup")
+	}
+	if f.OutgroupBy != "" {
+		flags = append(flags, "--outgroup-by")
+	}
+	return flags
+}

@@ -2,29 +2,14 @@ package treedist
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"allpairs/cvtree/tree"
+	"allpairs/internal/result/labels"
 )
 
-// accession matches the start of a label such as GCA_000005845.2_ASM584v2,
-// NZ_CP015840.1 or MN908947|Wuhan, and its version apart.
-var accession = regexp.MustCompile(`^((?:[A-Z]{2,3}_)?[A-Za-z0-9]*\d)(\.\d+)?(?:$|[^\pL\d])`)
-
 func wholeLabel(label string) []string { return []string{label} }
-
-func accessions(label string) []string {
-	switch match := accession.FindStringSubmatch(label); {
-	case match == nil:
-		return nil
-	case match[2] == "":
-		return []string{match[1]}
-	default:
-		return []string{match[1], match[1] + match[2]}
-	}
-}
 
 func nameOf(n tree.Node) string { return strings.ReplaceAll(n.Label, " ", "_") }
 
@@ -38,7 +23,7 @@ func matchLeaves(t, reference *tree.Tree) (inTree, inReference []int, err error)
 	}
 	// Whole labels go first, or a tree of S1 and S1_rerun would not match itself.
 	nodes := t.Leaves()
-	for _, namesFor := range []func(string) []string{wholeLabel, accessions} {
+	for _, namesFor := range []func(string) []string{wholeLabel, labels.Accessions} {
 		matched := make(map[string]int) // the tree's node for each name
 		var rest []int
 		for _, node := range nodes {

@@ -1,0 +1,148 @@
+// Package taxonomy checks a tree against the groups that a table gives its
+// leaves, by the measures of CLTree (Guanghong Zuo). Nothing recurses.
+package taxonomy
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"allpairs/cvtree/tree"
+	"allpairs/internal/result/metadata"
+	"allpairs/internal/sys/number"
+)
+
+// A Result is what Check finds.
+type Result struct {
+	Rooted  bool     // whether the tree was, and so was taken as it is
+	Columns []Column // those that divide the leaves into groups
+	Skipped []string // the other columns, such as those of names or measurements
+}
+
+// A Column is how the tree treats the groups of one column.
+type Column struct {
+	Name string
+
+	// Agreement is sum(m log m) / sum(n log n), for pieces of size m and groups
+	// of size n. It is 1 if every group is in one piece.
+	Agreement float64
+
+	Groups      []Group    // the largest first
+	Conflicts   []Conflict // leaves that lie inside another group, by label
+	Suggestions []Conflict // the same for leaves whose cell is blank
+}
+
+// A Group is the leaves that have one value. Its pieces are the largest
+// subtrees in which no leaf has another, and one piece means monophyletic.
+type Group struct {
+	Name         string
+	Size, Pieces int
+}
+
+// A Conflict is a leaf whose neighbours suggest another value than its own.
+type Conflict struct {
+	Label, Column    string
+	Value, Suggested string
+}
+
+// Check takes columns with a value for each of labels. A leaf that is not among
+// the labels has blank cells.
+//
+// A tree is rooted if its root has two children. In any other, a subtree is
+// either side of any branch, so where the Newick starts makes no difference.
+func Check(t *tree.Tree, labels []string, columns []metadata.Column) Result {
+	s := newShape(t, labels)
+	result := Result{Rooted: s.rooted}
+	for _, column := range columns {
+		g := s.grouping(column)
+		if !g.hasGroups() {
+			result.Skipped = append(result.Skipped, column.Name)
+			continue
+		}
+		h := s.hang(g)
+		c := Column{Name: column.Name}
+		c.Groups, c.Agreement = h.measure()
+		if !s.rooted && isOneAgainstTheRest(c.Groups) && slices.ContainsFunc(t.Nodes, func(n tree.Node) bool { return n.Length > 0 }) {
+			// Only the branch lengths can tell an outgroup from a leaf inside the group.
+			midpoint := newShape(t.Midpoint(), labels)
+			h = midpoint.hang(midpoint.grouping(column))
+		}
+		c.Conflicts, c.Suggestions = h.conflicts()
+		result.Columns = append(result.Columns, c)
+	}
+	return result
+}
+
+func isOneAgainstTheRest(groups []Group) bool { return len(groups) == 2 && groups[1].Size == 1 }
+
+// A grouping is a column, with its values numbered.
+type grouping struct {
+	column string
+	names  []string
+	sizes  []int
+	of     []int // each node's group, which is blank for an inner one
+}
+
+func (s *shape) grouping(c metadata.Column) grouping {
+	g, position := grouping{column: c.Name, of: slices.Repeat([]int{blank}, len(s.tree.Nodes))}, map[string]int{}
+	for node, row := range s.rows {
+		if row == none || c.Values[row] == "" {
+			continue
+		}
+		value := c.Values[row]
+		if _, seen := position[value]; !seen {
+			position[value], g.names, g.sizes = len(g.names), append(g.names, value), append(g.sizes, 0)
+		}
+		g.of[node] = position[value]
+		g.sizes[g.of[node]]++
+	}
+	return g
+}
+
+// count returns the leaves that have a value, and those that share theirs with no other.
+func (g grouping) count() (labelled, alone int) {
+	for _, size := range g.sizes {
+		if labelled += size; size == 1 {
+			alone++
+		}
+	}
+	return labelled, alone
+}
+
+// hasGroups is false if all values differ, or if they are measurements that only now and then coincide.
+func (g grouping) hasGroups() bool {
+	labelled, alone := g.count()
+	fractions := false
+	for _, name := range g.names {
+		_, notation := number.Parse(name)
+		if notation < number.NoMark {
+			return alone < labelled
+		}
+		fractions = fractions || notation > number.NoMark
+	}
+	return alone < labelled && !(fractions && 2*len(g.names) > labelled)
+}
+
+// measure counts each group's pieces.
+func (h *hungTree) measure() (groups []Group, agreement float64) {
+	var pieces []int
+	for i, name := range h.names {
+		groups = append(groups, Group{Name: name, Size: h.sizes[i]})
+	}
+	for _, node := range h.order {
+		if h.isPiece(node) {
+			groups[h.below[node].group].Pieces++
+			pieces = append(pieces, h.below[node].labelled)
+		}
+	}
+	slices.SortFunc(groups, func(a, b Group) int { return cmp.Or(b.Size-a.Size, cmp.Compare(a.Name, b.Name)) })
+	return groups, sumNLogN(pieces) / sumNLogN(h.sizes)
+}
+
+// sumNLogN adds in a fixed order, so that the same sizes give exactly the same sum.
+func sumNLogN(sizes []int) (sum float64) {
+	for _, n := range slices.Sorted(slices.Values(sizes)) {
+		sum += float64(n) * math.Log(float64(n))
+	}
+	return sum
+}
