@@ -55,7 +55,8 @@ func (j workModel) plan(t fataler, nodes int) (mostFiles, lowerBound int) {
 	return slices.Max(balanced(t, r, j.files, j.wants).stored), mustPlan(t, r).Summary(r).LowerBound
 }
 
-// Run with -v for the table in docs/placement.md.
+// Run with -v for the figures that docs/placement.md sums up: the files on the
+// fullest node, and the lower bound.
 func TestPartialWork(t *testing.T) {
 	const files = 1000
 	all := newWorkModel(files, 0)

@@ -4,6 +4,11 @@
 // proportion to their threads, and puts few files on each host. Planning reads
 // no files, and the same request gives the same plan on every platform.
 //
+// Pairs are divided among hosts and then among their ranks, so a host's files
+// grow about as the square root of its threads. The planner works on classes of
+// files, so its time does not depend on the number of pairs. The tests hold its
+// plans to a checker that shares no code with it.
+//
 // This package is exported for allpairs's own use, and keeps working; package
 // spmd is the supported API.
 package placement

@@ -7,7 +7,8 @@ import (
 	"allpairs/placement"
 )
 
-// Run with -v for the table in docs/placement.md.
+// Run with -v for the figures that docs/placement.md sums up: the worst node's
+// excess over an even share of the cost by sum, the cost by product, and the bytes.
 func TestLogNormalSizes(t *testing.T) {
 	t.Parallel()
 	const files = 10000

@@ -9,6 +9,9 @@ import (
 // Greedy is Algorithm 1 of Zhang, Tian, Kelly and Fidge (2016). It places one
 // copy at a time: the file that most open pairs need goes to the idlest node.
 // Ties go to the lowest number.
+//
+// As printed, the algorithm discards the nodes that it selects, and so places
+// nothing. This version keeps them, stops each node at its quota, and adds catchUp.
 func Greedy(set region.Set, quotas []int64) Result {
 	g := greedy{state: newState(set, quotas), stored: make([]int, len(quotas)), wasFull: make([]bool, len(quotas))}
 	for _, open := range g.open {

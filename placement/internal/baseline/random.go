@@ -11,6 +11,9 @@ import (
 // Random stores so many copies of each file on nodes drawn at random, as
 // Hadoop's file system does, and then shares out the pairs within the quotas.
 // A pair goes to a node that stores both its files if it can, else one, else neither.
+//
+// That keeps more pairs local than Zhang, Tian, Kelly and Fidge (2016) report.
+// Their storage figures are also means over the nodes, where ours are maxima.
 func Random(set region.Set, quotas []int64, copies int) Result {
 	s := newState(set, quotas)
 	random := rand.New(rand.NewPCG(1, 1))

@@ -3,7 +3,11 @@ package region
 import "sort"
 
 // LowerBound is a number of files that some node must hold, however the pairs
-// are shared among so many nodes.
+// are shared among so many nodes. It often cannot be reached.
+//
+// For all pairs of M files on N nodes, it is the least K that passes two tests.
+// K files make K(K-1)/2 pairs (K²/4 in a rectangle), which must cover one node's
+// share. Each file needs ⌈(M-1)/(K-1)⌉ copies, which must all fit in NK.
 func (s Set) LowerBound(nodes int) int {
 	files, n := s.Len(), int64(nodes)
 	if files == 0 {
