@@ -4,7 +4,14 @@
 // Every foreign call is made on one OS thread. Between MPI_Init and
 // MPI_Finalize none of them blocks, so that waiting can sleep and give up. No
 // message is longer than 256 MiB, because counts have 32 bits and overflow
-// silently. Every message is verified against a checksum.
+// silently. Every message is verified against an XXH3 checksum, in the buffer from
+// which it will be used, and a rank that finds damage tells the others in their
+// next collective call.
+//
+// The existing Go binding, gompi, is not used: it is not available to our builds,
+// and it has no gather. Another binding would have to replace most of this package,
+// because Comm also promises messages of any length, waiting that does not spin,
+// and an error instead of a hang when ranks are out of step or lost.
 //
 // It is exported for allpairs's own use and keeps working, but package spmd is
 // the supported API.
