@@ -28,7 +28,8 @@ func cycle() float64 {
 
 // BenchmarkLoops runs 64 vectors past a panel like that of 64 diverse bacteria.
 // Its adds/cycle counts additions to the sums of pairs. An x86 core has two vector units
-// for float64, so for those the limit is 16 with AVX-512, and 8 with AVX2.
+// for float64, so for those the limit is 16 with AVX-512, and 8 with AVX2. On an AMD EPYC the
+// main loop takes 11 cycles for a k-mer and 64 pairs with AVX-512, 27 with AVX2, and 187 in Go.
 func BenchmarkLoops(b *testing.B) {
 	const kmers, rowCount, all = 128, 4096, 1<<Lanes - 1
 	for _, set := range isa.Supported() {
