@@ -8,6 +8,17 @@ import (
 	"allpairs/cvtree/internal/simd"
 )
 
+// Sampling 1 in S chooses the components of a vector as follows. Saved results
+// depend on this choice, so it must never change.
+//
+// One core in T is counted in full, so each kept component is exact. T is S, but
+// max(2, ⌈S/4⌉) for Hao's vectors on over four symbols. Read a core as a number
+// qT + r, with residues, or groups, as digits in alphabetical order. Its k-mers
+// that start with d are kept if r = pick(q, T) and pick(32q + d, S) < T, where
+//
+//	h          = fmix32(x + 0x9e3779b9 * (1 + (x >> 32)))    MurmurHash3's finaliser
+//	pick(x, n) = ((h >> 12) * n) >> 20
+
 // fewestSampledCores is what a sample needs. With fewer, which cores it happened
 // to have would matter more than the sequences, however long those are.
 const fewestSampledCores = 256

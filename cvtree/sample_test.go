@@ -18,7 +18,7 @@ func naivePick(x, n uint64) uint64 {
 	return uint64(h>>12) * n >> 20
 }
 
-// naiveKeeps is the choice as docs/method.md gives it, for a k-mer without its last residue.
+// naiveKeeps is the choice as the comment in sample.go gives it, for a k-mer without its last residue.
 func naiveKeeps(o Options, prefix string) bool {
 	groups, _ := o.Alphabet.groups(o.Groups)
 	number := func(residues string) (n uint64) {

@@ -15,6 +15,8 @@ import (
 
 // UsesSets reports whether Build writes a set of k-mers for an alphabet, and not a vector.
 // A set takes less room and time where few of the possible k-mers occur.
+// The split k-mer metrics and Mash always use one. So do Jaccard, Dice and InterSet,
+// unsampled, when 2^30 k-mers or more are possible.
 func (m *Method) UsesSets(a Alphabet) bool {
 	const manyKmers = 1 << 30
 	switch v := &m.variants[a]; v.options.Metric {

@@ -11,6 +11,11 @@
 //	expected     1          both expect                CountExpected
 //	absent(a,b)  a(w) + 1   a has, and b only expects  Composition or AbsentMultiples, and Absent
 //
+// A core expects each residue seen before it combined with each seen after it,
+// which takes two bit masks. So expected is a sum, over the cores, of the common
+// residues before times the common residues after. It and both are integers,
+// which avoids cancellation where most cores are unique.
+//
 // Most terms of absent are small fractions, which are added as integers: see ratios.
 // Plain counts need only the first term, from Products or Minima.
 //
