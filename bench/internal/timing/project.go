@@ -23,6 +23,11 @@ func (l Link) String() string { return fmt.Sprintf("%.4g Gbit/s", l/Gigabit) }
 // bytes on the busiest link. No phase is credited with overlapping another,
 // nor the network with overlapping the CPU. Latency, waits for storage, and
 // contention for memory beyond what the measured run met, are left out.
+//
+// The CPU time of staging, preparing, fetching and comparing is divided among a
+// rank's threads, and other phases count in full. The bytes are the inputs read,
+// the vectors and partial sums sent or received (whichever is more), and 16 for
+// each pair gathered from another host.
 func Project(run *record.Run, link Link) Split {
 	return sum(func(phase record.Phase) float64 {
 		return slowestCPU(run, phase) + float64(busiestLink(run, phase))/float64(link)
