@@ -5,6 +5,11 @@
 // are never formulas to a spreadsheet, and come back from Open as they were
 // written, except that PHYLIP has no white space in a name.
 //
+// Open tests each possible layout against the whole table. It is a square if its
+// rows and columns have the same labels, even as R alters them; if it has labels
+// on one side only, and symmetry or a constant diagonal; or if it has other labels,
+// and both. Any other table is one set of files against another.
+//
 // The package is exported for allpairs's own use and keeps working, but package
 // spmd is the supported API.
 package matrix
