@@ -9,6 +9,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -48,7 +49,7 @@ type Options struct {
 	// KeepTiny is that of the matrix's layout: values under 1e-5 keep all their digits.
 	KeepTiny bool
 
-	// Memory is how many bytes greedy clustering may use for pairs. Zero sets no limit.
+	// Memory is how many bytes may be used to hold pairs. For Find and Condensed, zero sets no limit.
 	Memory int64
 }
 
@@ -61,14 +62,34 @@ type Clusters struct {
 	Number         []int // of the file's cluster: from 1, in order of their first members
 	Representative []int // the position of that cluster's representative
 	Count          int   // of clusters
+	Missing        int64 // how many pairs had no value
 }
 
 // Find clusters n files. Unless the linkage needs every pair, those beyond the limit may be left out.
 func Find(ctx context.Context, n int, pairs Pairs, o Options) (Clusters, error) {
-	pairs = o.rounded(pairs)
+	var missing int64
+	known := func(visit func(i, j int, distance float64)) error {
+		missing = 0
+		return pairs(func(i, j int, distance float64) {
+			if math.IsNaN(distance) {
+				missing++
+			} else if !math.IsInf(distance, 1) {
+				visit(i, j, o.round(distance))
+			}
+		})
+	}
+	representatives, err := findRepresentatives(ctx, n, known, o)
+	if err != nil {
+		return Clusters{}, err
+	}
+	c := number(representatives)
+	c.Missing = missing
+	return c, nil
+}
+
+func findRepresentatives(ctx context.Context, n int, pairs Pairs, o Options) ([]int, error) {
 	if o.Linkage == Greedy {
-		representatives, err := greedy(n, pairs, o)
-		return number(representatives), err
+		return greedy(n, pairs, o)
 	}
 	link := linkSingle
 	if o.Linkage.NeedsEveryPair() {
@@ -76,10 +97,9 @@ func Find(ctx context.Context, n int, pairs Pairs, o Options) (Clusters, error) 
 	}
 	groups, err := link(ctx, n, pairs, o)
 	if err != nil {
-		return Clusters{}, err
+		return nil, err
 	}
-	representatives, err := medoids(groups.roots(), pairs, o.Scores)
-	return number(representatives), err
+	return medoids(groups.roots(), pairs, o.Scores)
 }
 
 // Condensed clusters n files from the upper triangle of their distances, row by

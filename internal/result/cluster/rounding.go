@@ -22,17 +22,6 @@ func (o Options) round(v float64) float64 {
 	return math.RoundToEven(v*perUnit) / perUnit
 }
 
-// rounded gives the pairs as a table would, and leaves out those that are infinitely far apart or have no value.
-func (o Options) rounded(pairs Pairs) Pairs {
-	return func(visit func(i, j int, distance float64)) error {
-		return pairs(func(i, j int, distance float64) {
-			if distance < math.Inf(1) {
-				visit(i, j, o.round(distance))
-			}
-		})
-	}
-}
-
 // bound is the largest number that is within the limit. It is a little above
 // the limit itself, since the mean of three pairs at 0.1 is not quite 0.1.
 func (o Options) bound() float64 {
