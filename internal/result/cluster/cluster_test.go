@@ -101,6 +101,7 @@ func TestRepresentatives(t *testing.T) {
 		"greedy joins the nearest":      {line, Options{Linkage: Greedy, MaxDistance: 2, Scores: []float64{9, 1, 1, 8}}, []int{0, 0, 3, 3}},
 
 		"a mean that is the limit but for rounding": {slices.Repeat([]float64{0.1}, 6), Options{Linkage: Average, MaxDistance: 0.1}, []int{0, 0, 0, 0}},
+		"a mean that rounding the pairs raises":     {[]float64{0, 0, 0.20000000006, 0, 0.20000000016, 0.20000000016}, Options{Linkage: Average, MaxDistance: 0.20000000013}, []int{0, 0, 0, 0}},
 		"a pair as a table gives it":                {[]float64{0.30000000004}, Options{Linkage: Single, MaxDistance: 0.3}, []int{0, 0}},
 		"a pair one decimal beyond":                 {[]float64{0.3000000001}, Options{Linkage: Single, MaxDistance: 0.3}, []int{0, 1}},
 		"a tiny value that is noise":                {[]float64{1e-16}, Options{Linkage: Single}, []int{0, 0}},

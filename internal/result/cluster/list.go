@@ -30,9 +30,10 @@ func Files(job *record.Run, labels []string) ([]record.Input, error) {
 		}
 		return files, nil
 	}
-	byLabel := make(map[string]record.Input, len(job.Inputs))
+	byLabel, uses := map[string]record.Input{}, map[string]int{}
 	for _, in := range job.Inputs {
 		byLabel[in.Label] = in
+		uses[in.Path]++
 	}
 	for i, label := range labels {
 		switch files[i] = byLabel[label]; {
@@ -40,6 +41,8 @@ func Files(job *record.Run, labels []string) ([]record.Input, error) {
 			return nil, fmt.Errorf("the job's %s has no path for %q; leave the flag out: %s", record.FileName, label, instead)
 		case files[i].Line > 0:
 			return nil, fmt.Errorf("the job had --per-record, and a list can name only whole files; leave the flag out: %s, by the IDs that seqkit grep -f takes", instead)
+		case uses[files[i].Path] > 1: // as URLs do that differ only in their query strings
+			return nil, fmt.Errorf("the job's %s has %q as the path of %q and of other files, so a list could not tell them apart; leave the flag out: %s", record.FileName, files[i].Path, label, instead)
 		}
 	}
 	return files, nil

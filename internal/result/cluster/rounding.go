@@ -23,10 +23,10 @@ func (o Options) round(v float64) float64 {
 }
 
 // bound is the largest number that is within the limit. It is a little above
-// the limit itself, since the mean of three pairs at 0.1 is not quite 0.1.
+// the limit itself, since rounding the pairs can raise their mean by half a decimal.
 func (o Options) bound() float64 {
 	if o.isRounded(o.MaxDistance) {
-		return o.round(o.MaxDistance) + 0.5/perUnit
+		return max(o.MaxDistance, o.round(o.MaxDistance)) + 0.5/perUnit
 	}
 	return o.MaxDistance + noise*math.Abs(o.MaxDistance)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -65,9 +66,13 @@ for label, number in zip(labels, sparse.csgraph.connected_components(graph, dire
 func BenchmarkClusterSparse(b *testing.B) {
 	dir := largeSparseResult(b)
 	measure := func(cmd *exec.Cmd) (table string, seconds, mebibytes float64) {
+		// Linux starts a child's peak from its parent's, so this process resets its own.
+		debug.FreeOSMemory()
+		if err := os.WriteFile("/proc/self/clear_refs", []byte("5"), 0); err != nil {
+			b.Log("the peak may be too high:", err)
+		}
 		start := time.Now()
 		table = testbed.Succeed(b, cmd).Stdout
-		// Linux starts a child's peak from its parent's, so this is an upper bound.
 		return table, time.Since(start).Seconds(), float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
 	}
 	components, peerSeconds, peerMemory := measure(testbed.Command(b, testbed.Python(b), "-c", componentsScript, dir))

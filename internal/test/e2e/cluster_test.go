@@ -133,7 +133,7 @@ func TestClusterEveryFormatAlike(t *testing.T) {
 
 func TestClusterRepresentativesCanBeRun(t *testing.T) {
 	for name, names := range map[string][]string{
-		"plain list":   {`"quoted"`, "#1, a;b", "=sum(1)", " spaces ", "é's", "path", "sub/path"},
+		"plain list":      {`"quoted"`, "#1, a;b", "=sum(1)", " spaces ", "é's", "path", "sub/path"},
 		"a tab in a path": {"a\tb", `"quoted"`, "#1, a;b", " spaces "},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -155,7 +155,13 @@ func TestClusterRepresentativesCanBeRun(t *testing.T) {
 }
 
 func TestClusterRepresentativesWithoutPaths(t *testing.T) {
-	d := newResultDir(t, map[string]string{"mash.phy": "2\nin/s1.faa\nin/s2.faa\t0.5\n"})
+	d := newResultDir(t, map[string]string{
+		"mash.phy": "2\nin/s1.faa\nin/s2.faa\t0.5\n",
+
+		"urls/matrix.tsv": "\ta\tb\tc\na\t0\t1\t1\nb\t1\t0\t1\nc\t1\t1\t0\n",
+		"urls/run.json": `{"values": "distance", "outputs": ["matrix.tsv"], "inputs": [{"label": "a", "path": "https://example.org/a.faa"},
+			{"label": "b", "path": "https://example.org/get"}, {"label": "c", "path": "https://example.org/get"}]}`,
+	})
 	d.output(`cp -r ` + testbed.Proteomes(t, 2, 500) + ` in; run() { allpairs run -k 3 --no-report "$@"; }
 		run in -o out
 		printf '>a\nMKVLAAGIVGLMKVA\n>b\nMKVLAAGIVALMKVC\n' > records.faa; run records.faa --per-record --metric jaccard -o records
@@ -164,7 +170,11 @@ func TestClusterRepresentativesWithoutPaths(t *testing.T) {
 	if got := d.output("allpairs cluster mash.phy --max-distance 1 -o table --representatives -"); got != d.dir+"/in/s1.faa\tin/s1.faa\n" {
 		t.Errorf("labels that are paths: got %q", got)
 	}
+	if r := d.shell("allpairs cluster urls --label a --max-distance 0 -o table --representatives -"); r.Stdout != "https://example.org/a.faa\ta\n" || !strings.Contains(r.Stderr, "query string") {
+		t.Errorf("a URL: %+v", r)
+	}
 	wantClusterRefusals(d, map[string]string{
+		"urls --max-distance 0 --representatives list":                      "could not tell them apart",
 		"records --max-distance 0 --representatives list":                   "--per-record",
 		"lines --max-distance 0 --representatives list --label two%0Alines": "has a line break",
 		"latin --max-distance 0 --representatives list --label caf%E9":      "is not UTF-8",
