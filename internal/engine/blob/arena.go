@@ -45,6 +45,13 @@ func (a *Arena) LimitSpill(bytes int64) *Arena {
 	return a
 }
 
+// Room returns how many more bytes of blobs fit in memory, and how many on scratch as far as LimitSpill goes.
+func (a *Arena) Room() (memory, spill int64) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.free, a.spillLimit - (a.spilled - a.discarded)
+}
+
 // Abandon has Close leave the memory mapped, because MPI may still be using it.
 func (a *Arena) Abandon() { a.abandoned = true }
 

@@ -62,7 +62,8 @@ type Folders struct {
 	accepted  bool
 	widened   *widening // on rank 0, if the folder held one of the kernels' results
 
-	recommendation string // on rank 0, the first that any folder has made
+	recommendation      string // on rank 0, the first that any folder has made
+	recommendedStealing bool
 }
 
 // A Folder is where one kernel's outputs go. Its exported methods, but for CheckSpace and Recommend, are collective.

@@ -28,11 +28,15 @@ func (f *Folder) Finish(ctx context.Context, c catalog.Catalog, store *results.S
 	if err != nil {
 		return err
 	}
+	moves, err := f.collectMoves(stats)
+	if err != nil {
+		return err
+	}
 	var run *record.Run
 	err = f.rt.OnRoot(ctx, record.Report, func(ctx context.Context) error {
 		run = f.runRecord(c, ranks)
 		run.Placement, run.Exchange, run.PairsReused = method.String(), stats.Exchanged, store.Reused()+f.pairsInSavedTrees
-		run.Slices = stats.Slices
+		run.Slices, run.Balance = stats.Slices, f.balance(stats, moves, ranks)
 		return f.writeReport(ctx, run)
 	})
 	if err != nil || !f.rt.IsRoot() {
@@ -48,6 +52,7 @@ func (f *Folder) Finish(ctx context.Context, c catalog.Catalog, store *results.S
 		return err
 	}
 	f.rt.Progress.Close()
+	f.recommendStealing(run.Imbalance)
 	written := slices.Clone(run.Outputs)
 	if f.keptTree {
 		written = slices.DeleteFunc(written, func(name string) bool { return name == treeFile })

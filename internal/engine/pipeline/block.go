@@ -3,10 +3,8 @@ package pipeline
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/blob"
@@ -16,57 +14,33 @@ import (
 	"allpairs/placement"
 )
 
-// A window is some pairs whose items have arrived.
+// A window is the items that some pairs name, once they have arrived.
 type window struct {
-	region   cut.Region
+	files    []int // by position
 	series   journal.Series
-	blobs    []*blob.Blob // by position among the rank's files; nil for a bad one
-	before   []int64      // the weight of the items before each position
+	blobs    []*blob.Blob // by position; nil for a bad file
+	weights  cut.Weights  // of whole items, which all ranks know
 	segments []int        // the rank's, in a sliced job
-}
-
-// weights returns a window's before. It goes by whole items, which all ranks know.
-func weights(sizes []int64) []int64 {
-	const leastWeight = 64 // a pair of empty items takes time too
-	before := make([]int64, len(sizes)+1)
-	for i, size := range sizes {
-		before[i+1] = before[i] + leastWeight + size
-	}
-	return before
-}
-
-// weight is the bytes of both items, summed over the pairs of r.
-func (w window) weight(r cut.Region) (sum float64) {
-	for _, t := range r {
-		rows, cols := float64(w.before[t.Rows.Hi]-w.before[t.Rows.Lo]), float64(w.before[t.Cols.Hi]-w.before[t.Cols.Lo])
-		if t.Triangle {
-			sum += rows * float64(t.Rows.Len()-1)
-		} else {
-			sum += rows*float64(t.Cols.Len()) + cols*float64(t.Rows.Len())
-		}
-	}
-	return sum
 }
 
 // A runningBlock is a region as the kernel sees it.
 type runningBlock struct {
 	*engine.Block
-	files  []int // behind each item
-	window window
-	weight float64
-	sums   [][]int64 // in a sliced job: see partialBlock
+	*claim
+	files []int     // behind each item
+	sums  [][]int64 // in a sliced job: see partialBlock
 
-	began   time.Time
 	pairs   int64        // whose values this rank saves
 	counted atomic.Int64 // the share of those that the progress meter has had
 }
 
-func (c *comparer) newBlock(w window, region cut.Region) *runningBlock {
-	b := &runningBlock{Block: &engine.Block{Memory: c.limits.Memory, Threads: c.limits.Threads}, window: w, weight: w.weight(region), began: time.Now()}
+func (c *comparer) newBlock(claimed *claim) *runningBlock {
+	b := &runningBlock{Block: &engine.Block{Memory: c.limits.Memory, Threads: c.limits.Threads}, claim: claimed}
+	w, region := b.window, b.region
 	var positions []int
 	for _, s := range region.Spans() {
 		for at := s.Lo; at < s.Hi; at++ {
-			if file := c.needs[at]; w.blobs[at] != nil {
+			if file := w.files[at]; w.blobs[at] != nil {
 				positions, b.files = append(positions, at), append(b.files, file)
 				b.Items = append(b.Items, engine.Item{Label: c.files[file].Label, Blob: w.blobs[at]})
 			}
@@ -131,7 +105,7 @@ func only(at int) placement.Span { return placement.Span{Lo: at, Hi: at + 1} }
 // saveBlock puts a finished block in the store, and learns from its time how large to make the next.
 func (c *comparer) saveBlock(ctx context.Context, b *runningBlock, seconds float64) error {
 	c.compared.Add(b.pairs - b.counted.Load())
-	c.speed.Store(math.Float64bits(b.weight / seconds))
+	c.speed.Store(b.weight / seconds)
 	for _, t := range b.Tiles {
 		if err := c.save(ctx, b.window.series, t, b.files); err != nil {
 			return err

@@ -17,6 +17,7 @@ import (
 	"allpairs/internal/engine/pipeline/cut"
 	"allpairs/internal/engine/results"
 	"allpairs/internal/engine/schedule"
+	"allpairs/internal/engine/schedule/steal"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/budget"
 	"allpairs/internal/rank/clock"
@@ -39,14 +40,16 @@ type comparer struct {
 	tiles  []placement.Tile // its pairs, over positions in needs
 	oneWay map[results.Pair]bool
 
-	windows chan window
+	backlog backlog
+	added   chan struct{}       // signalled when the backlog gets pairs
 	slots   *semaphore.Weighted // one is held for each block under way
 	limits  blockLimits
 
-	speed    atomic.Uint64 // the bits of a float64: the weight a second of the last block
-	pending  atomic.Int64  // windows and blocks
-	compared atomic.Int64  // pairs, with a share of the blocks under way
-	saved    atomic.Int64  // values
+	speed       atomicFloat // the weight a second of the last block
+	blockWeight atomicFloat // see steal.State.BlockWeight
+
+	compared atomic.Int64 // pairs, with a share of the blocks under way
+	saved    atomic.Int64 // values
 }
 
 // blockLimits is what one block may take.
@@ -55,15 +58,16 @@ type blockLimits struct {
 	Memory, Pairs int64
 	Time          time.Duration
 	Speed         float64 // a first guess at the weight a second
+	Stealing      bool    // other ranks may take the pairs that are in no block
 }
 
 func newBlockLimits(k *engine.Kernel, b budget.Budget, checkpoint time.Duration) blockLimits {
 	pairs := min(engine.MostBlockPairs, b.Results/8)
 	if k.TileSize == 0 { // one block at a time has all the threads
-		return blockLimits{b.Threads, b.Compare, pairs, checkpoint, k.Speed * float64(b.Threads)}
+		return blockLimits{Threads: b.Threads, Memory: b.Compare, Pairs: pairs, Time: checkpoint, Speed: k.Speed * float64(b.Threads)}
 	}
 	// Each thread has a block of its own, and short ones keep all busy to the end.
-	return blockLimits{1, b.Compare / int64(b.Workers), pairs, min(100*time.Millisecond, checkpoint), k.Speed}
+	return blockLimits{Threads: 1, Memory: b.Compare / int64(b.Workers), Pairs: pairs, Time: min(100*time.Millisecond, checkpoint), Speed: k.Speed}
 }
 
 // startComparer takes a nil team for a job without slices.
@@ -71,16 +75,17 @@ func startComparer(pool *workers, w Work, rt *rank.Runtime, limits blockLimits, 
 	c := &comparer{
 		workers: pool, kernel: w.Kernel, store: w.Store, clock: rt.Clock, team: t,
 		files: w.Files.Files, needs: w.Plan.Files(rt.Rank()), tiles: w.Plan.Tiles(rt.Rank()), oneWay: map[results.Pair]bool{},
-		windows: make(chan window, schedule.MostWindows), slots: pool.cpus, limits: limits,
+		backlog: backlog{edge: w.Kernel.TileSize, slots: pool.threads, running: map[*claim]bool{}},
+		added:   make(chan struct{}, 1), slots: pool.cpus, limits: limits,
 	}
 	for _, saved := range w.Plan.OneWay {
 		c.oneWay[saved] = true
 	}
 	if w.Kernel.TileSize == 0 {
-		c.slots = semaphore.NewWeighted(1)
+		c.slots, c.backlog.slots = semaphore.NewWeighted(1), 1
 	}
-	c.speed.Store(math.Float64bits(limits.Speed))
-	serve(pool, c.windows, c.startBlocks)
+	c.speed.Store(limits.Speed)
+	serve(pool, c.added, func(struct{}) error { return c.startBlocks() })
 	return c
 }
 
@@ -93,69 +98,87 @@ func (c *comparer) add(ready schedule.Window, series journal.Series, items map[i
 	for _, at := range ready.Bad {
 		blobs[at] = nil
 	}
-	c.pending.Add(1)
-	c.windows <- window{cut.Window(c.tiles, ready.Span), series, blobs, weights(ready.Sizes), segments}
+	c.queue(window{c.needs[:ready.Span.Hi], series, blobs, cut.NewWeights(ready.Sizes), segments}, cut.Window(c.tiles, ready.Span))
 }
 
-func (c *comparer) busy() bool { return c.pending.Load() > 0 }
+func (c *comparer) queue(w window, pairs cut.Region) {
+	c.backlog.add(w, pairs)
+	select {
+	case c.added <- struct{}{}:
+	default:
+	}
+}
+
+func (c *comparer) busy() bool { return c.backlog.busy() }
 
 // running reports whether it has a use for the CPUs, and is not just waiting for its team.
 func (c *comparer) running() bool { return c.busy() && !c.team.status().waits() }
 
-func (c *comparer) finishOne() {
-	if c.pending.Add(-1) == 0 {
-		c.workers.signalIdle()
-	}
-}
-
-func (c *comparer) startBlocks(w window) error {
-	for blocks := cut.New(w.region, c.kernel.TileSize); !blocks.Empty(); {
-		if c.slots.Acquire(c.workers.ctx, 1) != nil {
-			return nil
+func (c *comparer) startBlocks() error {
+	for c.backlog.waiting() && c.slots.Acquire(c.workers.ctx, 1) == nil {
+		most := c.mostWeight()
+		claimed := c.backlog.claim(func(w window, r cut.Region) bool { return c.fits(r) && w.weights.Of(r) <= most })
+		if claimed == nil { // another rank has taken the rest
+			c.slots.Release(1)
+			break
 		}
-		region := blocks.Next(func(r cut.Region) bool { return c.fits(w, r) })
-		c.pending.Add(1)
 		c.workers.start(func() error {
 			defer c.slots.Release(1)
-			if err := c.compare(w, region); err != nil {
-				return err // still pending, so that the rank cannot look finished
+			if err := c.compare(claimed); err != nil {
+				return err // still in the backlog, so that the rank cannot look finished
 			}
-			c.finishOne()
+			if c.backlog.finish(claimed); !c.busy() {
+				c.workers.signalIdle()
+			}
 			return nil
 		})
 	}
-	c.finishOne()
 	return nil
 }
 
-func (c *comparer) fits(w window, r cut.Region) bool {
+// mostWeight bounds the next block by its time.
+func (c *comparer) mostWeight() float64 {
+	speed := c.speed.Load()
+	most := c.limits.Time.Seconds() * speed
+	if !c.limits.Stealing || c.limits.Time <= steal.ShortestBlock {
+		return most
+	}
+	// Until the ranks' rates are known, any of them may be the slow one.
+	const firstShare = 1.0 / 8
+	weight := c.blockWeight.Load()
+	if weight == 0 {
+		weight = firstShare * c.backlog.load().Waiting
+	}
+	return min(most, max(weight, steal.ShortestBlock.Seconds()*speed))
+}
+
+// fits reports whether a block is within the limits on memory.
+func (c *comparer) fits(r cut.Region) bool {
 	var items int64
 	for _, s := range r.Spans() {
 		items += int64(s.Len())
 	}
 	pairs := r.Pairs()
 	return pairs <= c.limits.Pairs &&
-		pairs*c.kernel.PairMemory+items*c.kernel.ItemMemory <= c.limits.Memory/2 &&
-		w.weight(r) <= c.limits.Time.Seconds()*math.Float64frombits(c.speed.Load())
+		pairs*c.kernel.PairMemory+items*c.kernel.ItemMemory <= c.limits.Memory/2
 }
 
 // compare computes and saves the values of one block.
-func (c *comparer) compare(w window, region cut.Region) error {
+func (c *comparer) compare(claimed *claim) error {
 	defer c.clock.Track(record.Compare)()
-	b := c.newBlock(w, region)
+	b := c.newBlock(claimed)
 	if len(b.Tiles) == 0 {
 		return nil
 	}
 
-	var done atomic.Uint64 // the bits of a float64: the share of the block
-	expected := b.weight / math.Float64frombits(c.speed.Load())
+	expected := b.weight / c.speed.Load()
 	ctx, release := c.workers.blockContext(func() (time.Duration, bool) {
-		return timeLeft(time.Since(b.began), math.Float64frombits(done.Load()), expected)
+		return timeLeft(time.Since(b.began), b.done.Load(), expected)
 	})
 	defer release()
 	b.Split = func(parts int, do func(thread, part int) error) error {
 		return c.split(ctx, parts, do, func(finished int) {
-			done.Store(math.Float64bits(float64(finished) / float64(parts+1)))
+			b.done.Store(float64(finished) / float64(parts+1))
 			now := b.pairs * int64(finished) / int64(parts+1)
 			if was := b.counted.Load(); now > was && b.counted.CompareAndSwap(was, now) {
 				c.compared.Add(now - was)

@@ -9,6 +9,8 @@
 //
 // With slices, an item waits in the outbox until it is cut and sent, and the
 // comparer's sums go through the rank's team before they are values.
+//
+// With --schedule steal, the stealer moves pairs between the ranks' backlogs.
 package pipeline
 
 import (
@@ -73,6 +75,9 @@ type Stats struct {
 	Exchanged bool        // whether items went between hosts
 	Slices    int         // of the k-mer space, or 0 if it was left whole
 	Held      []int       // the numbers of the files that its pairs named, replicates apart
+
+	Steal bool          // the job has --schedule steal
+	Taken []record.Move // from other ranks
 }
 
 // New returns a rank's pipeline.
@@ -89,7 +94,7 @@ func (p *Pipeline) Hash(ctx context.Context, f input.File) (string, error) {
 func (p *Pipeline) TakeStats() Stats {
 	stats, reads := p.stats, p.stager.takeReads()
 	stats.Counts.FilesRead, stats.Counts.BytesRead, stats.Counts.BytesFetched = reads.files, reads.bytes, reads.fetched
-	p.stats = Stats{}
+	stats.Steal, p.stats = p.options.Steal, Stats{}
 	return stats
 }
 
@@ -107,11 +112,15 @@ func (p *Pipeline) Run(ctx context.Context, w Work) (catalog.Catalog, error) {
 	p.tally.Begin(w.Kernel, w.Files, w.Plan.Values)
 	stop := p.rt.Clock.Track(record.Plan)
 	state, tasks := schedule.New(p.scheduleConfig(w))
+	var stealing *schedule.Stealing
+	if p.options.Steal && p.rt.Size() > 1 {
+		stealing = schedule.NewStealing(state)
+	}
 	stop()
 	if err := p.checkScratch(w, tasks); err != nil {
 		return w.Files, err
 	}
-	if err := p.runWorkers(ctx, w, state, tasks); err != nil {
+	if err := p.runWorkers(ctx, w, state, stealing, tasks); err != nil {
 		return w.Files, err
 	}
 
@@ -121,8 +130,8 @@ func (p *Pipeline) Run(ctx context.Context, w Work) (catalog.Catalog, error) {
 		if w.Plan.Teams.Sliced() {
 			p.stats.Slices = w.Plan.Teams.Slices
 		}
-		p.stats.Counts.HostFiles = len(w.Plan.Stored(p.rt.HostRanks()))
-		for _, file := range w.Plan.Files(p.rt.Rank()) {
+		p.stats.Counts.HostFiles = len(withGained(w.Plan.Stored(p.rt.HostRanks()), stealing, p.rt.HostRanks()...))
+		for _, file := range withGained(w.Plan.Files(p.rt.Rank()), stealing, p.rt.Rank()) {
 			p.stats.Held = append(p.stats.Held, w.Files.Files[file].Number)
 		}
 	}
@@ -136,7 +145,7 @@ func (p *Pipeline) scheduleConfig(w Work) schedule.Config {
 	}
 	return schedule.Config{
 		Rank: p.rt.Rank(), Cluster: p.rt.Cluster, Files: w.Files, Plan: w.Plan,
-		Exchange: o.Exchange, KeepsCopies: o.KeepsCopies, SkipBad: o.SkipBad, Replicate: w.Kernel.Replicate,
+		Exchange: o.Exchange, KeepsCopies: o.KeepsCopies, SkipBad: o.SkipBad, Replicate: w.Kernel.Replicate, Local: w.Kernel.Local,
 		Overwriting: p.folders.Overwriting(), Checkpoint: o.Checkpoint,
 	}
 }

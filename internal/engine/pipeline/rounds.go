@@ -32,6 +32,8 @@ type rounds struct {
 	// These are nil without slices.
 	outbox *outbox
 	team   *team
+
+	stealer *stealer // nil with a static schedule
 }
 
 // A status is all that a rank tells the others in a round.
@@ -70,13 +72,20 @@ func (r *rounds) run(ctx context.Context) error {
 		if err := r.act(actions); err != nil {
 			return err
 		}
+		if r.stealer != nil {
+			r.stealer.act(actions.Kind)
+		}
 	}
 }
 
 // pause lets the workers have the CPUs between rounds. A rank with nothing
 // running goes straight on, and waits in the next round for those that have.
 func (r *rounds) pause(elapsed time.Duration) error {
-	if wait := r.state.Pause(elapsed); wait > 0 && (r.loader.busy() && !r.outbox.full() || r.comparer.running()) {
+	wait := r.state.Pause(elapsed)
+	if r.stealer != nil {
+		wait = r.stealer.state.Pause(elapsed)
+	}
+	if wait > 0 && (r.loader.busy() && !r.outbox.full() || r.comparer.running()) {
 		select {
 		case <-r.workers.ctx.Done():
 		case <-r.workers.idle:
@@ -101,6 +110,9 @@ func (r *rounds) shareStatus(elapsed time.Duration) ([]status, error) {
 	// Most of this call is waiting while the workers run, so only its CPU time counts.
 	before := r.rt.CommCPU()
 	defer func() { r.rt.Clock.Charge(record.Exchange, r.rt.CommCPU()-before) }()
+	if r.stealer != nil {
+		return r.stealer.share(mine)
+	}
 	return comm.Pool(r.rt, mine)
 }
 
@@ -126,13 +138,17 @@ func (r *rounds) decide(ctx context.Context, statuses []status) (schedule.Action
 		forSchedule, unstaged = append(forSchedule, s.Status), append(unstaged, s.Unstaged...)
 		compared, saved = compared+s.Compared, saved+s.Saved
 	}
-	if unstaged != nil {
+	step, stealing := r.state.Step, false
+	if r.stealer != nil {
+		step, stealing = r.stealer.step, r.stealer.state.Begun()
+	}
+	if unstaged != nil && !stealing { // a job can do without a thief's copy
 		// A stop waits for the next round, which deals with the running blocks.
 		if err := mounts.Check(context.WithoutCancel(ctx), r.rt, unstaged); err != nil {
 			return schedule.Actions{}, err
 		}
 	}
-	actions, err := r.state.Step(forSchedule)
+	actions, err := step(forSchedule)
 	prepared, toPrepare := r.state.Preparing()
 	if r.tally.Progress(prepared, toPrepare, compared); actions.Done {
 		r.tally.End(saved)

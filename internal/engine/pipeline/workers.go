@@ -32,13 +32,14 @@ type workers struct {
 
 	stoppedAt func() time.Time // when ctx was cancelled, once it has been
 
-	group *errgroup.Group
-	cpus  *semaphore.Weighted // one is held for each call to Prepare, and for each block that has one thread
-	idle  chan struct{}       // signalled when the loader or the comparer runs out of work
+	group   *errgroup.Group
+	threads int                 // the size of cpus
+	cpus    *semaphore.Weighted // one is held for each call to Prepare, and for each block that has one thread
+	idle    chan struct{}       // signalled when the loader or the comparer runs out of work
 }
 
 func newWorkers(ctx context.Context, cpus int) *workers {
-	w := &workers{urgent: rank.Urgent(ctx), cpus: semaphore.NewWeighted(int64(cpus)), idle: make(chan struct{}, 1)}
+	w := &workers{urgent: rank.Urgent(ctx), threads: cpus, cpus: semaphore.NewWeighted(int64(cpus)), idle: make(chan struct{}, 1)}
 	w.blocks, w.abandonBlocks = context.WithCancel(w.urgent)
 	ctx, w.stopStarting = context.WithCancelCause(ctx)
 	w.group, w.ctx = errgroup.WithContext(ctx)
@@ -77,7 +78,7 @@ func serve[T any](w *workers, queue <-chan T, do func(T) error) {
 var errOver = errors.New("the work is over")
 
 // runWorkers starts the workers, runs the rounds, and stops the workers again.
-func (p *Pipeline) runWorkers(ctx context.Context, w Work, state *schedule.State, tasks []schedule.Task) error {
+func (p *Pipeline) runWorkers(ctx context.Context, w Work, state *schedule.State, stealing *schedule.Stealing, tasks []schedule.Task) error {
 	arena := blob.NewArena(p.rt.Scratch, p.budget.Items).LimitSpill(p.spillLimit)
 	defer arena.Close()
 	p.rt.LimitHeap(p.budget.Total - p.budget.Items)
@@ -85,6 +86,7 @@ func (p *Pipeline) runWorkers(ctx context.Context, w Work, state *schedule.State
 
 	r := &rounds{rt: p.rt, work: w, folders: p.folders, tally: p.tally, state: state}
 	limits := newBlockLimits(w.Kernel, p.budget, p.options.Checkpoint)
+	limits.Stealing = stealing != nil
 	if w.Plan.Teams.Sliced() {
 		var err error
 		r.team = newTeam(p.rt, w.Plan.Teams, &p.stats.Counts)
@@ -101,6 +103,9 @@ func (p *Pipeline) runWorkers(ctx context.Context, w Work, state *schedule.State
 	r.loader = startLoader(pool, p.preparer(w.Kernel), w.Files.Files, arena, p.budget.Preparers, r.outbox)
 	r.exchanger = newExchanger(p.rt, arena, r.outbox, &p.stats.Counts)
 	r.comparer = startComparer(pool, w, p.rt, limits, r.team)
+	if stealing != nil {
+		r.stealer = &stealer{rt: p.rt, work: w, state: stealing, comparer: r.comparer, exchanger: r.exchanger, stats: &p.stats}
+	}
 	r.loader.add(tasks)
 	keepSaving(pool, w.Store, p.options.Checkpoint)
 	err := rank.CatchPanic(func() error { return r.run(ctx) })

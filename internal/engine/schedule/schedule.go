@@ -30,7 +30,8 @@ type Config struct {
 	Exchange    Exchange
 	KeepsCopies bool // see plan.Options
 	SkipBad     bool
-	Replicate   int // see engine.Kernel
+	Replicate   int  // see engine.Kernel
+	Local       bool // see engine.Hints
 
 	// Overwriting says that earlier results will be discarded, so nothing may be
 	// saved until every input has proved good.

@@ -131,6 +131,9 @@ func New(r Region, edge int) *Cutter {
 // Empty reports whether every pair is in a block.
 func (c *Cutter) Empty() bool { return len(c.stack) == 0 }
 
+// Rest returns the pairs that are in no block yet.
+func (c *Cutter) Rest() Region { return slices.Concat(c.stack...) }
+
 // Next halves what is left until a piece fits, or is one pair, and returns that.
 func (c *Cutter) Next(fits func(Region) bool) Region {
 	for {

@@ -18,7 +18,7 @@ const Whole = -1
 // A Queue holds the prepared files that wait to travel. Every rank keeps one,
 // and makes the same calls on it.
 type Queue struct {
-	routes  *Routes
+	routes  *Routes  // nil if every file is sent with AddTo
 	quota   []int64  // by rank: the most bytes that it sends and takes in a round
 	waiting [][]Move // by sender
 	length  int
@@ -31,6 +31,16 @@ type Queue struct {
 // NewQueue returns an empty queue. Files go between hosts only if across is set.
 func (r *Routes) NewQueue(quota []int64, across bool) *Queue {
 	return &Queue{routes: r, quota: quota, waiting: make([][]Move, len(quota)), across: across, crossed: make([]bool, len(r.holders))}
+}
+
+// NewDirectQueue returns an empty queue that has no routes, and so takes only AddTo.
+func NewDirectQueue(quota []int64) *Queue {
+	return &Queue{quota: quota, waiting: make([][]Move, len(quota))}
+}
+
+// AddTo queues a file for one rank, in a queue from NewDirectQueue.
+func (q *Queue) AddTo(from, to, file int, size int64) {
+	q.add(Move{File: file, Slice: Whole, From: from, To: []int32{int32(to)}, Size: size})
 }
 
 // Add queues a file that a rank has prepared.
@@ -90,7 +100,7 @@ func (q *Queue) take(from int, room []int64) (Move, bool) {
 		return Move{}, false
 	}
 	head := &q.waiting[from][0]
-	if head.Off == 0 {
+	if head.Off == 0 && q.routes != nil {
 		head.To = q.receivers(*head)
 	}
 	m := *head
@@ -108,7 +118,9 @@ func (q *Queue) take(from int, room []int64) (Move, bool) {
 			room[rank] -= m.Len
 		}
 	}
-	q.crossed[m.File] = q.crossed[m.File] || q.across
+	if q.across {
+		q.crossed[m.File] = true
+	}
 	if head.Off += m.Len; head.Off == m.Size {
 		q.waiting[from] = q.waiting[from][1:]
 		if q.length--; len(q.waiting[from]) == 0 || q.waiting[from][0].File != m.File {

@@ -1,0 +1,121 @@
+package pipeline
+
+import (
+	"fmt"
+	"slices"
+
+	"allpairs/internal/engine"
+	"allpairs/internal/engine/blob"
+	"allpairs/internal/engine/pipeline/cut"
+	"allpairs/internal/engine/results"
+	"allpairs/internal/engine/schedule"
+	"allpairs/internal/engine/schedule/steal"
+	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/rank"
+	"allpairs/internal/result/record"
+	"allpairs/io/stage"
+	"allpairs/spmd/comm"
+)
+
+// A stealer is a rank's part in --schedule steal, as a thief and as a victim.
+// Only the main goroutine uses it.
+type stealer struct {
+	rt        *rank.Runtime
+	work      Work
+	state     *schedule.Stealing
+	comparer  *comparer
+	exchanger *exchanger
+	stats     *Stats
+
+	grants []steal.Grant          // for its next status
+	loads  []schedule.StealStatus // of the latest round
+	todo   schedule.StealActions  // the same
+}
+
+// share gives all ranks each one's status, and keeps their loads for step. The
+// loads are a type apart so that a static job's rounds do not pay for encoding them.
+func (s *stealer) share(mine status) ([]status, error) {
+	type both struct {
+		Status status
+		Steal  schedule.StealStatus
+	}
+	load := schedule.StealStatus{Load: s.comparer.backlog.load(), Grants: s.grants}
+	if s.grants = nil; mine.AllReady && !s.state.Begun() {
+		load.Room = s.room()
+	}
+	all, err := comm.Pool(s.rt, both{mine, load})
+	statuses := make([]status, len(all))
+	s.loads = make([]schedule.StealStatus, len(all))
+	for rank, b := range all {
+		statuses[rank], s.loads[rank] = b.Status, b.Steal
+	}
+	return statuses, err
+}
+
+// room leaves half of the free scratch alone, as sizes there are estimates, and the host's ranks share the rest.
+func (s *stealer) room() steal.Room {
+	memory, spill := s.exchanger.arena.Room()
+	free, _, err := stage.Free(s.rt.Scratch)
+	if err != nil {
+		free = 0
+	}
+	return steal.Room{Memory: memory, Scratch: min(spill, free/int64(len(s.rt.HostRanks()))) / 2}
+}
+
+func (s *stealer) step(statuses []schedule.Status) (a schedule.Actions, err error) {
+	a, s.todo, err = s.state.Step(statuses, s.loads)
+	return a, err
+}
+
+// act follows the round's other actions, which bring the items for the pairs that it starts.
+func (s *stealer) act(kind string) {
+	for _, o := range s.todo.Failed {
+		s.rt.Note(fmt.Sprintf("a host that was to take over some pairs could not prepare %s (%s), so they stayed where they were",
+			badfiles.ShowPath(s.work.Files.Files[o.File].Path), o.Bad))
+	}
+	s.comparer.blockWeight.Store(s.todo.BlockWeight)
+	for _, d := range s.todo.Start {
+		w := window{files: d.Files, series: s.work.Kernel.Series(kind), blobs: make([]*blob.Blob, len(d.Files)), weights: s.state.Steals().Weights(d.Batch)}
+		for at, file := range d.Files {
+			w.blobs[at] = s.exchanger.items[file]
+		}
+		if s.comparer.queue(w, d.Tiles); d.From != d.To {
+			s.stats.Taken = record.AddMove(s.stats.Taken, record.Move{From: d.From, To: d.To, Pairs: s.values(d.Batch), Files: d.Fetched, Bytes: d.Bytes})
+		}
+	}
+	if s.todo.Give {
+		s.grants = s.comparer.backlog.give(func(waiting []steal.Batch) ([]steal.Grant, []cut.Region) {
+			return s.state.Steals().Give(s.rt.Rank(), waiting)
+		})
+	}
+}
+
+// values counts a batch's pairs as a rank's record does: with an ordered kernel, once for each direction that is missing.
+func (s *stealer) values(b steal.Batch) int64 {
+	n := b.Tiles.Pairs()
+	if !s.work.Kernel.Ordered || s.work.Files.Rectangular {
+		return n
+	}
+	if n *= 2; len(s.comparer.oneWay) > 0 {
+		for _, t := range b.Tiles {
+			for row, col := range engine.EachPair(t) {
+				if a, b := b.Files[row], b.Files[col]; s.comparer.oneWay[results.Pair{Row: a, Col: b}] || s.comparer.oneWay[results.Pair{Row: b, Col: a}] {
+					n--
+				}
+			}
+		}
+	}
+	return n
+}
+
+// withGained adds the files that some ranks came to hold by stealing to those that the plan gave them.
+func withGained(planned []int, s *schedule.Stealing, ranks ...int) []int {
+	if s == nil || !s.Begun() {
+		return planned
+	}
+	for _, r := range ranks {
+		planned = append(planned, s.Steals().Gained(r)...)
+	}
+	slices.Sort(planned)
+	return slices.Compact(planned)
+}
