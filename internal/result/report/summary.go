@@ -12,6 +12,7 @@ import (
 
 const (
 	mostLines   = 128 // of ranks; past that, a line stands for several
+	mostMoves   = 20  // listed; the totals count all
 	heldColumns = 320
 	commandSize = 4000
 )
@@ -46,6 +47,14 @@ type runSummary struct {
 	// Balance is the ranks' mean time comparing over the longest, or 0 if none compared.
 	Balance float64 `json:"balance"`
 
+	// With --schedule steal: the sum of all moves, how many there are, and the largest.
+	Schedule  string        `json:"schedule"`
+	Moved     record.Move   `json:"moved"`
+	MoveCount int           `json:"moveCount"`
+	Moves     []record.Move `json:"moves"`
+
+	Imbalance string `json:"imbalance"` // the recommendation, if a static job has one
+
 	Phases []record.Phase `json:"phases"`
 	Group  int            `json:"group"` // ranks for each line
 	Lines  []rankLine     `json:"lines"`
@@ -59,6 +68,8 @@ type rankLine struct {
 	Files     int                            `json:"files"`
 	Pairs     int64                          `json:"pairs"`
 	BytesRead int64                          `json:"bytesRead"`
+	Taken     int64                          `json:"taken"` // pairs, from other ranks
+	Given     int64                          `json:"given"`
 	KmerShare float64                        `json:"kmerShare"`
 	Held      string                         `json:"held"`
 	Phases    map[record.Phase]record.Timing `json:"phases"`
@@ -86,7 +97,26 @@ func summarise(run *record.Run) *runSummary {
 		rank := slices.MaxFunc(group, func(a, b int) int { return cmp.Compare(comparing(run.Ranks[a]), comparing(run.Ranks[b])) })
 		s.addLine(rank, run.Ranks[rank])
 	}
+	s.addBalance(run.Balance)
 	return s
+}
+
+func (s *runSummary) addBalance(b record.Balance) {
+	taken, given := map[int]int64{}, map[int]int64{}
+	for _, m := range b.Moves {
+		s.Moved.Add(m)
+		taken[m.To] += m.Pairs
+		given[m.From] += m.Pairs
+	}
+	for i, l := range s.Lines {
+		s.Lines[i].Taken, s.Lines[i].Given = taken[l.Rank], given[l.Rank]
+	}
+	largest := append([]record.Move{}, b.Moves...)
+	slices.SortStableFunc(largest, func(a, b record.Move) int { return cmp.Compare(b.Pairs, a.Pairs) })
+	s.Schedule, s.MoveCount, s.Moves = clip(b.Schedule, longestLabel), len(largest), largest[:min(len(largest), mostMoves)]
+	if b.Imbalance != nil {
+		s.Imbalance = clip(b.Imbalance.Recommendation, commandSize)
+	}
 }
 
 func comparing(r record.Rank) float64 { return r.Phases[record.Compare].Wall }

@@ -5,10 +5,24 @@ function jobTotals(job) {
     [duration(job.seconds), `on ${counted(job.ranks, "rank")}, ${counted(job.hosts, "host")}, ${counted(job.threads, "thread")}`],
     [whole(job.pairsComputed), "pairs computed" + (job.replicates ? ", with replicates" : "") + (job.pairsReused ? `; ${whole(job.pairsReused)} reused` : "")],
     job.ranks > 1 && job.balance > 0 && [percent(job.balance), "load balance: mean over longest"],
+    job.schedule === "steal" && [whole(job.moved.pairs), "pairs moved between ranks" + withFiles(job.moved)],
     job.slices > 1 && [`${whole(job.slices)} slices`, "of the k-mer space" + (job.sumBytesSent ? `; ${bytes(job.sumBytesSent)} of partial sums sent` : "")],
     job.hosts > 1 && job.pairsComputed > 0 && [percent(1 - job.hostShare),
       `storage saved: ${job.slices > 1 ? "a slice of " : ""}at most ${whole(job.hostFiles)} of ${whole(job.files)} files a host`],
     [bytes(job.bytesRead), "read" + (job.bytesSent ? `; ${bytes(job.bytesSent)} exchanged` : "")],
+  ];
+}
+
+const withFiles = move => move.files ? `, with ${counted(move.files, "file")} (${bytes(move.bytes)})` : "";
+
+// balanceFacts lists what the ranks took from each other, or says that they should have.
+function balanceFacts(job) {
+  const unlisted = job.moveCount - job.moves.length;
+  return [
+    ["Schedule", job.schedule],
+    ...job.moves.map(move => [`Rank ${move.from} to ${move.to}`, counted(move.pairs, "pair") + withFiles(move)]),
+    ["Other ranks", unlisted > 0 && `${counted(unlisted, "smaller move")}, listed in run.json`],
+    ["Recommendation", job.imbalance && `${capital(job.imbalance)}.`],
   ];
 }
 
@@ -27,6 +41,7 @@ function showJob(job) {
     ["Started", job.started],
     ["Settings", Object.entries(job.settings).map(([name, value]) => `${name} = ${value}`).join(", ")],
     ["Placement", job.placement],
+    ...balanceFacts(job),
     ["Transport", job.transport],
     ["Instructions", job.instructionSet],
   ];

@@ -71,6 +71,8 @@ function rankText(job, line) {
   return [
     `Rank ${line.rank} on ${line.host}, ${counted(line.threads, "thread")}`,
     `${counted(line.pairs, "pair")} among ${counted(line.files, "file")}; ${bytes(line.bytesRead)} read`,
+    line.taken > 0 && `Took ${counted(line.taken, "pair")} from other ranks`,
+    line.given > 0 && `Gave ${counted(line.given, "pair")} to other ranks`,
     line.kmerShare > 0 && `${digits(100 * line.kmerShare, 3)}% of the k-mer space`,
     ...job.phases.map(name => line.phases[name] &&
       `${name}: ${duration(line.phases[name].wall_seconds)}, CPU ${duration(line.phases[name].cpu_seconds)}`),
