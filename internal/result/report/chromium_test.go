@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -15,7 +16,7 @@ import (
 
 // A browser is one tab of headless Chromium, driven by the DevTools protocol over a pipe.
 type browser struct {
-	t         *testing.T
+	t         testing.TB
 	to        *os.File
 	from      *os.File
 	replies   *bufio.Reader
@@ -33,7 +34,7 @@ type message struct {
 	Error  json.RawMessage `json:"error"`
 }
 
-func newBrowser(t *testing.T) *browser {
+func newBrowser(t testing.TB) *browser {
 	cmd := testbed.Command(t, testbed.Need(t, "chromium"), "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
 		"--disable-background-networking", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND",
 		"--remote-debugging-pipe", "--user-data-dir="+t.TempDir(), "about:blank")
@@ -143,7 +144,8 @@ func (b *browser) texts(selector string) []string {
 // mouse sends an event at a place in an element, given as shares of its width and height.
 func (b *browser) mouse(event, selector string, x, y float64) {
 	b.t.Helper()
-	box := eval[struct{ X, Y, Width, Height float64 }](b, fmt.Sprintf(`document.querySelector(%q).getBoundingClientRect().toJSON()`, selector))
+	box := eval[struct{ X, Y, Width, Height float64 }](b, fmt.Sprintf(
+		`(e => (e.scrollIntoView({block: "nearest"}), e.getBoundingClientRect().toJSON()))(document.querySelector(%q))`, selector))
 	b.call("Input.dispatchMouseEvent", &struct{}{}, `{"type": %q, "x": %f, "y": %f, "button": "left", "clickCount": 1}`,
 		event, box.X+x*box.Width, box.Y+y*box.Height)
 }
@@ -152,6 +154,34 @@ func (b *browser) click(selector string) {
 	b.t.Helper()
 	b.mouse("mousePressed", selector, 0.5, 0.5)
 	b.mouse("mouseReleased", selector, 0.5, 0.5)
+}
+
+// choose picks an option of a menu by its text.
+func (b *browser) choose(menu, option string) {
+	b.t.Helper()
+	if !eval[bool](b, fmt.Sprintf(`(m => m.checkVisibility() && (m.value = %s) === m.value && m.dispatchEvent(new Event("change")))(document.querySelector(%q))`, quoted(option), menu)) {
+		b.t.Fatalf("%s does not offer %q", menu, option)
+	}
+}
+
+// enter replaces the text of an input.
+func (b *browser) enter(input, text string) {
+	b.t.Helper()
+	b.click(input)
+	eval[struct{}](b, `document.activeElement.select()`)
+	b.call("Input.insertText", &struct{}{}, `{"text": %s}`, quoted(text))
+}
+
+// download clicks a button, and returns the path of the file that arrives.
+func (b *browser) download(button, name string) string {
+	b.await("Browser.downloadProgresscompleted", func() { b.click(button) })
+	return filepath.Join(b.downloads, name)
+}
+
+// table returns the rows of a table's body, with | between the cells.
+func (b *browser) table(selector string) []string {
+	b.t.Helper()
+	return eval[[]string](b, fmt.Sprintf(`[...document.querySelectorAll(%q)].map(row => [...row.cells].map(cell => cell.textContent).join("|"))`, selector+" tbody tr"))
 }
 
 // point returns the lines of the tip at a place in an element.

@@ -76,6 +76,8 @@ type heatMap struct {
 
 	missing, failed int64 // pairs
 	neighbours
+	closest [][]neighbour // with --against, the hits of each query so far
+	linkage *linkage      // nil if the page has no clusters
 }
 
 // A gap counts the pairs of a cell that have no value.
@@ -132,12 +134,16 @@ func (h *heatMap) read(m rowReader) error {
 func (h *heatMap) addRow(i int, values []float64) {
 	bin := int(h.rows.of[i])
 	if !h.square {
-		h.addPairs(i, 0, values)
+		if h.addPairs(i, 0, values); h.sign != 0 {
+			h.closest = append(h.closest, closestIn(values, h.sign))
+		}
 	} else {
 		if !h.symmetric {
 			h.addPairs(i, 0, values[:i])
 		}
-		h.addPairs(i, i+1, values[i+1:])
+		if h.addPairs(i, i+1, values[i+1:]); h.linkage != nil {
+			h.linkage.addRow(i, values[i+1:])
+		}
 		// A file against itself would distort the mean of a block.
 		if h.rows.files(bin) == 1 {
 			if h.row[bin] = values[i] * h.weight; h.noDiagonal || math.IsInf(values[i], 0) {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -49,17 +50,21 @@ func (k *keptPairs) add(p sparse.Pair) error {
 	return nil
 }
 
-// addNeighbour keeps equals in the order in which they come.
 func (k *keptPairs) addNeighbour(row int, n neighbour) {
 	k.counts[row]++
-	closest := k.closest[row]
+	k.closest[row] = insertNeighbour(k.closest[row], n, k.sign, mostNeighbours)
+}
+
+// insertNeighbour keeps the closest few in order, and equals in the order of their columns.
+func insertNeighbour(closest []neighbour, n neighbour, sign float64, most int) []neighbour {
 	at := len(closest)
-	for at > 0 && k.sign*n.value < k.sign*closest[at-1].value {
+	for at > 0 && cmp.Or(cmp.Compare(sign*n.value, sign*closest[at-1].value), n.col-closest[at-1].col) < 0 {
 		at--
 	}
-	if at < mostNeighbours {
-		k.closest[row] = slices.Insert(closest[:min(len(closest), mostNeighbours-1)], at, n)
+	if at == most {
+		return closest
 	}
+	return slices.Insert(closest[:min(len(closest), most-1)], at, n)
 }
 
 // nearestValues returns what each row has with its nearest, where that is finite.

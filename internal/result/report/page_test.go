@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,8 +16,8 @@ import (
 )
 
 const (
-	rowLabels = "#figure .labels:not([transform*=rotate]) text"
-	colLabels = "#figure .labels[transform*=rotate] text"
+	rowLabels = "#figure .labels text"
+	colLabels = "#figure .column-labels text"
 )
 
 func TestInChromium(t *testing.T) {
@@ -29,6 +28,9 @@ func TestInChromium(t *testing.T) {
 		"summary": testSummary, "kinds": testKindsOfRun, "job": testJob,
 		"sparse": testSparsePage, "sparse kinds": testKindsOfSparseRun, "sparse text": testSparseTextStaysText,
 		"estimate": testEstimate, "slices": testSlices,
+		"layouts": testLayouts, "names": testNamesAreReadable, "wedges": testWedges, "columns": testChoosingColumns, "scale bar": testScaleBar,
+		"nearest": testNearest, "clusters": testClusters, "conflicts": testConflicts, "hits": testHits,
+		"sparse metadata": testSparseMetadata, "metadata text": testMetadataStaysText,
 	}
 	for _, name := range slices.Sorted(maps.Keys(tests)) { // they share the browser, so keep one order
 		t.Run(name, func(t *testing.T) {
@@ -66,8 +68,7 @@ func checkCell(t *testing.T, b *browser, f fixture, row, col int) {
 
 // save clicks a button, and returns the texts in the file that arrives.
 func (b *browser) save(button, name string) (texts []string) {
-	b.await("Browser.downloadProgresscompleted", func() { b.click(button) })
-	path := filepath.Join(b.downloads, name)
+	path := b.download(button, name)
 	file, err := os.ReadFile(path)
 	check(b.t, err)
 	check(b.t, os.Remove(path))
@@ -145,7 +146,7 @@ func testZoom(t *testing.T, b *browser) {
 	checkCell(t, b, f, 11, 23)
 
 	b.click("#show-all")
-	b.click("#lengths")
+	b.choose("#branches", "Topology only")
 	clade := b.point(".branches", 0.5, 0.5)
 	b.click(".branches")
 	contains(t, b.texts("#caption"), "Showing "+strings.TrimSuffix(clade[0], " files")+" of 1,000 rows")

@@ -19,10 +19,16 @@ import (
 	"allpairs/io/matrix"
 )
 
-// A Request says how to read the matrix of a page.
+// A Request says how to read the matrix of a page, and what to add to it.
 type Request struct {
 	Reading resultdir.Reading
-	Notes   io.Writer // is told what the reader assumed, unless nil
+	Notes   io.Writer // is told what the reader assumed and what the metadata left unmatched, unless nil
+
+	// Figure's fields take the place of the job's own, where they are set.
+	Figure record.Figure
+
+	// MaxDistance, if set, is the distance of the clusters that are shown first, or with --against that of a match.
+	MaxDistance *float64
 }
 
 // Rebuild makes the page of an output folder, of each output folder in a
@@ -38,7 +44,7 @@ func (r Request) Rebuild(ctx context.Context, path, target string) ([]string, er
 			return nil, exit.Refuse(fmt.Errorf("%s is a pipe or a device, and the matrix is read twice; save it as a file first", path))
 		}
 		name := input.UnpackedName(path)
-		target, err := pagePath(target, filepath.Join(filepath.Dir(path), strings.TrimSuffix(name, filepath.Ext(name))+"."+FileName), path)
+		target, err := r.pagePath(target, filepath.Join(filepath.Dir(path), strings.TrimSuffix(name, filepath.Ext(name))+"."+FileName), path)
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +62,7 @@ func (r Request) Rebuild(ctx context.Context, path, target string) ([]string, er
 	}
 	var pages []string
 	for _, dir := range dirs {
-		page, err := pagePath(target, filepath.Join(dir, FileName), dir)
+		page, err := r.pagePath(target, filepath.Join(dir, FileName), dir)
 		if err == nil {
 			err = r.rebuildFolder(ctx, dir, page)
 		}
@@ -70,7 +76,7 @@ func (r Request) Rebuild(ctx context.Context, path, target string) ([]string, er
 
 // pagePath returns the path that the user chose for the page of a source, or else
 // the usual one. The first may replace any web page, and the second only one of ours.
-func pagePath(chosen, usual, source string) (string, error) {
+func (r Request) pagePath(chosen, usual, source string) (string, error) {
 	if chosen != "" {
 		namedAsPage := strings.HasPrefix(strings.ToLower(filepath.Ext(chosen)), ".htm")
 		if info, err := os.Stat(chosen); err == nil && info.Size() > 0 && !namedAsPage && !Wrote(chosen) {
@@ -80,7 +86,16 @@ func pagePath(chosen, usual, source string) (string, error) {
 		return "", exit.Refuse(fmt.Errorf("%s is there already, and allpairs did not write it; name the page with -o", usual))
 	}
 	path := cmp.Or(chosen, usual)
-	return path, protect.Check(matrix.Files(source), protect.Output{Path: path, Replaces: FileName})
+	inputs := append(matrix.Files(source), r.Figure.Metadata, jobsTable(source), jobsTable(filepath.Dir(source)))
+	return path, protect.Check(inputs, protect.Output{Path: path, Replaces: FileName})
+}
+
+// jobsTable returns the path of the metadata that the job in a folder was given, or "".
+func jobsTable(dir string) string {
+	if run, err := record.Read(dir); err == nil && run.Figure != nil {
+		return run.Figure.Metadata
+	}
+	return ""
 }
 
 // outputFolders returns the sub-folders that hold a run each, or else dir itself.
@@ -109,7 +124,7 @@ func isRun(dir string) bool {
 func (r Request) rebuildFolder(ctx context.Context, dir, target string) error {
 	run, err := record.Read(dir)
 	if err == nil && !r.Reading.IsSet() {
-		return writeFolder(ctx, dir, run, target)
+		return r.writeFolder(ctx, dir, run, target)
 	}
 	s := subject{}
 	if err == nil {
@@ -136,7 +151,7 @@ func (r Request) writeMatrix(ctx context.Context, path string, s subject, target
 		if err != nil {
 			return exit.Refuse(err)
 		}
-		return writeSparse(ctx, list, target)
+		return r.writeSparse(ctx, list, target)
 	}
 	m, err := source.Open(ctx)
 	if err != nil {
@@ -144,7 +159,7 @@ func (r Request) writeMatrix(ctx context.Context, path string, s subject, target
 	}
 	defer m.Close()
 	for _, note := range m.Notes {
-		fmt.Fprintln(cmp.Or(r.Notes, io.Discard), "note:", note)
+		r.note("note", note)
 	}
 	if s.layout, s.values, s.estimate = m.Layout, m.Kind(), source.Estimate(); s.run == nil {
 		s.name = filepath.Base(path)
@@ -152,6 +167,9 @@ func (r Request) writeMatrix(ctx context.Context, path string, s subject, target
 	condensed, err := s.inspect(m)
 	if err == nil && s.tree == nil && condensed != nil {
 		s.tree, err = tree.Join(ctx, s.layout.Rows, condensed)
+	}
+	if err == nil {
+		err = r.annotate(&s)
 	}
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ package report
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"io"
 	"io/fs"
@@ -31,20 +32,20 @@ import (
 const FileName = "report.html"
 
 // Write makes the page of an output folder, from its matrix, its tree.nwk if
-// there is one, and the record of the run; or from the record and pairs.tsv, if
-// that is sparse. The page leaves out what the record gains afterwards, so that
-// Rebuild gives the same bytes.
+// there is one, the record of the run and any metadata that this names; or with
+// pairs.tsv for the matrix, if the job is sparse. The page leaves out what the
+// record gains afterwards, so that Rebuild gives the same bytes.
 func Write(ctx context.Context, dir string, run *record.Run) error {
-	return writeFolder(ctx, dir, run, filepath.Join(dir, FileName))
+	return Request{}.writeFolder(ctx, dir, run, filepath.Join(dir, FileName))
 }
 
-func writeFolder(ctx context.Context, dir string, run *record.Run, target string) error {
+func (r Request) writeFolder(ctx context.Context, dir string, run *record.Run, target string) error {
 	source, err := resultdir.MatrixPath(dir, run)
 	if err != nil {
 		return exit.Refuse(err)
 	}
 	if run.Sparse != nil {
-		return writeSparse(ctx, sparse.NewList(source, run), target)
+		return r.writeSparse(ctx, sparse.NewList(source, run), target)
 	}
 	layout := matrix.Layout{Rows: labelsOf(run.Inputs), Cols: labelsOf(run.References), Symmetric: !run.Ordered && len(run.References) == 0}
 	m, err := matrix.OpenWritten(ctx, source, layout)
@@ -55,6 +56,9 @@ func writeFolder(ctx context.Context, dir string, run *record.Run, target string
 	s := subject{run: run, layout: layout, values: run.Values, estimate: run.Estimate}
 	if s.tree, err = readTree(dir); err != nil {
 		return exit.Refuse(err)
+	}
+	if err := r.annotate(&s); err != nil {
+		return err
 	}
 	return s.write(target, func(h *heatMap) error {
 		// A list of pairs has no diagonal, and only that of distances is known to be zero.
@@ -89,6 +93,8 @@ type subject struct {
 
 	// estimate is set for a sampled job's values, even if the page is of its matrix file alone.
 	estimate *record.Estimate
+
+	annotation
 }
 
 // data is what the scripts read, beside the heat map's cells.
@@ -102,6 +108,12 @@ type data struct {
 	Tree      *treeData        `json:"tree"`
 	Warnings  []warning        `json:"warnings"`
 	Job       *runSummary      `json:"job"`
+
+	// Each of these is null if it does not apply.
+	Hits      *hitTable     `json:"hits"`
+	Clusters  *clusterData  `json:"clusters"`
+	Conflicts *conflictData `json:"conflicts"`
+	Metadata  *metadataData `json:"metadata"` // of the columns' files
 }
 
 // write makes the page, once fill has put the values in its heat map.
@@ -112,13 +124,43 @@ func (s *subject) write(target string, fill func(*heatMap) error) error {
 		d.Tree, order, treeWarnings = newTreeData(s.tree, s.layout.Rows)
 	}
 	h := newHeatMap(s.layout, order, s.values)
+	if s.hasClusters() {
+		h.linkage = newLinkage(len(order))
+	}
 	if err := fill(h); err != nil {
 		return err
 	}
 	d.Rows, d.Cols = newAxes(s.layout, order, h)
-	d.Warnings = slices.Concat(gapWarnings(h), s.warnings(&h.neighbours, h.typical()), treeWarnings)
+	d.Warnings = slices.Concat(gapWarnings(h), s.warnings(&h.neighbours, h.typical()), treeWarnings, s.remarks)
 	if s.run != nil {
 		d.Job = summarise(s.run)
 	}
+	if d.Tree != nil {
+		d.Tree.Rerooted = s.rerooted
+	}
+	s.addTables(&d, h, order)
 	return outfile.Write(target, exit.Failed, func(w io.Writer) error { return writePage(w, "page.html", d, h.cells) })
+}
+
+// addTables shares out the room that the figure and the job leave.
+func (s *subject) addTables(d *data, h *heatMap, order []int) {
+	room := dataBytes - base64.StdEncoding.EncodedLen(8*len(h.cells)) - encodedSize(d)
+	if h.closest != nil {
+		d.Hits = s.newHitTable(h.closest, room)
+		room -= encodedSize(d.Hits)
+	}
+	if h.linkage != nil {
+		clusters := s.newClusterData(h.linkage, order)
+		if size := encodedSize(clusters); size <= room {
+			d.Clusters, room = clusters, room-size
+		}
+	}
+	if s.figure != nil && d.Tree != nil {
+		d.Conflicts = s.newConflictData(order, room/3)
+		room -= encodedSize(d.Conflicts)
+	}
+	if s.layout.Cols != nil {
+		order = inputOrder(len(s.layout.Cols))
+	}
+	d.Metadata = s.newMetadataData(order, room)
 }

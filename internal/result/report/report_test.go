@@ -27,6 +27,7 @@ type shown struct {
 	Rows     struct{ Labels []string }
 	Tree     *struct{ Midpoint bool }
 	Warnings []warning
+	Metadata *metadataData
 	Job      *struct{ Lines []rankLine }
 }
 
@@ -113,6 +114,8 @@ func TestPagesStayUnder10MB(t *testing.T) {
 	for _, l := range []matrix.Layout{
 		{Rows: numbered(long, 1024), Symmetric: true},
 		{Rows: numbered(long[:150], 20_000), Symmetric: true},
+		{Rows: numbered(long[:30], mostDetailed), Symmetric: true},
+		{Rows: numbered(long[:60], 20_000), Cols: numbered("r", 26)},
 		{Rows: numbered("q", 13), Cols: numbered("GCF_000005845.2_ASM584v2_Escherichia_coli_", mostDetailed-13)},
 		{Rows: numbered("q", 2), Cols: numbered("Escherichia_coli_", 250_000)},
 	} {
@@ -122,10 +125,20 @@ func TestPagesStayUnder10MB(t *testing.T) {
 		if l.Symmetric {
 			s.tree = caterpillar(l.Rows)
 		}
+		if len(l.Columns()) <= 20_000 {
+			s.annotation = wideMetadata(l.Columns())
+		}
 		path := filepath.Join(t.TempDir(), FileName)
 		check(t, s.write(path, func(h *heatMap) error {
 			for i := range h.key {
 				h.key[i], h.nearest[i] = 1.234567891e-20, len(h.key)-1-i
+			}
+			for i := range l.Rows {
+				if l.Symmetric {
+					h.linkage.to[i], h.linkage.distance[i] = int32(len(l.Rows)-1-i), 1234.0/7
+				} else {
+					h.closest = append(h.closest, slices.Repeat([]neighbour{{i % len(l.Cols), 1e-20 / 3}}, hitsPerQuery))
+				}
 			}
 			return nil
 		}))

@@ -30,6 +30,8 @@ type sparseData struct {
 	Alone     fileList       `json:"alone"`     // the files with no neighbour
 	Groups    *groupSummary  `json:"groups"`
 	Table     neighbourTable `json:"table"`
+	Metadata  *metadataData  `json:"metadata"` // of the table's labels
+	Hits      *hitTable      `json:"hits"`     // with --against
 
 	Estimate *record.Estimate `json:"estimate"`
 	Warnings []warning        `json:"warnings"`
@@ -51,24 +53,31 @@ func newFileList(labels []string, files []int, most int) fileList {
 }
 
 // writeSparse makes the page of a sparse result, in one pass over its list.
-func writeSparse(ctx context.Context, list *sparse.List, target string) error {
+func (r Request) writeSparse(ctx context.Context, list *sparse.List, target string) error {
+	s := sparseSubject(list)
+	if err := r.annotate(s); err != nil {
+		return err
+	}
 	k := newKeptPairs(list)
 	if err := list.Each(ctx, k.add); err != nil {
 		return exit.Refuse(err)
 	}
-	return k.write(target)
+	return k.write(s, target)
 }
 
-func (k *keptPairs) write(target string) error {
+func sparseSubject(list *sparse.List) *subject {
+	return &subject{run: list.Run, layout: list.Layout, values: valueName(list), estimate: list.Run.Estimate}
+}
+
+func (k *keptPairs) write(s *subject, target string) error {
 	list, l := k.list, k.list.Layout
-	s := subject{run: list.Run, layout: l, values: valueName(list), estimate: list.Run.Estimate}
 	d := sparseData{
 		Values: s.values, Ordered: list.Run.Ordered, Files: len(l.Rows), References: len(l.Cols),
 		File: matrix.Pairs.Files()[0], Flags: list.Flags(), Nearest: list.Kept.Count, Limit: number(list.Kept.Limit), Lines: list.Run.Sparse.Lines,
 		Histogram: newHistogram(k.nearestValues()), Estimate: s.estimate, Job: summarise(list.Run),
 
 		// The kept pairs say nothing of the typical distance between unlike files.
-		Warnings: slices.Concat(failedWarning(list.Run.PairsFailed), s.warnings(&k.neighbours, 0)),
+		Warnings: slices.Concat(failedWarning(list.Run.PairsFailed), s.warnings(&k.neighbours, 0), s.remarks),
 	}
 	if list.Run.PairsFailed > 0 {
 		d.File = sparse.PartialFile
@@ -80,8 +89,23 @@ func (k *keptPairs) write(target string) error {
 		slices.SortStableFunc(groups, func(a, b []int) int { return len(b) - len(a) })
 		d.Groups = summariseGroups(groups, l.Rows)
 	}
-	d.Table = newNeighbourTable(k, groups)
+	k.addTables(&d, s, groups)
 	return outfile.Write(target, exit.Failed, func(w io.Writer) error { return writePage(w, "sparse.html", d, nil) })
+}
+
+// addTables shares out tableBytes. With --against, the metadata is in the table of hits.
+func (k *keptPairs) addTables(d *sparseData, s *subject, groups [][]int) {
+	switch {
+	case s.layout.Cols != nil:
+		d.Hits = s.newHitTable(k.closest, tableBytes)
+		d.Table, _ = newNeighbourTable(k, groups, tableBytes-encodedSize(d.Hits))
+	case s.figure != nil:
+		var files []int
+		d.Table, files = newNeighbourTable(k, groups, tableBytes*2/3)
+		d.Metadata = s.newMetadataData(files, tableBytes-encodedSize(d.Table))
+	default:
+		d.Table, _ = newNeighbourTable(k, groups, tableBytes)
+	}
 }
 
 func valueName(list *sparse.List) string {

@@ -130,7 +130,11 @@ func TestSparsePagesStayUnder10MB(t *testing.T) {
 			}
 		}
 		path := filepath.Join(t.TempDir(), FileName)
-		check(t, k.write(path))
+		s := sparseSubject(k.list)
+		if !c.listsEvery {
+			s.annotation = wideMetadata(s.layout.Rows)
+		}
+		check(t, k.write(s, path))
 		info, err := os.Stat(path)
 		check(t, err)
 		if listed := len(readSparsePage(t, path).Table.Counts); info.Size() >= 10e6 || listed == 0 || listed == c.files != c.listsEvery {
@@ -140,13 +144,12 @@ func TestSparsePagesStayUnder10MB(t *testing.T) {
 }
 
 func (b *browser) find(label string) {
-	b.click("#search")
-	b.call("Input.insertText", &struct{}{}, `{"text": %s}`, quoted(label))
+	b.enter("#search", label)
 }
 
 func checkTable(t *testing.T, b *browser, want string) {
 	t.Helper()
-	got := eval[string](b, `[...neighbours.tBodies[0].rows].map(row => [...row.cells].map(cell => cell.textContent).join("|")).join("/")`)
+	got := strings.Join(b.table("#neighbours"), "/")
 	if got != want {
 		t.Errorf("the table is %s\n        want %s", got, want)
 	}

@@ -8,7 +8,7 @@ import (
 // tableBytes leaves 2 MB of a sparse result's page for its warnings, job and scripts.
 const tableBytes = 8_000_000
 
-// A neighbourTable has the closest neighbours of each file. To fit in tableBytes it
+// A neighbourTable has the closest neighbours of each file. To fit in its room it
 // gives up neighbours down to one a file, then the middles of labels, and then the last files.
 type neighbourTable struct {
 	Depth  int      `json:"depth"`  // the most neighbours that a file has here
@@ -35,15 +35,17 @@ func (n shortNumber) appendTo(b []byte) []byte {
 	return strconv.AppendFloat(b, float64(n), 'g', 7, 64)
 }
 
-func newNeighbourTable(k *keptPairs, groups [][]int) neighbourTable {
+// newNeighbourTable also returns the file of each of the table's labels.
+func newNeighbourTable(k *keptPairs, groups [][]int, room int) (t neighbourTable, labelled []int) {
 	l := k.list.Layout
 	labels := slices.Concat(l.Rows, l.Cols)
-	files, depth, width := fitTable(k, labels, len(groups))
-	t := neighbourTable{Depth: depth, Counts: k.counts[:files], Neighbours: []int{}, Values: []shortNumber{}}
+	files, depth, width := fitTable(k, labels, len(groups), room)
+	t = neighbourTable{Depth: depth, Counts: k.counts[:files], Neighbours: []int{}, Values: []shortNumber{}}
 	position := slices.Repeat([]int{-1}, len(labels))
 	place := func(file int) int {
 		if position[file] < 0 {
 			position[file], t.Labels = len(t.Labels), append(t.Labels, clip(labels[file], width))
+			labelled = append(labelled, file)
 		}
 		return position[file]
 	}
@@ -64,22 +66,22 @@ func newNeighbourTable(k *keptPairs, groups [][]int) neighbourTable {
 		}
 		t.Groups = t.Groups[:files]
 	}
-	return t
+	return t, labelled
 }
 
 // fitTable returns for how many files there is room, with how many neighbours, and labels of what width.
-func fitTable(k *keptPairs, labels []string, groups int) (files, depth, width int) {
+func fitTable(k *keptPairs, labels []string, groups, room int) (files, depth, width int) {
 	const narrowest = 48
 	for width = longestLabel; ; width = max(width*3/4, narrowest) {
 		size := tableSize{keptPairs: k, labels: labels, width: width, groups: groups, placed: make([]bool, len(labels))}
 		for files = 0; files < len(k.counts); files++ {
-			if size.addFile(files); size.bytes > tableBytes {
+			if size.addFile(files); size.bytes > room {
 				break
 			}
 		}
 		switch {
 		case files == len(k.counts):
-			return files, size.deepest(), width
+			return files, size.deepest(room), width
 		case width == narrowest:
 			return files, 1, width
 		}
@@ -105,12 +107,12 @@ func (s *tableSize) addFile(file int) {
 }
 
 // deepest adds a neighbour to every file for as long as they fit, and returns how many each then has.
-func (s *tableSize) deepest() int {
+func (s *tableSize) deepest(room int) int {
 	for depth := 1; depth < mostNeighbours; depth++ {
 		for file := range s.closest {
 			s.addNeighbour(file, depth)
 		}
-		if s.bytes > tableBytes {
+		if s.bytes > room {
 			return depth
 		}
 	}

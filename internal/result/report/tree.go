@@ -13,6 +13,7 @@ type treeData struct {
 	Lengths  []number `json:"lengths"`
 	Support  []string `json:"support"`  // of the inner nodes
 	Midpoint bool     `json:"midpoint"` // whether the root is only for show
+	Rerooted bool     `json:"rerooted"` // whether it is another than that of tree.nwk
 }
 
 // newTreeData returns the order of the files in the tree, and the tree if it can be drawn.

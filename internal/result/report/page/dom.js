@@ -7,6 +7,7 @@ const byId = id => document.getElementById(id);
 const clamp = (x, lo, hi) => Math.min(Math.max(x, lo), hi);
 const round = x => Math.round(x * 100) / 100;
 const capital = text => text[0].toUpperCase() + text.slice(1);
+const indexes = count => Array.from({ length: count }, (_, i) => i);
 
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -19,6 +20,9 @@ function fill(element, attributes, children) {
 const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
 const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+const button = (text, onclick) => Object.assign(html("button", { type: "button" }, text), { onclick });
+const link = (text, onclick) => fill(button(text, onclick), { class: "link" }, []);
 
 // A drawing carries its own style, so that it can be saved as it is.
 function drawing(width, height, ...children) {
@@ -101,7 +105,7 @@ function hideTip() {
 
 function saveDrawing(picture, name) {
   const file = new Blob([new XMLSerializer().serializeToString(picture)], { type: "image/svg+xml" });
-  const link = html("a", { href: URL.createObjectURL(file), download: name });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+  const anchor = html("a", { href: URL.createObjectURL(file), download: name });
+  anchor.click();
+  setTimeout(() => URL.revokeObjectURL(anchor.href), 60000);
 }

@@ -1,6 +1,5 @@
-// The heat map and its labels. Spans here begin and end on the edges of bins.
+// The heat map. Spans here begin and end on the edges of bins.
 
-const SMALLEST_ROW = 7; // pixels, for every row to have its label
 const MOST_RECTANGLES = 128 * 128, MOST_PIXELS = 2048;
 
 const binSpan = (axis, span) => ({ lo: binAt(axis, span.lo), hi: Math.ceil(span.hi / axis.bin) });
@@ -61,24 +60,4 @@ function cellImage(view, box, down, across) {
     ...box, preserveAspectRatio: "none",
     viewBox: `0 0 ${extent(cols, view.cols, width, wide)} ${extent(rows, view.rows, height, tall)}`,
   }, picture);
-}
-
-// chooseLabels picks the labels to show along a span that is so many pixels
-// long: all if they fit, and otherwise only those that the search found.
-function chooseLabels(axis, span, pixels, found, widest) {
-  const pitch = pixels / (span.hi - span.lo), all = pitch >= SMALLEST_ROW;
-  const size = all ? Math.min(round(pitch * 0.85), 13) : 11, items = [];
-  for (let position = span.lo; position < span.hi; position++) {
-    const at = (position - span.lo + 0.5) * pitch, marked = found.has(position);
-    if (!all && !(marked && at - (items.at(-1)?.at ?? -size) >= size)) continue;
-    items.push({ at, marked, text: fitText(labelAt(axis, position), size, widest) });
-  }
-  return { size, items, width: Math.max(0, ...items.map(item => textWidth(item.text, size) + 14)) };
-}
-
-// drawLabels writes labels downwards from a point or, if turned, to the right of it, hanging.
-function drawLabels({ size, items }, x, y, turned) {
-  const transform = `translate(${round(x)} ${round(y)})` + (turned ? " rotate(-90)" : "");
-  return svg("g", { class: "labels", transform, "font-size": size, "text-anchor": turned ? "end" : "start" }, items.map(({ at, marked, text }) =>
-    svg("text", { x: turned ? -6 : 6, y: at + size * 0.35, fill: marked ? MARK : INK }, text)));
 }

@@ -6,6 +6,9 @@ const data = JSON.parse(byId("data").textContent);
 const rows = data.rows, cols = data.cols ?? rows, square = cols === rows;
 const summarised = rows.bin > 1 || cols.bin > 1;
 
+// The metadata is of the files along the columns, which unless the job had --against are the rows too.
+const metadataColumns = data.metadata?.columns ?? [];
+
 // Values have the name that the run gave them, if it gave one.
 const valueName = data.job?.settings.metric === "covariance" ? "covariance" : data.values;
 
@@ -31,17 +34,6 @@ const isSelf = (row, col) => square && row === col && (rows.bin === 1 || row * r
 
 function labelAt(axis, position) {
   return position % axis.step === 0 ? axis.labels[position / axis.step] : `file ${whole(position + 1)}`;
-}
-
-function binLabel(axis, bin) {
-  const first = bin * axis.bin, others = Math.min(axis.bin, axis.files - first) - 1;
-  return labelAt(axis, first) + (others > 0 ? ` and ${whole(others)} more` : "");
-}
-
-function nearestText(axis, position) {
-  const nearest = axis.nearest?.[position] ?? -1;
-  if (nearest < 0) return "";
-  return `Nearest: ${labelAt(axis === rows ? cols : rows, nearest)}, at ${valueName} ${digits(axis.nearestValue[position], 10)}`;
 }
 
 // sampleValues returns up to some 60,000 values between different files, in

@@ -10,6 +10,7 @@ showHeading(against ? `neighbours of ${whole(data.files)} ${data.files === 1 ? s
 showKept();
 showEstimate(data.estimate);
 showWarnings();
+if (data.hits) showHits(data.hits, data.files, true);
 showCounts();
 showDistribution(data.histogram);
 showGroups(data.groups);

@@ -1,100 +1,94 @@
-// The tree. Nodes are listed with children first, and nothing recurses, as a tree can be very deep.
+// The tree, and which of it a view shows. Nodes are listed with children first,
+// and nothing recurses, as a tree can be very deep.
 
-// Each node has its span of leaves, its row y, and for each way of drawing
-// (by branch lengths or not) its x and the greatest x below it.
+// Each node has its span of leaves.
 const nodes = data.tree && (() => {
   const list = [], open = [];
   let leaves = 0, inner = 0;
   data.tree.children.forEach((count, i) => {
-    const children = open.splice(open.length - count), node = { children, length: data.tree.lengths[i] ?? 0 };
-    if (count === 0) {
-      Object.assign(node, { lo: leaves, hi: ++leaves, y: leaves - 0.5, level: 0 });
-    } else {
-      const first = children[0], last = children.at(-1);
-      Object.assign(node, {
-        lo: first.lo, hi: last.hi, y: (first.y + last.y) / 2, support: data.tree.support[inner++],
-        level: children.reduce((level, child) => Math.min(level, child.level - 1), 0),
-      });
-    }
+    const children = open.splice(open.length - count), node = { id: i, children, length: data.tree.lengths[i] ?? 0 };
+    Object.assign(node, count === 0 ? { lo: leaves, hi: ++leaves }
+      : { lo: children[0].lo, hi: children.at(-1).hi, support: data.tree.support[inner++] });
     for (const child of children) child.parent = node;
     list.push(node);
     open.push(node);
   });
-  // A negative length, which neighbour joining can give, is drawn as zero.
-  for (const node of [...list].reverse()) node.depth = node.parent ? node.parent.depth + Math.max(node.length, 0) : 0;
-  for (const node of list) node.reach = node.children.reduce((reach, child) => Math.max(reach, child.reach), node.depth);
   return list;
 })();
 
 const hasSupport = Boolean(nodes?.some(node => node.support));
+
+// A branch scale has, by node, its depth and the greatest depth below it.
+// drawnLength says how long a branch is drawn, and lengthAt is its inverse.
+function branchScale(name, drawnLength, lengthAt) {
+  const depth = new Float64Array(nodes.length);
+  // A negative length, which neighbour joining can give, is drawn as zero.
+  for (const node of [...nodes].reverse()) if (node.parent) depth[node.id] = depth[node.parent.id] + drawnLength(Math.max(node.length, 0));
+  const reach = depth.slice();
+  for (const { id, parent } of nodes) if (parent) reach[parent.id] = Math.max(reach[parent.id], reach[id]);
+  return { name, depth, reach, drawnLength, lengthAt };
+}
+
+// The cladogram lines the leaves up. A clade is as deep as the root of its
+// size, so that a long ladder of small clades leaves room for the large ones.
+function cladogram() {
+  return { name: "Topology only", depth: Float64Array.from(nodes, node => 1 - Math.sqrt(node.hi - node.lo)), reach: new Float64Array(nodes.length) };
+}
+
+const branchScales = nodes && { linear: branchScale("To scale", x => x, x => x), root: branchScale("Square root", Math.sqrt, x => x * x), none: cladogram() };
+
+// clearestScale is linear unless long tips dwarf the inner branches, as CVTree's often do.
+function clearestScale() {
+  const median = kind => quantile(Float64Array.from(nodes.filter(kind), node => node.length).sort(), 0.5);
+  if (branchScales.linear.reach.at(-1) === 0) return branchScales.none;
+  const tip = median(node => node.children.length === 0), inner = median(node => node.parent && node.children.length > 0);
+  return tip > 8 * inner ? branchScales.root : branchScales.linear;
+}
 
 // cladeOf returns the smallest clade that holds a span.
 function cladeOf(span) {
   return nodes.find(node => node.lo <= span.lo && node.hi >= span.hi);
 }
 
-// drawTree draws what a span of leaves needs of the tree, in a box. It also
-// returns the inner nodes that it drew, with their places.
-function drawTree(span, box, byLength) {
-  const top = cladeOf(span), pitch = box.height / (span.hi - span.lo);
-  const inView = node => node.hi > span.lo && node.lo < span.hi;
-  const start = node => byLength ? node.depth : node.level, end = node => byLength ? node.reach : 0;
-  const furthest = nodes.reduce((x, node) => !node.children.length && inView(node) ? Math.max(x, end(node)) : x, start(top));
-  const stem = 8, unit = (box.width - stem) / (furthest - start(top) || 1);
-  const xOf = at => round(Math.min(box.x + stem + (at - start(top)) * unit, box.x + box.width));
-  const yOf = node => round(box.y + (clamp(node.y, span.lo, span.hi) - span.lo) * pitch);
+// piecesOf maps each largest clade whose files are all of one group to that group.
+// A file with a blank cell does not break a clade up.
+function piecesOf(column) {
+  const MIXED = -2, groupOf = new Int32Array(nodes.length);
+  const both = (a, b) => a === BLANK ? b : b === BLANK || a === b ? a : MIXED;
+  for (const { id, lo, children } of nodes) {
+    groupOf[id] = children.length === 0 ? column.of[lo] : children.reduce((group, child) => both(group, groupOf[child.id]), BLANK);
+  }
+  const largest = ({ id, parent }) => groupOf[id] >= 0 && (!parent || groupOf[parent.id] === MIXED);
+  return new Map(nodes.filter(largest).map(node => [node, groupOf[node.id]]));
+}
 
-  const drawn = [], lines = [];
-  let guides = "";
-  for (const stack = [top]; stack.length > 0;) {
-    const node = stack.pop(), x = xOf(start(node)), y = yOf(node);
-    const from = node === top ? box.x : xOf(start(node.parent));
-    const tip = !node.children.length || (node.hi - node.lo) * pitch < 1; // too thin to show its branches
-    const seen = node.y > span.lo && node.y < span.hi;
-    if (seen) lines.push({ left: from, right: tip ? xOf(end(node)) : x, top: y, bottom: y, faint: tip && pitch < 3 });
-    if (tip) {
-      if (pitch >= SMALLEST_ROW && x < box.x + box.width - 4) guides += `M${x + 3} ${y}H${box.x + box.width}`;
+// outlineOf lists what is drawn for a span of leaves, with each piece of the column
+// collapse, if there is one, as a wedge, unless the span is within it. Its tips are
+// the leaves and the wedges, in order. Each takes the rows from top to bottom, and
+// rowOf gives any node's place.
+function outlineOf(span, collapse) {
+  const root = cladeOf(span), pieces = collapse ? piecesOf(collapse) : new Map();
+  const inView = node => node.hi > span.lo && node.lo < span.hi;
+  const tips = [], forks = [], middles = new Map();
+  let height = 0;
+  for (const stack = [root]; stack.length > 0;) {
+    const node = stack.pop(), files = node.hi - node.lo;
+    if (files > 1 && (node === root || !pieces.has(node))) {
+      forks.push(node);
+      for (const child of [...node.children].reverse()) if (inView(child)) stack.push(child);
       continue;
     }
-    lines.push({ left: x, right: x, top: yOf(node.children[0]), bottom: yOf(node.children.at(-1)) });
-    if (seen) drawn.push({ node, from, x, y });
-    for (const child of node.children) if (inView(child)) stack.push(child);
+    const tip = { node, top: height, bottom: height += Math.cbrt(files), group: files > 1 ? pieces.get(node) : null };
+    tips.push(tip);
+    middles.set(node, (tip.top + tip.bottom) / 2);
   }
-
-  // Tips too close to tell apart are faint, or they would be one dark block.
-  const branches = (faint, stroke) => svg("path", {
-    d: lines.filter(line => !line.faint === !faint).map(line => `M${line.left} ${line.top}L${line.right} ${line.bottom}`).join(""),
-    stroke, "stroke-width": clamp(pitch / 5, 0.7, 1.3), "stroke-linecap": "square", fill: "none",
-  });
-  const picture = svg("g", { class: "tree" },
-    svg("path", { d: guides, stroke: "#c3cbd4", "stroke-dasharray": "1 3", fill: "none" }),
-    branches(true, "#d3d9e0"), branches(false, INK),
-    drawSupport(drawn, lines, pitch),
-    byLength && furthest > start(top) && drawScaleBar(box, unit, stem));
-  return { picture, drawn };
+  const rowOf = node => middles.get(node) ?? (node.hi <= span.lo ? 0 : height);
+  for (const node of [...forks].reverse()) middles.set(node, (rowOf(node.children[0]) + rowOf(node.children.at(-1))) / 2);
+  return { root, tips, height, rowOf, inView, collapse };
 }
 
-// drawSupport labels branches, those of larger clades first: above the branch
-// or else inside its fork, wherever that touches no line and no other label.
-// A branch too short to see gets none, as it would seem to be its neighbour's.
-function drawSupport(drawn, lines, pitch) {
-  const size = pitch >= 20 ? 11 : 9, height = 0.8 * size, taken = [...lines];
-  const free = box => !taken.some(b => box.left < b.right && b.left < box.right && box.top < b.bottom && b.top < box.bottom);
-  const labelled = drawn.filter(({ node, from, x }) => node.support && x - from >= 1.5 && (node.hi - node.lo) * pitch >= 16);
-  labelled.sort((a, b) => (b.node.hi - b.node.lo) - (a.node.hi - a.node.lo));
-  return svg("g", { class: "support", "font-size": size, fill: "#1f5fa8" }, labelled.map(({ node, from, x, y }) => {
-    const width = textWidth(node.support, size);
-    const places = [x - from > width + 3 && [x - width - 2, y - 2.5], [x + 3, y + height / 2]];
-    const box = places.filter(Boolean).map(([left, bottom]) => ({ left, right: left + width, top: bottom - height, bottom })).find(free);
-    if (box) taken.push(box);
-    return box && [svg("circle", { cx: x, cy: y, r: 1.8 }), svg("text", { x: box.left, y: box.bottom }, node.support)];
-  }));
-}
-
-function drawScaleBar(box, unit, stem) {
-  const length = roundBelow(box.width / 3 / unit), x = box.x + stem, y = box.y + box.height + 20;
-  return [
-    svg("path", { d: `M${x} ${round(y - 3)}v3h${round(length * unit)}v-3`, stroke: INK, fill: "none" }),
-    svg("text", { x: x + length * unit / 2, y: y + 15, "text-anchor": "middle", "font-size": 11 }, digits(length, 1)),
-  ];
+// leavesOf has the tips of an outline, for an axis without a tree.
+function leavesOf(span) {
+  const tips = Array.from({ length: span.hi - span.lo }, (_, i) => ({ node: { lo: span.lo + i, hi: span.lo + i + 1 }, top: i, bottom: i + 1, group: null }));
+  return { tips, height: tips.length };
 }
