@@ -45,6 +45,11 @@ function withShapes(frame) {
     line: (from, to, row) => `M${at(from, row)}L${at(to, row)}`,
     fork: (x, top, bottom) => `M${at(x, top)}${frame.across(x, top, bottom)}`,
     band: (from, to, top, bottom) => `M${at(from, top)}${frame.across(from, top, bottom)}L${at(to, bottom)}${frame.across(to, bottom, top)}Z`,
-    wedge: (from, to, top, bottom) => `M${at(from, (top + bottom) / 2)}L${at(to, top)}${frame.across(to, top, bottom)}Z`,
+    wedge(from, to, top, bottom) {
+      // Its sides bend with the frame, or in a circle they would cut across other branches.
+      const middle = (top + bottom) / 2, steps = 16;
+      const side = row => indexes(steps + 1).map(i => at(from + (to - from) * i / steps, middle + (row - middle) * i / steps));
+      return `M${side(top).join("L")}${frame.across(to, top, bottom)}L${side(bottom).reverse().join("L")}Z`;
+    },
   };
 }

@@ -29,10 +29,11 @@ function branchScale(name, drawnLength, lengthAt) {
   return { name, depth, reach, drawnLength, lengthAt };
 }
 
-// The cladogram lines the leaves up. A clade is as deep as the root of its
-// size, so that a long ladder of small clades leaves room for the large ones.
+// The cladogram lines the leaves up, and puts each fork a step before its children.
 function cladogram() {
-  return { name: "Topology only", depth: Float64Array.from(nodes, node => 1 - Math.sqrt(node.hi - node.lo)), reach: new Float64Array(nodes.length) };
+  const depth = new Float64Array(nodes.length);
+  for (const { id, parent } of nodes) if (parent) depth[parent.id] = Math.min(depth[parent.id], depth[id] - 1);
+  return { name: "Topology only", depth, reach: new Float64Array(nodes.length) };
 }
 
 const branchScales = nodes && { linear: branchScale("To scale", x => x, x => x), root: branchScale("Square root", Math.sqrt, x => x * x), none: cladogram() };
