@@ -9,13 +9,14 @@ import (
 	"allpairs/internal/engine/autok"
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/engine/pipeline"
+	"allpairs/internal/inputs/download"
 	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
 )
 
 // chooseK returns the kernel with the k that rank 0 finds for the files, if it
 // leaves k to them, and otherwise the kernel itself. It is collective.
-func chooseK(ctx context.Context, rt *rank.Runtime, job config, k *engine.Kernel, files catalog.Catalog) (*engine.Kernel, error) {
+func chooseK(ctx context.Context, rt *rank.Runtime, job config, k *engine.Kernel, files catalog.Catalog, downloads *download.Store) (*engine.Kernel, error) {
 	if k.AutoK == nil {
 		return k, nil
 	}
@@ -23,7 +24,7 @@ func chooseK(ctx context.Context, rt *rank.Runtime, job config, k *engine.Kernel
 		return autok.Choose(autok.Request{
 			Kernel: k, Files: slices.Collect(files.Sources), Output: job.output.Dir, Overwrite: job.output.Overwrite,
 			Measure: func(file int) (engine.Facts, error) {
-				return pipeline.Measure(ctx, rt, job.pipeline, k.AutoK.Measure, &files.Files[file])
+				return pipeline.Measure(ctx, rt, job.pipeline, downloads, k.AutoK.Measure, &files.Files[file])
 			},
 		})
 	})

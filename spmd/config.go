@@ -14,6 +14,7 @@ import (
 	"allpairs/internal/engine/pipeline"
 	"allpairs/internal/engine/plan"
 	"allpairs/internal/engine/schedule"
+	"allpairs/internal/inputs/download"
 	"allpairs/internal/sys/namefilter"
 	"allpairs/io/input"
 	"allpairs/io/matrix"
@@ -24,6 +25,7 @@ import (
 type config struct {
 	kernels   []*engine.Kernel
 	inputs    catalog.Inputs
+	download  download.Options
 	placement plan.Options
 	pipeline  pipeline.Options
 	output    output.Options
@@ -97,6 +99,10 @@ func newConfig(o Options, kernels []Kernel) (c config, err error) {
 	}
 	queries := references
 	queries.Paths, queries.List, queries.ListDir = o.Inputs, o.List, o.ListDir
+	if c.download, err = downloadOptions(o); err != nil {
+		return c, err
+	}
+	queries.Download = c.download.Enabled()
 	c.inputs = catalog.Inputs{Requests: []input.Request{queries}, SkipBad: o.SkipBad, PerRecord: o.PerRecord}
 	if o.Against != nil {
 		c.inputs.Requests = append(c.inputs.Requests, references)
@@ -104,6 +110,17 @@ func newConfig(o Options, kernels []Kernel) (c config, err error) {
 	c.inputs.Checker, _ = kernels[0].(catalog.Checker)
 	_, err = namefilter.New(o.Extension, o.Exclude)
 	return c, err
+}
+
+func downloadOptions(o Options) (download.Options, error) {
+	d := download.Options{Command: o.Download, PerNode: o.DownloadsPerNode, Timeout: o.DownloadTimeout, Retries: o.DownloadRetries}
+	switch {
+	case d.Enabled() && o.PerRecord:
+		return d, errors.New("--per-record has to read every file to list its records, so it cannot go with --download; download the files first")
+	case d.Enabled() && o.ListDir != "":
+		return d, errors.New("--list-dir is for a list of local files, so it cannot go with --download")
+	}
+	return d, cmp.Or(d.Check(), download.CheckArguments(slices.Concat(o.Inputs, o.Against, []string{o.List})...))
 }
 
 func checkKernel(o Options, k *engine.Kernel, earlier []*engine.Kernel) error {

@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"io"
+	"time"
 
 	"allpairs/internal/sys/exit"
 )
@@ -16,6 +17,12 @@ type Options struct {
 	SkipBad bool
 
 	PerRecord bool // only for the cvtree kernel
+
+	// Download is the command that fetches the URLs and remote names in List.
+	Download         string
+	DownloadsPerNode int
+	DownloadTimeout  time.Duration
+	DownloadRetries  *int
 
 	Extension []string // such as "faa"
 	Exclude   []string // shell patterns

@@ -10,6 +10,7 @@ import (
 	"allpairs/internal/engine/plan"
 	"allpairs/internal/engine/results"
 	"allpairs/internal/engine/tally"
+	"allpairs/internal/inputs/download"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/budget"
 )
@@ -29,20 +30,28 @@ import (
 func Run(ctx context.Context, o Options, kernels ...Kernel) error {
 	return onEveryRank(ctx, o, kernels, func(ctx context.Context, rt *rank.Runtime, job config) error {
 		files, err := catalog.List(ctx, rt, job.inputs)
+		var downloads *download.Store
 		if err == nil {
-			job.kernels, err = kernelsFor(ctx, rt, job, files)
+			downloads, err = download.NewStore(rt, job.download, files.Sources)
+		}
+		if err == nil {
+			job.kernels, err = kernelsFor(ctx, rt, job, files, downloads)
 		}
 		count := tally.New(rt.Progress, job.kernels, rt.Threads())
 		if err != nil {
 			return count.Explain(err)
 		}
 		demand := engine.Demand(job.kernels, files.Sources, job.placement.Slices.FewestTeams(rt.Size()))
+		if files.HasDownloads() {
+			demand = budget.Demand{} // it goes by the files' sizes, which are unknown
+		}
 		memory := budget.New(rt.Self().Memory, rt.Self().Threads, len(files.Files), demand)
 		if only := job.output.Only; only != nil {
 			memory = memory.WithNearest(files.Queries(), min(only.Count, len(files.Files)))
 		}
 		folders, err := output.Claim(ctx, rt, job.output, memory, job.kernels, files)
 		pipe := pipeline.New(rt, job.pipeline, memory, folders, count)
+		pipe.DownloadWith(downloads)
 		if err == nil {
 			err = folders.CheckEarlierMatrices(ctx, files, pipe.Hash)
 		}
@@ -55,9 +64,9 @@ func Run(ctx context.Context, o Options, kernels ...Kernel) error {
 }
 
 // kernelsFor returns the kernels as this rank will run them on the files.
-func kernelsFor(ctx context.Context, rt *rank.Runtime, job config, files catalog.Catalog) (kernels []*engine.Kernel, err error) {
+func kernelsFor(ctx context.Context, rt *rank.Runtime, job config, files catalog.Catalog, downloads *download.Store) (kernels []*engine.Kernel, err error) {
 	for _, k := range job.kernels {
-		if k, err = chooseK(ctx, rt, job, k, files); err != nil {
+		if k, err = chooseK(ctx, rt, job, k, files, downloads); err != nil {
 			return nil, err
 		}
 		if job.output.Only != nil && k.NoValue != "" {

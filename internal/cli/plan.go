@@ -38,7 +38,8 @@ func planCommand() *cli.Command {
 For one number of nodes it first lists each node's files, bytes and pairs.
 
 Given inputs, it then tries the job's comparison on a small sample of them, and
-estimates a fresh job with all its k and replicates. It never runs an --exec command.
+estimates a fresh job with all its k and replicates. It never runs an --exec command,
+and downloads nothing.
 
    memory, scratch      what the fullest node needs; allpairs slurm asks for this memory
    time                 the sum of prepare (with staging and the exchange), compare,
@@ -54,7 +55,7 @@ Examples:
    allpairs plan proteomes/ -k 5,6 --bootstrap 100 --nodes 1,2,4,8 --threads 32
    allpairs plan proteomes/ --nodes 8 --json
    allpairs plan new/ --against references/ --nodes 4 --threads 32,32,16,16`,
-		Flags: append(slices.Concat(inputFlags(), estimateFlags()),
+		Flags: append(slices.Concat(inputFlags(), downloadFlags(), estimateFlags()),
 			&cli.IntFlag{Name: "files", Category: files, DefaultText: "the inputs", Usage: "plan for `M` files of equal size"},
 			againstFlag(),
 			perRecordFlag(),
@@ -222,6 +223,7 @@ func (p *planOptions) listFiles(f *flagReader) {
 	if f.err != nil {
 		return
 	}
+	inputs.Download = p.job.options.Download != ""
 	f.check(p.add(c, inputs))
 	p.queries = len(p.files)
 	p.request.Work = placement.Triangle(p.queries)
@@ -241,6 +243,9 @@ func (p *planOptions) add(c *cli.Context, r input.Request) error {
 	found, err := badfiles.FindWith(catalog.Finder(c.Context, p.job.options.PerRecord), r, c.Bool("skip-bad"), "Add --skip-bad to plan without them, or --all-files to take files that are not FASTA", c.App.ErrWriter)
 	if err != nil {
 		return err
+	}
+	if note := sizing.AssumeSizes(found.Files); note != "" {
+		fmt.Fprintln(c.App.ErrWriter, "note:", note)
 	}
 	p.files = append(p.files, found.Files...)
 	paths := []string{r.List}

@@ -29,8 +29,9 @@ Examples:
    allpairs run proteomes/ --nearest 10 -o out
    allpairs run viruses.fna --per-record -o out
    allpairs run new/ --against references/ -o out
+   allpairs run --list urls.txt --download 'curl -fsSL {url} -o {out}' -o out
    allpairs run genomes/ -o ani --exec 'fastANI -q {a} -r {b} -o /dev/stdout' --field 3 --ordered`,
-		Flags: slices.Concat(runFlags(), []cli.Flag{perRecordFlag()}, inputFlags(), kernelFlags(), figureFlags(), rankFlags()),
+		Flags: slices.Concat(runFlags(), []cli.Flag{perRecordFlag()}, inputFlags(), downloadFlags(), kernelFlags(), figureFlags(), rankFlags()),
 		Action: func(c *cli.Context) error {
 			options, kernels, err := runRequest(c)
 			if err != nil {
@@ -82,10 +83,11 @@ func runFlags() []cli.Flag {
 // runRequest reads the command line of run, and touches no file.
 func runRequest(c *cli.Context) (spmd.Options, []spmd.Kernel, error) {
 	f := &flagReader{Context: c}
-	in, r, figure := f.inputs(), f.rankOptions(), f.figure()
+	in, d, r, figure := f.inputs(), f.downloads(), f.rankOptions(), f.figure()
 	o := spmd.Options{
 		Inputs: in.Paths, List: in.List, ListDir: in.ListDir, Against: c.StringSlice("against"), SkipBad: c.Bool("skip-bad"),
 		Extension: in.Only, Exclude: in.Omit, PerRecord: c.Bool("per-record"),
+		Download: d.Command, DownloadsPerNode: d.PerNode, DownloadTimeout: d.Timeout, DownloadRetries: d.Retries,
 
 		Output: c.String("output"), Format: c.String("format"), Similarity: c.Bool("similarity"),
 		NoTree: c.Bool("no-tree"), NoReport: c.Bool("no-report"), Overwrite: c.Bool("overwrite"),

@@ -3,6 +3,7 @@ package input
 import (
 	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"allpairs/internal/sys/plaintext"
@@ -24,6 +25,8 @@ func (f File) IsRemote() bool { return f.Remote.URL != "" }
 // isRemote reports whether a list's entry is to be downloaded.
 func (f *finder) isRemote(r row) bool { return f.Download && remote.IsName(r.path) }
 
+var secondURL = regexp.MustCompile(`://[^?#]*[ ,;]\w+://|://.* \w+://`)
+
 // checkURLs refuses a row with a URL that would not be downloaded, before a message about a path can show it whole.
 func (f *finder) checkURLs(base string, r row) error {
 	switch {
@@ -33,6 +36,8 @@ func (f *finder) checkURLs(base string, r row) error {
 	case !strings.Contains(r.path, "://") || !f.Download && exists(under(base, r.path)):
 	case remote.HasURLInside(r.path):
 		return fmt.Errorf("line %d has other text before its URL; put the URL first, and a tab before any label, or add a heading such as label,url", r.line)
+	case secondURL.MatchString(r.path):
+		return fmt.Errorf("line %d has several URLs; put one URL on each line", r.line)
 	case !f.Download:
 		return fmt.Errorf("line %d is a URL, %.300q; say how to fetch it, as with --download 'curl -fsSL {url} -o {out}'", r.line, remote.Safe(r.path))
 	}

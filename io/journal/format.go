@@ -33,6 +33,9 @@ type File struct {
 	Inode      uint64 `json:"inode,omitempty"`
 	Hash       string `json:"xxh3"`
 
+	// Identity is set for a download, which is known by it and has no times. See input.Remote.
+	Identity string `json:"download,omitempty"`
+
 	Kind      string  `json:"kind,omitempty"`
 	Records   int64   `json:"records,omitempty"`
 	Letters   int64   `json:"letters,omitempty"` // residues or bases

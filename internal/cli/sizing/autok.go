@@ -20,6 +20,9 @@ func (j *Job) chooseK(ctx context.Context, auto *engine.Kernel) *engine.Kernel {
 		j.Notes = append(j.Notes, "the estimate is for the default k, because -k auto failed: "+err.Error())
 		return auto
 	}
+	if choice.K == 0 && j.hasDownloads() {
+		choice.Reason = "the estimate is for the default k, because -k auto has to download files to choose one"
+	}
 	j.Notes = append(j.Notes, choice.Reason)
 	return chosen
 }
@@ -39,6 +42,9 @@ func (j *Job) findK(ctx context.Context, k *engine.Kernel) (autok.Choice, error)
 	return autok.Choose(autok.Request{
 		Kernel: k, Files: j.files, Output: j.options.Output, Overwrite: j.options.Overwrite,
 		Measure: func(file int) (engine.Facts, error) {
+			if j.files[file].IsRemote() {
+				return engine.Facts{}, nil
+			}
 			files, err := sample{files: j.files, chosen: []int{file}}.withRecordsAsFiles(ctx, dir)
 			if err != nil {
 				return engine.Facts{}, context.Cause(ctx)

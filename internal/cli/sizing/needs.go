@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"allpairs/internal/engine"
+	"allpairs/internal/inputs/download"
 	"allpairs/internal/inputs/records"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/budget"
@@ -37,6 +38,9 @@ type Needs struct {
 func (j *Job) Needs(l Layout) (needs Needs) {
 	r, ranks := l.Request, len(l.threads())
 	demand := engine.Demand(j.kernels, slices.Values(j.files), len(l.Teams.Ranks))
+	if j.hasDownloads() {
+		demand = budget.Demand{} // as in the job, which does not know the sizes
+	}
 	if j.RunsCommand() {
 		for _, threads := range r.Hosts {
 			needs.Memory = max(needs.Memory, int64(len(threads))*request(cmp.Or(j.options.Memory, forCommands(threads[0])), ranks))
@@ -128,7 +132,11 @@ func (j *Job) staged(r placement.Request, stored []int, ranks, threads int) (tot
 		return total
 	}
 	// A copy goes once it is prepared. Each thread has one, another waits for it, and two are being made.
-	return min(total, largest*int64(ranks*(2*threads+2)))
+	copies := ranks * (2*threads + 2)
+	if j.hasDownloads() {
+		copies += ranks * download.Options{PerNode: j.options.DownloadsPerNode}.AtOnce()
+	}
+	return min(total, largest*int64(copies))
 }
 
 // forCommands is a guess at the budget for so many runs at once of the user's

@@ -35,7 +35,7 @@ const (
 type sample struct {
 	files   []input.File
 	weights []int64 // by file
-	bySize  []int   // all files, smallest first
+	bySize  []int   // all local files, smallest first
 	head    int64   // how much is read of a larger file, if the kernel can do without the rest
 	chosen  []int   // smallest first
 }
@@ -47,11 +47,16 @@ type sample struct {
 func newSample(files []input.File, expansion float64) sample {
 	sizes, full := weights(files), min(sampleBytes, int64(sampleMemory/max(expansion, 1)))
 	s := sample{files: files, weights: sizes, head: full / 2}
-	for file := range files {
-		s.bySize = append(s.bySize, file)
+	for file, f := range files {
+		if !f.IsRemote() {
+			s.bySize = append(s.bySize, file)
+		}
+	}
+	if s.bySize == nil {
+		return s
 	}
 	slices.SortStableFunc(s.bySize, func(a, b int) int { return cmp.Compare(sizes[a], sizes[b]) })
-	upTo, total := make([]float64, len(files)), 0.0
+	upTo, total := make([]float64, len(s.bySize)), 0.0
 	for at, file := range s.bySize {
 		total += float64(sizes[file])
 		upTo[at] = total
@@ -61,7 +66,7 @@ func newSample(files []input.File, expansion float64) sample {
 	var bytes int64
 	for step := range 4 * mostSampled {
 		fraction := float64(bits.Reverse16(uint16(step/2+1))) / (1 << 16)
-		at := int(fraction * float64(len(files)))
+		at := int(fraction * float64(len(s.bySize)))
 		if step%2 == 1 {
 			at = sort.SearchFloat64s(upTo, fraction*total)
 		}
@@ -105,7 +110,7 @@ func (s sample) try(ctx context.Context, k *engine.Kernel, timed bool) (c costs,
 	for file, f := range s.files {
 		c.item[file] = int64(float64(f.Weight()) * k.Expansion)
 	}
-	if k.Local {
+	if k.Local || s.chosen == nil {
 		return c, nil
 	}
 	if k.Sampling != nil {

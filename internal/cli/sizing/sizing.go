@@ -77,6 +77,7 @@ func keepsCopies(r placement.Request) bool { return r.Replicas > 1 || r.Method !
 func Run(ctx context.Context, o spmd.Options, kernels []spmd.Kernel, n Nodes) (Needs, error) {
 	hints := engine.Adapt(kernels[0]).Hints
 	request := input.Request{Paths: o.Inputs, List: o.List, ListDir: o.ListDir, Extensions: hints.Extensions, Only: o.Extension, Omit: o.Exclude, Exclude: o.Output}
+	request.Download = o.Download != ""
 	if reader, ok := kernels[0].(catalog.SequenceReader); ok {
 		request.OtherExtensions = reader.OtherExtensions()
 	}
@@ -84,6 +85,7 @@ func Run(ctx context.Context, o spmd.Options, kernels []spmd.Kernel, n Nodes) (N
 	if err != nil {
 		return Needs{}, err
 	}
+	assumed := AssumeSizes(files)
 	queries, work := len(files), placement.Triangle(len(files))
 	if o.Against != nil {
 		request.Paths, request.List, request.ListDir = o.Against, "", ""
@@ -114,6 +116,9 @@ func Run(ctx context.Context, o spmd.Options, kernels []spmd.Kernel, n Nodes) (N
 	job := NewJob(ctx, o, kernels, files, queries, false)
 	needs := job.Needs(l)
 	needs.Notes = slices.Concat(job.Notes, needs.Notes, job.AdviseSlices(l, Assumptions{}))
+	if assumed != "" {
+		needs.Notes = append(needs.Notes, assumed)
+	}
 	switch {
 	case o.Memory > 0:
 	case job.RunsCommand() && n.CPUs == 0:

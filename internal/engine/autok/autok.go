@@ -39,11 +39,15 @@ type Choice struct {
 
 // Choose returns the k of the folder's results, or else the one that suits the median file.
 func Choose(r Request) (Choice, error) {
-	measured, err := r.measureSample()
-	if err != nil {
-		return Choice{}, err
-	}
 	kept := r.folderK()
+	var measured []engine.Facts
+	// Measuring cannot change the folder's k, so it is worth no download.
+	if kept == 0 || !slices.ContainsFunc(r.Files, input.File.IsRemote) {
+		var err error
+		if measured, err = r.measureSample(); err != nil {
+			return Choice{}, err
+		}
+	}
 	switch {
 	case measured == nil && kept == 0:
 		return Choice{Reason: "-k auto could read none of the files that it tried, so it takes the default k", Warning: true}, nil

@@ -11,6 +11,7 @@ import (
 	"allpairs/internal/engine"
 	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/inputs/change"
+	"allpairs/internal/inputs/download"
 	"allpairs/internal/inputs/records"
 	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
@@ -36,13 +37,25 @@ type File struct {
 	journal.File
 	Label   string
 	Part    input.Record // with --per-record
+	URL     string       // of a download; it may hold secrets, so Path is what to show
 	Number  int          // its position in the first listing, which skipping files does not change
 	Unsaved bool         // no journal has it as it is now
 }
 
 // Source is the file as it was listed.
 func (f *File) Source() input.File {
-	return input.File{Path: f.Path, Label: f.Label, Size: f.Size, ModTime: f.ModTime, ChangeTime: f.ChangeTime, Inode: f.Inode, Record: f.Part}
+	return input.File{
+		Path: f.Path, Label: f.Label, Size: f.Size, ModTime: f.ModTime, ChangeTime: f.ChangeTime, Inode: f.Inode,
+		Record: f.Part, Remote: input.Remote{URL: f.URL, Identity: f.Identity},
+	}
+}
+
+// Inconsistent refuses a file that has been read with another hash than it had.
+func (f *File) Inconsistent() error {
+	if f.Source().IsRemote() {
+		return download.Changed(f.Source())
+	}
+	return exit.Refuse(fmt.Errorf("%s does not hold what it did when last read, though its size and times are the same; see that all hosts have the same file, then touch it and run again", badfiles.ShowPath(f.Path)))
 }
 
 // Record is the file as a journal should have it.
@@ -73,11 +86,19 @@ func (c Catalog) Work() placement.Work {
 
 // Weights estimates the size of each file once it is decompressed.
 func (c Catalog) Weights() []int64 {
-	weights := make([]int64, len(c.Files))
+	weights, assumed := make([]int64, len(c.Files)), download.AssumedWeight(c.Sources)
 	for i := range c.Files {
-		weights[i] = c.Files[i].Source().Weight()
+		f := c.Files[i].Source()
+		if weights[i] = f.Weight(); download.SizeUnknown(f) {
+			weights[i] = assumed
+		}
 	}
 	return weights
+}
+
+// HasDownloads reports whether any input is remote.
+func (c Catalog) HasDownloads() bool {
+	return slices.ContainsFunc(c.Files, func(f File) bool { return f.URL != "" })
 }
 
 // Layout describes the matrix that a kernel makes of these files.

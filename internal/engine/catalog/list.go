@@ -100,7 +100,7 @@ func (in Inputs) check(c Catalog, tooLarge bool) error {
 	err := c.CheckEnough()
 	switch {
 	case err != nil && len(c.Files) == 1 && len(c.Skipped) == 0 && !c.Rectangular:
-		return in.explainAlone(err, c.Files[0].Path)
+		return in.explainAlone(err, c.Files[0].Source())
 	case err == nil && tooLarge && !in.SkipBad:
 		// Other bad files wait until all are prepared, but the rest of these may be nearly as large.
 		return badfiles.Refusal(c.Skipped)
@@ -125,12 +125,13 @@ func WithinLimit(checker Checker, files []input.File) (usable []input.File, tooL
 }
 
 // explainAlone adds the name of the only file to err, and why it might have been taken for several.
-func (in Inputs) explainAlone(err error, path string) error {
+func (in Inputs) explainAlone(err error, f input.File) error {
+	path := f.Path
 	var cause error
 	switch extension := strings.ToLower(filepath.Ext(input.UnpackedName(path))); {
 	case slices.Contains([]string{".zip", ".tar", ".tgz", ".tbz2", ".txz", ".7z"}, extension):
 		cause = errors.New("it is an archive; unpack it, and give the folder")
-	case in.Checker != nil && !in.PerRecord:
+	case in.Checker != nil && !in.PerRecord && !f.IsRemote():
 		cause = in.Checker.ExplainAlone(path)
 	default:
 		return fmt.Errorf("%w:\n  %s", err, badfiles.ShowPath(path))
@@ -139,6 +140,6 @@ func (in Inputs) explainAlone(err error, path string) error {
 }
 
 func newFile(f input.File, number int, reference bool) File {
-	saved := journal.File{Path: f.Path, Reference: reference, Size: f.Size, ModTime: f.ModTime, ChangeTime: f.ChangeTime, Inode: f.Inode}
-	return File{File: saved, Label: f.Label, Part: f.Record, Number: number}
+	saved := journal.File{Path: f.Path, Reference: reference, Size: f.Size, ModTime: f.ModTime, ChangeTime: f.ChangeTime, Inode: f.Inode, Identity: f.Remote.Identity}
+	return File{File: saved, Label: f.Label, Part: f.Record, URL: f.Remote.URL, Number: number}
 }

@@ -28,6 +28,7 @@ func Identify(ctx context.Context, rt *rank.Runtime, c Catalog, saved []journal.
 		m.matchRecords()
 	} else if rt.IsRoot() {
 		m.files = slices.Clone(c.Files)
+		m.matchDownloads()
 		unsure = m.matchStamps()
 		for _, i := range unsure {
 			toHash = append(toHash, c.Files[i].Source())
@@ -68,17 +69,29 @@ type matcher struct {
 type key struct {
 	stamp      change.Stamp
 	name, hash string
+	identity   string
 	reference  bool // a file may be both a query and a reference, and has an ID for each
 }
 
 func stampOf(f *journal.File) change.Stamp { return change.StampOf((&File{File: *f}).Source()) }
 
+// matchDownloads recognises downloads by their identity alone, so that none is
+// fetched only to be hashed. One that is fetched again must have its saved hash.
+func (m *matcher) matchDownloads() {
+	m.match(false, func(f *journal.File) key {
+		if f.Identity == "" {
+			return key{}
+		}
+		return key{identity: f.Identity, name: m.name(f)}
+	})
+}
+
 // matchStamps recognises the files that are untouched. It returns those that
 // could be old ones touched, copied or moved, which alone are worth hashing
 // before the work is planned.
 func (m *matcher) matchStamps() (unsure []int) {
-	m.match(false, func(f *journal.File) key { return key{stamp: stampOf(f), reference: f.Reference} })
-	m.match(false, func(f *journal.File) key { return key{stamp: stampOf(f)} })
+	m.match(false, func(f *journal.File) key { return key{stamp: stampOf(f), identity: f.Identity, reference: f.Reference} })
+	m.match(false, func(f *journal.File) key { return key{stamp: stampOf(f), identity: f.Identity} })
 
 	bySize := func(f *journal.File) key { return key{name: m.name(f), stamp: change.Stamp{Size: f.Size}} }
 	unmatched := map[key]bool{}
@@ -88,7 +101,7 @@ func (m *matcher) matchStamps() (unsure []int) {
 		}
 	}
 	for i, f := range m.files {
-		if f.ID == 0 && unmatched[bySize(&f.File)] {
+		if f.ID == 0 && f.Identity == "" && unmatched[bySize(&f.File)] {
 			unsure = append(unsure, i)
 		}
 	}
@@ -117,7 +130,7 @@ func (m *matcher) matchHashes() {
 	}
 }
 
-// match gives each file that has no ID the latest free record with its key.
+// match gives each file that has no ID the latest free record with its key. The zero key matches nothing.
 func (m *matcher) match(unsaved bool, keyOf func(*journal.File) key) {
 	records := map[key][]*journal.File{}
 	for i := range slices.Backward(m.saved) {
@@ -131,11 +144,13 @@ func (m *matcher) match(unsaved bool, keyOf func(*journal.File) key) {
 		if f.ID != 0 {
 			continue
 		}
-		for k := keyOf(&f.File); len(records[k]) > 0 && f.ID == 0; records[k] = records[k][1:] {
+		for k := keyOf(&f.File); k != (key{}) && len(records[k]) > 0 && f.ID == 0; records[k] = records[k][1:] {
 			if s := *records[k][0]; !m.taken[s.ID] {
 				m.taken[s.ID] = true
 				s.Path, s.Reference, s.ModTime, s.ChangeTime, s.Inode = f.Path, f.Reference, f.ModTime, f.ChangeTime, f.Inode
-				s.Size = f.Size // a record's hash leaves out its line ends
+				if s.Identity = f.Identity; f.Identity == "" { // a download is listed with no size
+					s.Size = f.Size // a record's hash leaves out its line ends
+				}
 				f.File, f.Unsaved = s, unsaved
 			}
 		}

@@ -30,6 +30,9 @@ type earlierJob struct {
 	hasMatrix  bool // the user has not moved it away
 	sparse     bool // its matrix is a list of the closest pairs
 	keptMore   bool // than this job does of the same files
+
+	estimate   *record.Estimate
+	similarity bool // its values, and so its estimate, are of similarities
 }
 
 // CheckEarlierMatrix refuses a job whose matrix would replace one with pairs that
@@ -57,7 +60,7 @@ func (f *Folder) CheckEarlierMatrix(ctx context.Context, c catalog.Catalog, save
 		sizes[old.Size] = true
 	}
 	for i, file := range c.Files {
-		if file.Hash == "" && (c.PerRecord || sizes[file.Size]) {
+		if file.Hash == "" && (c.PerRecord || sizes[file.Size] || file.Source().IsRemote()) {
 			unknown, toHash = append(unknown, &c.Files[i]), append(toHash, file.Source())
 		}
 	}
@@ -138,6 +141,7 @@ func (f *Folder) readEarlier(saved []journal.File) (e earlierJob, err error) {
 		return earlierJob{}, nil
 	}
 	e.files, e.failed, e.replicates = catalog.Recall(run, saved, f.kernel.ByName), run.PairsFailed, run.Replicates
+	e.estimate, e.similarity = run.Estimate, run.Values == "similarity"
 	e.sparse, e.keptMore = run.Sparse != nil, !keepsAllOf(f.options.Only, run)
 	for _, in := range slices.Concat(run.Inputs, run.References) {
 		e.hashes = append(e.hashes, in.Hash)

@@ -37,6 +37,9 @@ func (f *Folder) MeasureError(ctx context.Context, c catalog.Catalog, pipe *pipe
 	var failure error
 	var values [][]float64
 	err := f.rt.OnRoot(ctx, record.Gather, func(ctx context.Context) error {
+		if f.estimate = f.earlierEstimate(c); f.estimate != nil {
+			return nil
+		}
 		files, pairs := pairsToMeasure(c, sampling)
 		values, failure = pipe.SpotCheck(ctx, []*engine.Kernel{f.kernel, sampling.Exact}, files, pairs)
 		return context.Cause(ctx)
@@ -47,9 +50,10 @@ func (f *Folder) MeasureError(ctx context.Context, c catalog.Catalog, pipe *pipe
 	if warning := smallFilesWarning(c, sampling); warning != "" {
 		f.rt.Note(warning)
 	}
-	f.estimate = &record.Estimate{Sample: sampling.Rate}
-	if failure == nil {
-		f.estimate.TypicalError, f.estimate.Pairs, failure = f.rmsDifference(values[0], values[1])
+	if f.estimate == nil {
+		if f.estimate = (&record.Estimate{Sample: sampling.Rate}); failure == nil {
+			f.estimate.TypicalError, f.estimate.Pairs, failure = f.rmsDifference(values[0], values[1])
+		}
 	}
 	intro := fmt.Sprintf("values in %s are estimates from 1 in %d of the k-mers", f.locked.Dir, sampling.Rate)
 	if failure != nil {
@@ -59,6 +63,34 @@ func (f *Folder) MeasureError(ctx context.Context, c catalog.Catalog, pipe *pipe
 	f.rt.Progress.Close()
 	fmt.Fprintf(f.rt.Info, "The %s: the typical error is %.2g, measured on %s\n", intro, f.estimate.TypicalError, english.Plural(f.estimate.Pairs, "pair", ""))
 	return nil
+}
+
+// earlierEstimate spares a job downloads that none of its pairs need. It is nil
+// unless the finished job in the folder measured the error, and had all these files.
+func (f *Folder) earlierEstimate(c catalog.Catalog) *record.Estimate {
+	if !c.HasDownloads() || f.earlier.estimate == nil || f.earlier.estimate.Pairs == 0 {
+		return nil
+	}
+	hashes := slices.Sorted(slices.Values(f.earlier.hashes))
+	for _, file := range c.Files {
+		if _, had := slices.BinarySearch(hashes, file.Hash); !had {
+			return nil
+		}
+	}
+	e, similarity := *f.earlier.estimate, f.kernel.Similarity
+	if similarity == nil || f.options.Similarity == f.earlier.similarity {
+		return &e
+	}
+	// An error carries over between distances and similarities only if one is linear in the other.
+	switch slope := similarity(0) - similarity(1); {
+	case 2*(similarity(0)-similarity(0.5)) != slope:
+		return nil
+	case f.options.Similarity:
+		e.TypicalError *= slope
+	default:
+		e.TypicalError /= slope
+	}
+	return &e
 }
 
 // rmsDifference is in the units of the values that are written. It is over the

@@ -11,7 +11,6 @@ import (
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/inputs/mounts"
-	"allpairs/internal/result/record"
 	"allpairs/spmd/comm"
 )
 
@@ -26,7 +25,12 @@ func (p *Pipeline) DropBadFiles(ctx context.Context, k *engine.Kernel, c catalog
 		}
 	}
 	// A good file is prepared twice this way, which is worth it only for a few.
-	if !p.options.SkipBad || len(unknown) == 0 || 4*len(unknown) > len(c.Files) {
+	few := 4*len(unknown) <= len(c.Files)
+	if c.HasDownloads() {
+		// Its download is kept for the second time, and those of all the others may be spared.
+		few = few || len(unknown) < len(c.Files) && len(unknown) <= 64
+	}
+	if !p.options.SkipBad || len(unknown) == 0 || !few {
 		return c, nil
 	}
 	var mine []int
@@ -86,7 +90,7 @@ func (p *Pipeline) tryFiles(ctx context.Context, k *engine.Kernel, c catalog.Cat
 		tries := workers{group: group}
 		for i, file := range files {
 			tries.start(func() (err error) {
-				trials[i], err = p.preparer(k).try(ctx, &c.Files[file])
+				trials[i], err = p.preparer(k).try(ctx, &c.Files[file], io.Discard)
 				return err
 			})
 		}
@@ -96,20 +100,4 @@ func (p *Pipeline) tryFiles(ctx context.Context, k *engine.Kernel, c catalog.Cat
 		return nil, err
 	}
 	return comm.Pool(p.rt, trials)
-}
-
-// A trial says why a file could not be staged, or else prepared. It is empty for a good one.
-type trial struct {
-	Unstaged *mounts.Failure
-	Cause    string
-}
-
-func (p preparer) try(ctx context.Context, f *catalog.File) (t trial, err error) {
-	c, failure, err := p.stage(ctx, f, false)
-	if failure != nil || err != nil {
-		return trial{Unstaged: failure}, err
-	}
-	defer p.rt.Clock.Track(record.Prepare)()
-	t.Cause, err = p.prepare(ctx, f, c, io.Discard)
-	return t, err
 }

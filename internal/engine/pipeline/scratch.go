@@ -27,6 +27,7 @@ type scratchUse struct {
 }
 
 // checkScratch refuses work that would fill a host's scratch, or its memory if scratch is held there.
+// It counts nothing for a download of unknown size, as a guess must not refuse a job.
 func (p *Pipeline) checkScratch(w Work, tasks []schedule.Task) error {
 	uses, err := rank.AllGather(p.rt, record.Plan, p.scratchUse(w, tasks))
 	if err != nil {
@@ -94,21 +95,20 @@ func (p *Pipeline) fitInMemory(uses []scratchUse, room int64, files int) error {
 
 func (p *Pipeline) scratchUse(w Work, tasks []schedule.Task) (u scratchUse) {
 	var largest, unpacked int64
+	keeps := p.stager.keeps
 	for _, t := range tasks {
 		f := &w.Files.Files[t.File]
-		if _, kept := p.stager.lookUp(f); !kept && (!p.stager.inPlace || w.Files.PerRecord) {
-			u.Files, largest = u.Files+f.Size, max(largest, f.Size)
-		}
+		takes := p.stager.sourceOf(f.Source()).footprint(f)
+		u.Files, largest, keeps = u.Files+takes.toCopy, max(largest, takes.toCopy), keeps && !takes.fleeting
 		unpacked += f.Source().Weight()
 	}
-	if !p.stager.keeps || w.Files.PerRecord {
-		atOnce := func(preparers int) int64 { return min(u.Files, largest*int64(openFiles+2*preparers)) }
+	if !keeps {
+		atOnce := func(preparers int) int64 { return min(u.Files, largest*int64(p.stager.atOnce()+2*preparers)) }
 		u.Files, u.Extra = atOnce(p.budget.Preparers), atOnce(p.budget.Workers)-atOnce(p.budget.Preparers)
-	} else if !p.stager.inPlace {
+	} else {
 		for i := range w.Files.Files {
-			if _, kept := p.stager.lookUp(&w.Files.Files[i]); kept {
-				u.Kept += w.Files.Files[i].Size
-			}
+			f := &w.Files.Files[i]
+			u.Kept += p.stager.sourceOf(f.Source()).footprint(f).kept
 		}
 	}
 	if w.Files.PerRecord {

@@ -78,7 +78,10 @@ func (p *Pipeline) checkRoomForItems(kernels []*engine.Kernel, files []catalog.F
 
 // prepareForEach stages a file once, and returns its item under each kernel.
 func (p *Pipeline) prepareForEach(ctx context.Context, kernels []*engine.Kernel, f *catalog.File, w *blob.Writer) (items []engine.Item, err error) {
-	c, err := p.stager.stage(ctx, f, false)
+	c, err := p.stager.stage(ctx, f, use{})
+	if err == nil {
+		c, err = p.stager.open(ctx, f, c)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +90,7 @@ func (p *Pipeline) prepareForEach(ctx context.Context, kernels []*engine.Kernel,
 		return nil, errors.New("it has changed since it was compared")
 	}
 	for _, k := range kernels {
-		err := k.Prepare(ctx, &engine.Input{Label: f.Label, Path: c.path, Scratch: p.rt.Scratch, Memory: p.budget.Prepare}, w)
+		err := p.preparer(k).callKernel(ctx, f, c, w)
 		item, scratchErr := w.Finish()
 		if err = cmp.Or(err, scratchErr); err != nil {
 			return nil, err

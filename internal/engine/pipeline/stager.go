@@ -2,49 +2,81 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
-	"strconv"
 	"sync"
 
 	"allpairs/internal/engine/catalog"
-	"allpairs/internal/inputs/badfiles"
-	"allpairs/internal/inputs/change"
+	"allpairs/internal/inputs/download"
 	"allpairs/internal/inputs/records"
 	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
-	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 	"allpairs/io/stage"
 )
 
-// A stager makes all of a rank's reads from shared storage. It is safe for concurrent use.
+// A stager brings all of a rank's inputs to it, each from its source. It is safe for concurrent use.
 type stager struct {
 	rt      *rank.Runtime
 	limiter *stage.Limiter
-	inPlace bool // one rank with no launcher has nothing to gain by copying
+	inPlace bool // one rank with no launcher has nothing to gain by copying a file
 	keeps   bool // copies are needed after they have been prepared
-	records *records.Store
+	skipBad bool
+
+	records   *records.Store
+	downloads *download.Store // nil without --download
 
 	mu     sync.Mutex
-	copies map[int]localCopy // by the file's number
+	copies map[int]localCopy // of files, by their numbers
 	reads  reads
 }
 
-// reads counts what a rank took from shared storage. For fetched, see schedule.Task.
+// A source is where the bytes of one kind of input come from.
+type source interface {
+	// hash returns an input's hash, and need keep no copy.
+	hash(ctx context.Context, f input.File) (string, error)
+
+	// stage does the slow part of getting an input, which overlaps with preparing
+	// others. An error that may be the input's fault is a *stage.SourceError.
+	stage(ctx context.Context, f *catalog.File, u use) (localCopy, error)
+
+	// open returns the path at which a kernel can read a staged input, until finish.
+	open(ctx context.Context, f *catalog.File, c localCopy) (path string, err error)
+
+	// finish gives back the space of an input that has been prepared. It fails if
+	// what the kernel read may not be what was hashed.
+	finish(ctx context.Context, f *catalog.File, c localCopy) error
+
+	// footprint says what scratch an input's own copy takes.
+	footprint(f *catalog.File) footprint
+}
+
+// A use says why an input is staged.
+type use struct {
+	fetch bool // see schedule.Task
+	trial bool // it comes before the plan, which will probably need the input again
+}
+
+type localCopy struct {
+	path, hash string
+	size       int64 // as stored
+	shared     bool  // other ranks of the host may read it
+	replaced   bool  // see schedule.Outcome
+}
+
+// A footprint is in bytes. It is zero where the size is unknown.
+type footprint struct {
+	toCopy   int64
+	kept     int64 // there already
+	fleeting bool  // the copy goes once it is prepared, even if others are kept
+}
+
+// reads counts what a rank took from shared storage or downloaded. For fetched, see schedule.Task.
 type reads struct {
 	files          int
 	bytes, fetched int64
 }
 
-type localCopy struct {
-	path, hash string
-	replaced   bool // see schedule.Outcome
-}
-
 func newStager(rt *rank.Runtime, o Options) *stager {
-	s := &stager{rt: rt, keeps: o.Reread || o.KeepsCopies, copies: map[int]localCopy{}, records: records.NewStore(rt.Scratch)}
+	s := &stager{rt: rt, keeps: o.Reread || o.KeepsCopies, skipBad: o.SkipBad, copies: map[int]localCopy{}, records: records.NewStore(rt.Scratch)}
 	s.inPlace = !rt.Launched && rt.Size() == 1 && !o.MustStage && o.ReadLimit == 0
 	if o.ReadLimit > 0 {
 		s.limiter = stage.NewLimiter(max(1, o.ReadLimit/int64(len(rt.HostRanks()))))
@@ -52,78 +84,61 @@ func newStager(rt *rank.Runtime, o Options) *stager {
 	return s
 }
 
-// stage returns a copy of an input that a kernel can read, until finish.
-func (s *stager) stage(ctx context.Context, f *catalog.File, fetch bool) (localCopy, error) {
-	c, err := s.copyFile(ctx, f, fetch)
-	if err != nil {
-		return c, err
+// DownloadWith says how to get the inputs that are remote. It comes before any other call.
+func (p *Pipeline) DownloadWith(downloads *download.Store) { p.stager.downloads = downloads }
+
+func (s *stager) sourceOf(f input.File) source {
+	switch {
+	case f.IsRemote():
+		return downloadSource{s}
+	case f.IsRecord():
+		return recordSource{s}
 	}
-	return s.extract(ctx, f, c)
+	return fileSource{s}
 }
 
-// extract gives a record a file of its own. Any other input has one already.
-func (s *stager) extract(ctx context.Context, f *catalog.File, c localCopy) (_ localCopy, err error) {
-	if f.Source().IsRecord() {
-		c.path, err = s.records.Extract(ctx, f.Source())
+// atOnce is how many inputs a rank stages at once.
+func (s *stager) atOnce() int {
+	if s.downloads == nil {
+		return openFiles
 	}
-	return c, err
+	return openFiles + s.downloads.AtOnce() // some may be waiting to try again
 }
 
-// copyFile makes a local copy of an input's file, unless it has kept one.
-func (s *stager) copyFile(ctx context.Context, f *catalog.File, fetch bool) (c localCopy, err error) {
-	if c, ok := s.lookUp(f); ok {
-		return c, nil
-	}
+func (s *stager) stage(ctx context.Context, f *catalog.File, u use) (localCopy, error) {
 	phase := record.Stage
-	if fetch {
+	if u.fetch {
 		phase = record.Fetch
 	}
 	defer s.rt.Clock.Track(phase)()
+	return s.sourceOf(f.Source()).stage(ctx, f, u)
+}
 
-	if f.Source().IsRecord() {
-		return localCopy{hash: f.Part.Hash}, s.records.Stage(ctx, f.Source(), func(ctx context.Context, whole input.File, to string) (string, error) {
-			return s.read(ctx, whole, to, fetch)
-		})
-	}
-	copyTo := ""
-	if c.path = f.Path; !s.inPlace {
-		copyTo = filepath.Join(s.rt.Scratch, strconv.Itoa(f.Number), filepath.Base(f.Path))
-		c.path = copyTo
-		if err := os.MkdirAll(filepath.Dir(copyTo), 0o777); err != nil {
-			return c, err
-		}
-	}
-	asListed := change.AsListed(f.Source())
-	c.hash, err = s.read(ctx, f.Source(), copyTo, fetch)
-	if c.replaced = !asListed || !change.AsListed(f.Source()); err == nil && s.keeps {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.copies[f.Number] = c
-	}
+// open makes a staged input ready for a kernel. Follow it with finish.
+func (s *stager) open(ctx context.Context, f *catalog.File, c localCopy) (_ localCopy, err error) {
+	c.path, err = s.sourceOf(f.Source()).open(ctx, f, c)
 	return c, err
 }
 
+func (s *stager) finish(ctx context.Context, f *catalog.File, c localCopy) error {
+	return s.sourceOf(f.Source()).finish(ctx, f, c)
+}
+
+// read returns an input's hash. It also copies a local file, unless copyTo is empty.
 func (s *stager) read(ctx context.Context, f input.File, copyTo string, fetch bool) (hash string, err error) {
-	if f.IsRecord() {
-		return f.Record.Hash, nil // its listing has read it
+	if copyTo == "" {
+		return s.sourceOf(f).hash(ctx, f)
 	}
-	if hash, err = change.Hash(ctx, f, copyTo, s.limiter); err != nil {
-		return "", err
-	}
+	return fileSource{s}.copy(ctx, f, copyTo, fetch)
+}
+
+func (s *stager) count(bytes int64, fetch bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.reads.files++
-	if s.reads.bytes += f.Size; fetch {
-		s.reads.fetched += f.Size
+	if s.reads.bytes += bytes; fetch {
+		s.reads.fetched += bytes
 	}
-	return hash, nil
-}
-
-func (s *stager) lookUp(f *catalog.File) (localCopy, bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	c, ok := s.copies[f.Number]
-	return c, ok
 }
 
 func (s *stager) takeReads() (r reads) {
@@ -131,22 +146,4 @@ func (s *stager) takeReads() (r reads) {
 	defer s.mu.Unlock()
 	r, s.reads = s.reads, reads{}
 	return r
-}
-
-// finish gives back the space of a copy that has been prepared. Of a file that
-// was prepared in place, it checks that it is still the one that was hashed.
-func (s *stager) finish(ctx context.Context, f *catalog.File, c localCopy) error {
-	if f.Source().IsRecord() {
-		os.Remove(c.path)
-		return nil
-	}
-	if s.inPlace && change.Since(ctx, f.Source(), c.hash) {
-		return exit.Refuse(fmt.Errorf("%s changed during the job; run the same command again once nothing is writing to it", badfiles.ShowPath(f.Path)))
-	}
-	if !s.inPlace && !s.keeps {
-		// Whatever is left goes with the rest of scratch.
-		os.Remove(c.path)
-		os.Remove(filepath.Dir(c.path))
-	}
-	return nil
 }

@@ -34,6 +34,7 @@ import (
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/shell"
 	"allpairs/internal/result/record"
+	"allpairs/internal/sys/exit"
 	"allpairs/internal/sys/plaintext"
 	"allpairs/internal/sys/remote"
 	"allpairs/io/input"
@@ -102,6 +103,13 @@ type Failure struct {
 
 func (f *Failure) Error() string {
 	return fmt.Sprintf("it could not be downloaded in %s: %s", english.Plural(f.Attempts, "attempt", ""), f.Cause)
+}
+
+// Changed refuses an input whose contents are not those that saved values were made from.
+func Changed(f input.File) error {
+	return exit.Refuse(fmt.Errorf("%s (%s) does not hold what it did when it was last downloaded, by this run or an earlier one\n"+
+		"See that the server always gives the same file. To take it as a new input, give it another label in the list; or add --overwrite to start again",
+		badfiles.ShowPath(f.Path), f.Label))
 }
 
 // Fetch downloads an input into dir, which is a folder on scratch. If hash is not

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -64,8 +65,14 @@ func (o Options) template() (*shell.Template, error) {
 // CheckArguments refuses a URL where the command line takes a path. Other users
 // can read a command line, and run.json and batch scripts hold it.
 func CheckArguments(paths ...string) error {
-	if i := slices.IndexFunc(paths, remote.IsURL); i >= 0 {
-		return fmt.Errorf("%.300q is a URL, which a command line cannot keep secret; write the inputs' URLs in a local file, and give that with --list FILE --download COMMAND", remote.Safe(paths[i]))
+	for _, path := range paths {
+		safe := remote.Safe(path)
+		if !remote.IsURL(path) && (!remote.IsName(path) || safe == path) {
+			continue
+		}
+		if _, err := os.Lstat(path); err != nil { // a local file may have any name
+			return fmt.Errorf("%.300q is a URL, which a command line cannot keep secret; write the inputs' URLs in a local file, and give that with --list FILE --download COMMAND", safe)
+		}
 	}
 	return nil
 }

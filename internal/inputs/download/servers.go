@@ -5,7 +5,6 @@ import (
 	"errors"
 	"iter"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
@@ -83,9 +82,6 @@ func controls(f, worked input.File, inputs iter.Seq[input.File]) (chosen []input
 	}
 	if worked.IsRemote() {
 		chosen = append(chosen, worked)
-	}
-	if i := slices.IndexFunc(same, func(other input.File) bool { return other.Size > 0 }); i >= 0 {
-		chosen = append(chosen, same[i]) // an earlier run downloaded it
 	}
 	count := min(len(same), mostControls-len(chosen))
 	for i := range count {

@@ -19,6 +19,7 @@ import (
 	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
+	"allpairs/internal/sys/remote"
 	"allpairs/io/input"
 	"allpairs/io/stage"
 )
@@ -75,6 +76,9 @@ func Check(ctx context.Context, rt *rank.Runtime, failures []Failure) error {
 	}
 	sightings, err := rank.FromRoot(ctx, rt, record.Plan, func(ctx context.Context) (all []sighting, _ error) {
 		for i := 0; i < len(failures) && ctx.Err() == nil; i++ {
+			if remote.IsName(failures[i].Path) {
+				continue // its host has shown that it can download others
+			}
 			// A pipe belongs to one process, so the others cannot see it.
 			if v := look(failures[i].Path); v.Text != pipeOrDevice {
 				all = append(all, sighting{failures[i], v})
