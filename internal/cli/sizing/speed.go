@@ -53,7 +53,7 @@ func (s sample) timeBlock(ctx context.Context, k *engine.Kernel, trials []trial,
 	block := &engine.Block{Memory: sampleMemory, Threads: 1, Tiles: []*engine.Tile{engine.NewTile(placement.Tile{Rows: all, Cols: all, Triangle: true})}}
 	var bytes int64
 	for _, i := range shuffled(n) {
-		t, _ := s.like(trials, s.bySize[(2*i+1)*len(s.files)/(2*n)])
+		t, _ := s.like(trials, s.bySize[(2*i+1)*len(s.bySize)/(2*n)])
 		block.Items, bytes = append(block.Items, engine.Item{Label: s.files[t.file].Label, Blob: t.item}), bytes+t.item.Size
 	}
 
