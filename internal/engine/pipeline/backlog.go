@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"sync"
@@ -15,6 +16,8 @@ import (
 // pair leaves its windows once, under the lock: for a block, or for another rank.
 type backlog struct {
 	edge, slots int // see cut.New and steal.Load
+
+	rejoin bool // what is left of a window becomes one block if it can, however it was cut before
 
 	mu      sync.Mutex
 	windows []openWindow
@@ -38,7 +41,11 @@ type claim struct {
 	weight float64
 	began  time.Time
 	done   atomicFloat // the share of it, as far as the kernel tells
+
+	abandoned atomic.Bool // it should end, with errAbandoned
 }
+
+var errAbandoned = errors.New("the block was abandoned")
 
 func (b *backlog) add(w window, pairs cut.Region) {
 	b.mu.Lock()
@@ -70,8 +77,14 @@ func (b *backlog) claim(fits func(window, cut.Region) bool) *claim {
 		return nil
 	}
 	w := b.windows[0]
-	region := w.rest.Next(func(r cut.Region) bool { return fits(w.window, r) })
-	if w.rest.Empty() {
+	var region cut.Region
+	whole := b.rejoin && fits(w.window, w.rest.Rest())
+	if whole {
+		region = w.rest.Rest()
+	} else {
+		region = w.rest.Next(func(r cut.Region) bool { return fits(w.window, r) })
+	}
+	if whole || w.rest.Empty() {
 		b.windows = b.windows[1:]
 	}
 	c := &claim{window: w.window, region: region, weight: w.weights.Of(region), began: time.Now()}
@@ -86,6 +99,24 @@ func (b *backlog) finish(c *claim) {
 	b.blocks, b.weight, b.time = b.blocks+1, b.weight+c.weight, b.time+time.Since(c.began)
 }
 
+// abandon asks the running blocks to end.
+func (b *backlog) abandon() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for c := range b.running {
+		c.abandoned.Store(true)
+	}
+}
+
+// putBack has the pairs of an abandoned block wait again. Its work still tells of the rank's speed.
+func (b *backlog) putBack(c *claim) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.running, c)
+	b.weight, b.time = b.weight+c.weight*c.done.Load(), b.time+time.Since(c.began)
+	b.windows = slices.Insert(b.windows, 0, openWindow{c.window, cut.New(c.region, b.edge)})
+}
+
 func (b *backlog) load() steal.Load {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -95,8 +126,12 @@ func (b *backlog) load() steal.Load {
 		l.Waiting, l.WaitingPairs = l.Waiting+w.weights.Of(rest), l.WaitingPairs+rest.Pairs()
 	}
 	for c := range b.running {
-		done := c.weight * c.done.Load()
-		l.Running, l.Unfinished, l.Done, l.Busy = l.Running+c.weight, l.Unfinished+c.weight-done, l.Done+done, l.Busy+time.Since(c.began)
+		done, age := c.weight*c.done.Load(), time.Since(c.began)
+		if l.RunningPairs == 0 || age < l.Age {
+			l.Age = age
+		}
+		l.Running, l.RunningPairs, l.Unfinished = l.Running+c.weight, l.RunningPairs+c.region.Pairs(), l.Unfinished+c.weight-done
+		l.Done, l.Busy = l.Done+done, l.Busy+age
 	}
 	l.Busy /= time.Duration(b.slots)
 	return l

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -75,7 +76,7 @@ func startComparer(pool *workers, w Work, rt *rank.Runtime, limits blockLimits, 
 	c := &comparer{
 		workers: pool, kernel: w.Kernel, store: w.Store, clock: rt.Clock, team: t,
 		files: w.Files.Files, needs: w.Plan.Files(rt.Rank()), tiles: w.Plan.Tiles(rt.Rank()), oneWay: map[results.Pair]bool{},
-		backlog: backlog{edge: w.Kernel.TileSize, slots: pool.threads, running: map[*claim]bool{}},
+		backlog: backlog{edge: w.Kernel.TileSize, slots: pool.threads, running: map[*claim]bool{}, rejoin: limits.Stealing && wantsLargeBlocks(w.Kernel)},
 		added:   make(chan struct{}, 1), slots: pool.cpus, limits: limits,
 	}
 	for _, saved := range w.Plan.OneWay {
@@ -103,10 +104,7 @@ func (c *comparer) add(ready schedule.Window, series journal.Series, items map[i
 
 func (c *comparer) queue(w window, pairs cut.Region) {
 	c.backlog.add(w, pairs)
-	select {
-	case c.added <- struct{}{}:
-	default:
-	}
+	wake(c.added)
 }
 
 func (c *comparer) busy() bool { return c.backlog.busy() }
@@ -124,14 +122,24 @@ func (c *comparer) startBlocks() error {
 		}
 		c.workers.start(func() error {
 			defer c.slots.Release(1)
-			if err := c.compare(claimed); err != nil {
-				return err // still in the backlog, so that the rank cannot look finished
-			}
-			if c.backlog.finish(claimed); !c.busy() {
-				c.workers.signalIdle()
-			}
-			return nil
+			return c.runBlock(claimed)
 		})
+	}
+	return nil
+}
+
+func (c *comparer) runBlock(claimed *claim) error {
+	switch err := c.compare(claimed); {
+	case errors.Is(err, errAbandoned):
+		c.speed.Store(claimed.weight * claimed.done.Load() / time.Since(claimed.began).Seconds())
+		c.backlog.putBack(claimed)
+		wake(c.added)
+	case err != nil:
+		return err // still in the backlog, so that the rank cannot look finished
+	default:
+		if c.backlog.finish(claimed); !c.busy() {
+			c.workers.signalIdle()
+		}
 	}
 	return nil
 }
@@ -143,11 +151,11 @@ func (c *comparer) mostWeight() float64 {
 	if !c.limits.Stealing || c.limits.Time <= steal.ShortestBlock {
 		return most
 	}
-	// Until the ranks' rates are known, any of them may be the slow one.
-	const firstShare = 1.0 / 8
 	weight := c.blockWeight.Load()
-	if weight == 0 {
-		weight = firstShare * c.backlog.load().Waiting
+	if weight == 0 && wantsLargeBlocks(c.kernel) {
+		return most
+	} else if weight == 0 {
+		weight = c.backlog.load().Waiting / 8 // any rank may yet prove to be the slow one
 	}
 	return min(most, max(weight, steal.ShortestBlock.Seconds()*speed))
 }
@@ -177,7 +185,13 @@ func (c *comparer) compare(claimed *claim) error {
 	})
 	defer release()
 	b.Split = func(parts int, do func(thread, part int) error) error {
-		return c.split(ctx, parts, do, func(finished int) {
+		unlessAbandoned := func(thread, part int) error {
+			if b.abandoned.Load() {
+				return errAbandoned
+			}
+			return do(thread, part)
+		}
+		return c.split(ctx, parts, unlessAbandoned, func(finished int) {
 			b.done.Store(float64(finished) / float64(parts+1))
 			now := b.pairs * int64(finished) / int64(parts+1)
 			if was := b.counted.Load(); now > was && b.counted.CompareAndSwap(was, now) {
@@ -189,6 +203,7 @@ func (c *comparer) compare(claimed *claim) error {
 		return c.compareSlice(ctx, b)
 	}
 	if err := c.kernel.Compare(ctx, b.Block); err != nil {
+		c.compared.Add(-b.counted.Load())
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	if c.kernel.Local && c.workers.justStopped() {

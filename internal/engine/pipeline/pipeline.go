@@ -145,7 +145,7 @@ func (p *Pipeline) scheduleConfig(w Work) schedule.Config {
 	}
 	return schedule.Config{
 		Rank: p.rt.Rank(), Cluster: p.rt.Cluster, Files: w.Files, Plan: w.Plan,
-		Exchange: o.Exchange, KeepsCopies: o.KeepsCopies, SkipBad: o.SkipBad, Replicate: w.Kernel.Replicate, Local: w.Kernel.Local,
-		Overwriting: p.folders.Overwriting(), Checkpoint: o.Checkpoint,
+		Exchange: o.Exchange, KeepsCopies: o.KeepsCopies, SkipBad: o.SkipBad, Replicate: w.Kernel.Replicate,
+		Local: w.Kernel.Local, LargeBlocks: wantsLargeBlocks(w.Kernel), Overwriting: p.folders.Overwriting(), Checkpoint: o.Checkpoint,
 	}
 }

@@ -83,12 +83,18 @@ func (s *stealer) act(kind string) {
 			s.stats.Taken = record.AddMove(s.stats.Taken, record.Move{From: d.From, To: d.To, Pairs: s.values(d.Batch), Files: d.Fetched, Bytes: d.Bytes})
 		}
 	}
+	if s.todo.Abandon {
+		s.comparer.backlog.abandon()
+	}
 	if s.todo.Give {
 		s.grants = s.comparer.backlog.give(func(waiting []steal.Batch) ([]steal.Grant, []cut.Region) {
 			return s.state.Steals().Give(s.rt.Rank(), waiting)
 		})
 	}
 }
+
+// wantsLargeBlocks reports whether a kernel's blocks are sums over the k-mer space. See steal.Config.LargeBlocks.
+func wantsLargeBlocks(k *engine.Kernel) bool { return k.Slicer != nil && k.TileSize == 0 }
 
 // values counts a batch's pairs as a rank's record does: with an ordered kernel, once for each direction that is missing.
 func (s *stealer) values(b steal.Batch) int64 {

@@ -52,9 +52,12 @@ func (w *workers) start(work func() error) {
 	w.group.Go(func() error { return rank.CatchPanic(work) })
 }
 
-func (w *workers) signalIdle() {
+func (w *workers) signalIdle() { wake(w.idle) }
+
+// wake signals a channel with room for one signal, unless it has one already.
+func wake(waiting chan<- struct{}) {
 	select {
-	case w.idle <- struct{}{}:
+	case waiting <- struct{}{}:
 	default:
 	}
 }

@@ -32,6 +32,7 @@ type Config struct {
 	SkipBad     bool
 	Replicate   int  // see engine.Kernel
 	Local       bool // see engine.Hints
+	LargeBlocks bool // see steal.Config
 
 	// Overwriting says that earlier results will be discarded, so nothing may be
 	// saved until every input has proved good.

@@ -20,6 +20,7 @@ type StealActions struct {
 	Failed      []Outcome        // files that some thief could not prepare, and whose pairs go back
 	Start       []steal.Delivery // pairs that are now this rank's, and ready to compare
 	Give        bool             // it must call Give, and put the grants in its next status
+	Abandon     bool             // see steal.Actions
 	BlockWeight float64          // see steal.State.BlockWeight
 }
 
@@ -88,14 +89,14 @@ func (s *Stealing) steal(statuses []Status, loads []StealStatus) (a Actions, mor
 		}
 	}
 	more.Start = slices.DeleteFunc(next.Start, func(d steal.Delivery) bool { return d.To != self })
-	more.Give, more.BlockWeight = slices.Contains(next.Victims, self), s.steals.BlockWeight(self)
+	more.Give, more.Abandon, more.BlockWeight = slices.Contains(next.Victims, self), slices.Contains(next.Abandon, self), s.steals.BlockWeight(self)
 	return a, more, nil
 }
 
 // stealConfig takes the costs of sending and of preparing a file from what the job has seen of both.
 func (s *Stealing) stealConfig(statuses []Status, loads []StealStatus) steal.Config {
 	routes := s.exchange.routes
-	c := steal.Config{Across: s.exchange.queue.Across(), Local: s.config.Local, SendTime: 1e-9}
+	c := steal.Config{Across: s.exchange.queue.Across(), Local: s.config.Local, LargeBlocks: s.config.LargeBlocks, SendTime: 1e-9}
 	for i, f := range s.config.Files.Files {
 		file := steal.File{Size: routes.Weights[i] + 1, Scratch: f.Size, Item: s.first[i], Bad: s.files.isBad(i)}
 		if c.Local {

@@ -46,9 +46,12 @@ func (s *State) share(v *victim, t *pace) float64 {
 	toFinishTogether := (v.left - own) / (1/t.rate + 1/v.rate)
 	toFinishWithAll := min(t.rate*(s.horizon-own), v.rate*(v.left-s.horizon))
 
-	// Less than it can do before it must ask again would not be worth its files. And the
-	// victim may seem slow only because its pairs are hard, so one thief never takes over half.
-	return min(toFinishTogether, max(toFinishWithAll, t.rate*s.notice()), v.Waiting/2)
+	// Less than it can do before it must ask again would not be worth its files.
+	work := min(toFinishTogether, max(toFinishWithAll, t.rate*s.notice()))
+	if s.config.LargeBlocks {
+		return min(work, v.Waiting)
+	}
+	return min(work, v.Waiting/2) // the victim may seem slow only because its pairs are hard
 }
 
 // thieves lists the ranks that are running out, the most urgent first. Those
@@ -85,8 +88,10 @@ func (s *State) noteRefusals(statuses []Status) {
 	const rest = 250 * time.Millisecond
 	for _, r := range s.requests {
 		grants := statuses[r.victim].Grants
-		if len(grants) == 0 {
-			s.paces[r.victim].restsUntil = s.elapsed + rest
+		if v := &s.paces[r.victim]; len(grants) > 0 {
+			v.beyondHelp = false
+		} else if v.WaitingPairs > 0 {
+			v.beyondHelp, v.restsUntil = true, s.elapsed+rest
 		}
 		if !slices.ContainsFunc(grants, func(g Grant) bool { return g.To == r.thief }) {
 			s.paces[r.thief].lastRefused = s.elapsed

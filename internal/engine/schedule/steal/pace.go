@@ -7,7 +7,9 @@ type Load struct {
 	Waiting      float64 // in no block yet, so that it can be given away
 	WaitingPairs int64
 	Running      float64 // the blocks under way, whole
-	Unfinished   float64 // the part of Running that is yet to be done
+	RunningPairs int64
+	Age          time.Duration // of the youngest of them
+	Unfinished   float64       // the part of Running that is yet to be done
 
 	Done   float64 // so far, with the rest of Running
 	Blocks int64   // finished so far
@@ -28,6 +30,7 @@ type pace struct {
 
 	lastRefused time.Duration // as a thief
 	restsUntil  time.Duration // as a victim that had nothing worth giving
+	beyondHelp  bool          // that was so when it was last asked
 }
 
 // measure brings the rates up to date.
@@ -36,10 +39,15 @@ func (s *State) measure(elapsed time.Duration, statuses []Status) {
 	since := (elapsed - s.elapsed).Seconds()
 	s.elapsed, s.gap = elapsed, max(since, s.gap*memory/(memory+since))
 
+	// A rate is measured over some time, and over some blocks in each slot unless they report their progress.
+	span, blocks := max(1, 2*s.gap), int64(4)
+	if s.config.LargeBlocks {
+		span, blocks = max(2*span, elapsed.Seconds()/8), 0
+	}
 	var measured, guessed struct{ rate, threads float64 }
 	for rank, status := range statuses {
 		p, sum := &s.paces[rank], &guessed
-		if p.update(status.Load, max(time.Second, time.Duration(2*s.gap*float64(time.Second)))); p.Done > 0 {
+		if p.update(status.Load, span, blocks); p.Done > 0 {
 			sum = &measured
 		}
 		if p.rate > 0 {
@@ -60,13 +68,12 @@ func (s *State) measure(elapsed time.Duration, statuses []Status) {
 	}
 }
 
-// update measures over at least a span of time, and leaves a rate of 0 if it cannot.
-func (p *pace) update(now Load, span time.Duration) {
-	const leastBlocks = 4 // for each slot
+// update leaves a rate of 0 if there is nothing to measure yet.
+func (p *pace) update(now Load, span float64, blocks int64) {
 	if now.Done > p.Done {
 		p.progressed = now.Busy
 	}
-	if now.Busy-p.newer.Busy >= span && now.Blocks-p.newer.Blocks >= leastBlocks*int64(now.Slots) {
+	if (now.Busy-p.newer.Busy).Seconds() >= span && now.Blocks-p.newer.Blocks >= blocks*int64(now.Slots) {
 		p.older, p.newer = p.newer, now
 	}
 	p.Load, p.rate = now, 0
@@ -96,8 +103,8 @@ func (p *pace) finish(work float64, pairs int64) float64 {
 	return (p.Unfinished + work*max(1, float64(p.Slots)/float64(pairs))) / p.rate
 }
 
-// evenFinish is the seconds until the job would end, if its work could be shared at no cost.
-func (s *State) evenFinish() float64 {
+// forecast finds when the job would end, if its work could be shared at no cost.
+func (s *State) forecast() {
 	var work, rate float64
 	for i := range s.paces {
 		p := &s.paces[i]
@@ -106,7 +113,7 @@ func (s *State) evenFinish() float64 {
 	for _, o := range s.supply.orders {
 		work += o.work
 	}
-	return work / rate
+	s.rate, s.horizon = rate, work/rate
 }
 
 // margin is the seconds by which ranks may differ and still count as even.

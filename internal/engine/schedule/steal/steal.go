@@ -34,6 +34,9 @@ type Config struct {
 	// Local says that an item only names a file on its host's scratch.
 	Local bool
 
+	// LargeBlocks says that small blocks are slow, and that a running one can be abandoned. See blocks.go.
+	LargeBlocks bool
+
 	SendTime float64 // seconds for a byte of an item
 }
 
@@ -93,6 +96,7 @@ type Actions struct {
 	Moves   []route.Move // for one collective call
 	Start   []Delivery
 	Victims []int // they must call Give
+	Abandon []int // they must stop their running blocks, whose pairs then wait again
 }
 
 // A Task is a file for a rank to stage and prepare.
@@ -115,6 +119,7 @@ type State struct {
 
 	elapsed time.Duration
 	gap     float64 // seconds: the longest between recent rounds
+	rate    float64 // of all ranks together
 	horizon float64 // seconds until all would finish, if the work could be shared evenly
 	hungry  bool    // some rank is running out, and another has pairs to spare
 }
@@ -146,7 +151,8 @@ func (s *State) Step(elapsed time.Duration, statuses []Status) (a Actions) {
 		a.Start = append(a.Start, o.Delivery)
 		s.paces[o.To].add(o.work, o.Tiles.Pairs())
 	}
-	s.horizon = s.evenFinish()
+	s.forecast()
+	a.Abandon = s.overlong()
 
 	// After a round of requests comes a pause, or ranks that were refused would never let the workers be.
 	if s.requests != nil {
@@ -176,18 +182,6 @@ func (s *State) Pause(longest time.Duration) time.Duration {
 		return longest / 4
 	}
 	return longest
-}
-
-// ShortestBlock is the least time that a rank needs to cut its blocks down to.
-const ShortestBlock = 150 * time.Millisecond
-
-// BlockWeight is the most that a rank should put in one block, whose pairs nobody
-// can then take. It is 0 until the rank's rate is known.
-func (s *State) BlockWeight(rank int) float64 {
-	if p := &s.paces[rank]; p.Done > 0 {
-		return p.rate * max(s.horizon/3, s.margin())
-	}
-	return 0
 }
 
 // Gained lists the files whose items a rank has come to hold by stealing.
