@@ -120,7 +120,7 @@ func (b *backlog) putBack(c *claim) {
 func (b *backlog) load() steal.Load {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	l := steal.Load{Done: b.weight, Blocks: b.blocks, Slots: b.slots, Busy: b.time}
+	l := steal.Load{Done: b.weight, Blocks: b.blocks, Slots: b.slots, FreeSlots: b.slots - len(b.running), Busy: b.time}
 	for _, w := range b.windows {
 		rest := w.rest.Rest()
 		l.Waiting, l.WaitingPairs = l.Waiting+w.weights.Of(rest), l.WaitingPairs+rest.Pairs()

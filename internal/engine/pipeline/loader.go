@@ -10,6 +10,7 @@ import (
 	"allpairs/internal/engine/blob"
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/engine/schedule"
+	"allpairs/internal/engine/schedule/steal"
 	"allpairs/internal/result/record"
 )
 
@@ -78,6 +79,31 @@ func (l *loader) add(tasks []schedule.Task) {
 	for _, t := range tasks {
 		l.toStage <- t
 	}
+}
+
+// handOver offers the tasks that have not begun to choose, and drops those that it gives to other ranks.
+func (l *loader) handOver(choose func([]schedule.Task) []steal.Task) []steal.Task {
+	var waiting []schedule.Task
+	for more := true; more; {
+		select {
+		case t := <-l.toStage:
+			waiting = append(waiting, t)
+		default:
+			more = false
+		}
+	}
+	given, gone := choose(waiting), map[int]bool{}
+	for _, t := range given {
+		gone[t.File] = true
+	}
+	for _, t := range waiting {
+		if gone[t.File] {
+			l.finish(nil, nil)
+		} else {
+			l.toStage <- t
+		}
+	}
+	return given
 }
 
 func (l *loader) stage(t schedule.Task) error {
@@ -159,7 +185,7 @@ func (l *loader) timePrepare() (stop func()) {
 	}
 }
 
-// finish ends a task. One that only kept a copy has no outcome, and a bad file no item.
+// finish ends a task. One that only kept a copy, or was handed over, has no outcome, and a bad file no item.
 func (l *loader) finish(o *schedule.Outcome, item *blob.Blob) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

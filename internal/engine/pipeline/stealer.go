@@ -11,8 +11,10 @@ import (
 	"allpairs/internal/engine/schedule"
 	"allpairs/internal/engine/schedule/steal"
 	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/inputs/records"
 	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
+	"allpairs/io/input"
 	"allpairs/io/stage"
 	"allpairs/spmd/comm"
 )
@@ -23,13 +25,15 @@ type stealer struct {
 	rt        *rank.Runtime
 	work      Work
 	state     *schedule.Stealing
+	stager    *stager
+	loader    *loader
 	comparer  *comparer
 	exchanger *exchanger
 	stats     *Stats
 
-	grants []steal.Grant          // for its next status
-	loads  []schedule.StealStatus // of the latest round
-	todo   schedule.StealActions  // the same
+	next  schedule.StealStatus   // what it has given away since its last status
+	loads []schedule.StealStatus // of the latest round
+	todo  schedule.StealActions  // the same
 }
 
 // share gives all ranks each one's status, and keeps their loads for step. The
@@ -39,8 +43,8 @@ func (s *stealer) share(mine status) ([]status, error) {
 		Status status
 		Steal  schedule.StealStatus
 	}
-	load := schedule.StealStatus{Load: s.comparer.backlog.load(), Grants: s.grants}
-	if s.grants = nil; mine.AllReady && !s.state.Begun() {
+	load := s.next
+	if s.next, load.Load = (schedule.StealStatus{}), s.comparer.backlog.load(); mine.Tasks == 0 && !s.state.Begun() {
 		load.Room = s.room()
 	}
 	all, err := comm.Pool(s.rt, both{mine, load})
@@ -59,7 +63,17 @@ func (s *stealer) room() steal.Room {
 	if err != nil {
 		free = 0
 	}
-	return steal.Room{Memory: memory, Scratch: min(spill, free/int64(len(s.rt.HostRanks()))) / 2}
+	scratch := min(spill, free/int64(len(s.rt.HostRanks()))) / 2
+	if s.work.Files.PerRecord { // to stage one record is to stage its whole file
+		var unstaged []input.File
+		for i := range s.work.Files.Files {
+			if f := s.work.Files.Files[i].Source(); !s.stager.records.Has(f) {
+				unstaged = append(unstaged, f)
+			}
+		}
+		scratch = max(0, scratch-records.Scratch(slices.Values(unstaged)))
+	}
+	return steal.Room{Memory: memory, Scratch: scratch}
 }
 
 func (s *stealer) step(statuses []schedule.Status) (a schedule.Actions, err error) {
@@ -69,6 +83,12 @@ func (s *stealer) step(statuses []schedule.Status) (a schedule.Actions, err erro
 
 // act follows the round's other actions, which bring the items for the pairs that it starts.
 func (s *stealer) act(kind string) {
+	for _, from := range s.todo.StageFor {
+		s.stats.Taken = record.AddMove(s.stats.Taken, record.Move{From: from, To: s.rt.Rank(), Prepared: 1})
+	}
+	if s.todo.HandOver {
+		s.next.HandedOver = s.loader.handOver(s.state.HandOver)
+	}
 	for _, o := range s.todo.Failed {
 		s.rt.Note(fmt.Sprintf("a host that was to take over some pairs could not prepare %s (%s), so they stayed where they were",
 			badfiles.ShowPath(s.work.Files.Files[o.File].Path), o.Bad))
@@ -87,7 +107,7 @@ func (s *stealer) act(kind string) {
 		s.comparer.backlog.abandon()
 	}
 	if s.todo.Give {
-		s.grants = s.comparer.backlog.give(func(waiting []steal.Batch) ([]steal.Grant, []cut.Region) {
+		s.next.Grants = s.comparer.backlog.give(func(waiting []steal.Batch) ([]steal.Grant, []cut.Region) {
 			return s.state.Steals().Give(s.rt.Rank(), waiting)
 		})
 	}

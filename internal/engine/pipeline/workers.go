@@ -107,7 +107,7 @@ func (p *Pipeline) runWorkers(ctx context.Context, w Work, state *schedule.State
 	r.exchanger = newExchanger(p.rt, arena, r.outbox, &p.stats.Counts)
 	r.comparer = startComparer(pool, w, p.rt, limits, r.team)
 	if stealing != nil {
-		r.stealer = &stealer{rt: p.rt, work: w, state: stealing, comparer: r.comparer, exchanger: r.exchanger, stats: &p.stats}
+		r.stealer = &stealer{rt: p.rt, work: w, state: stealing, stager: p.stager, loader: r.loader, comparer: r.comparer, exchanger: r.exchanger, stats: &p.stats}
 	}
 	r.loader.add(tasks)
 	keepSaving(pool, w.Store, p.options.Checkpoint)

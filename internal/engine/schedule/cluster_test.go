@@ -13,6 +13,7 @@ import (
 	"allpairs/internal/engine/plan"
 	"allpairs/internal/engine/results"
 	"allpairs/internal/engine/schedule/route"
+	"allpairs/internal/engine/schedule/steal"
 	"allpairs/internal/rank"
 	"allpairs/placement"
 )
@@ -29,6 +30,9 @@ type simulation struct {
 	sendTime      time.Duration // for an item, between hosts
 	waitsOnDisk   bool          // the time goes in staging, and the CPUs are idle
 
+	// With handOver, the ranks hand files over as in --schedule steal, and rank 0 prepares them in every tenth round only.
+	handOver bool
+
 	// outcome, if set, changes what a rank finds out about a file.
 	outcome func(rank int, o *Outcome)
 }
@@ -44,6 +48,7 @@ type history struct {
 	early        bool           // pairs were ready before the inputs were accepted
 	slowNetworks int            // how many ranks gave up the network
 	exchanged    bool
+	handedOver   int
 }
 
 type simulatedRank struct {
@@ -52,6 +57,9 @@ type simulatedRank struct {
 	status  Status
 	bytes   map[int]int64 // of each item that it has
 	windows int
+
+	stealing *Stealing
+	given    []steal.Task
 }
 
 func (s simulation) setUp(t *testing.T) (ranks []*simulatedRank, c Config) {
@@ -76,6 +84,7 @@ func (s simulation) setUp(t *testing.T) (ranks []*simulatedRank, c Config) {
 	for c.Rank = range c.Cluster.Members {
 		r := &simulatedRank{status: Status{Preparers: 1}, bytes: map[int]int64{}}
 		r.state, r.tasks = New(c)
+		r.stealing = NewStealing(r.state)
 		ranks = append(ranks, r)
 	}
 	return ranks, c
@@ -85,14 +94,21 @@ func (s simulation) run(t *testing.T) history {
 	t.Helper()
 	ranks, c := s.setUp(t)
 	h := history{compared: map[[2]int]int{}, prepared: map[[2]int]int{}, recorded: map[int]int{}}
-	for range 10_000 {
+	for round := range 10_000 {
 		var statuses []Status
+		var loads []StealStatus
 		for i, r := range ranks {
-			statuses = append(statuses, s.work(c, i, r, &h))
+			own := s
+			if s.handOver && i == 0 && round%10 != 9 {
+				own.filesPerRound, r.status.Loading = 0, r.status.Loading+time.Second
+			}
+			statuses = append(statuses, own.work(c, i, r, &h))
+			loads = append(loads, StealStatus{HandedOver: r.given, Room: steal.Room{Scratch: 1 << 30}})
+			h.handedOver, r.given = h.handedOver+len(r.given), nil
 		}
 		all, errs := make([]Actions, len(ranks)), make([]error, len(ranks))
 		for i, r := range ranks {
-			all[i], errs[i] = r.state.Step(statuses)
+			all[i], errs[i] = s.step(r, statuses, loads)
 			if (errs[i] == nil) != (errs[0] == nil) || all[i].Done != all[0].Done || len(all[i].Moves) != len(all[0].Moves) {
 				t.Fatalf("ranks 0 and %d disagree: %+v, %v and %+v, %v", i, all[0], errs[0], all[i], errs[i])
 			}
@@ -113,6 +129,21 @@ func (s simulation) run(t *testing.T) history {
 	}
 	t.Fatal("the ranks never finish")
 	return h
+}
+
+func (s simulation) step(r *simulatedRank, statuses []Status, loads []StealStatus) (Actions, error) {
+	if !s.handOver {
+		return r.state.Step(statuses)
+	}
+	a, more, err := r.stealing.Step(statuses, loads)
+	if more.HandOver {
+		r.tasks, a.Stage = append(r.tasks, a.Stage...), nil
+		r.given = r.stealing.HandOver(r.tasks)
+		for _, given := range r.given {
+			r.tasks = slices.DeleteFunc(r.tasks, func(t Task) bool { return t.File == given.File })
+		}
+	}
+	return a, err
 }
 
 // work does some of a rank's tasks, and returns its status.

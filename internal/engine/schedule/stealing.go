@@ -12,11 +12,17 @@ import (
 type StealStatus struct {
 	Load   steal.Load
 	Grants []steal.Grant
-	Room   steal.Room // until stealing has begun
+
+	// These are for the rounds before pairs can move.
+	HandedOver []steal.Task
+	Room       steal.Room // of a rank with no stage tasks
 }
 
 // StealActions are what a rank must do after its Actions.
 type StealActions struct {
+	StageFor []int // for each file in Actions.Stage that a rank has handed over, that rank
+	HandOver bool  // it must call HandOver
+
 	Failed      []Outcome        // files that some thief could not prepare, and whose pairs go back
 	Start       []steal.Delivery // pairs that are now this rank's, and ready to compare
 	Give        bool             // it must call Give, and put the grants in its next status
@@ -32,14 +38,23 @@ type Stealing struct {
 
 	sizes  map[hostFile]int64 // of the items, on the hosts that prepared them
 	first  []int64            // by file: the size of its first item
-	loaded []int64            // by rank: the weight of the files that it has prepared
+	loaded []loaded           // by rank
+
+	sending steal.SendMeter
+	loaders steal.Loaders // as of the last round
+}
+
+// loaded counts the files that a rank has prepared.
+type loaded struct {
+	files  int
+	weight int64
 }
 
 type hostFile struct{ host, file int }
 
 // NewStealing takes a state that has had no Step.
 func NewStealing(s *State) *Stealing {
-	return &Stealing{State: s, sizes: map[hostFile]int64{}, first: make([]int64, len(s.config.Files.Files)), loaded: make([]int64, len(s.config.Cluster.Members))}
+	return &Stealing{State: s, sizes: map[hostFile]int64{}, first: make([]int64, len(s.config.Files.Files)), loaded: make([]loaded, len(s.config.Cluster.Members))}
 }
 
 // Begun reports whether the ranks may now take pairs from each other.
@@ -47,6 +62,7 @@ func (s *Stealing) Begun() bool { return s.steals != nil }
 
 // Step is State.Step, with a second status from each rank.
 func (s *Stealing) Step(statuses []Status, loads []StealStatus) (Actions, StealActions, error) {
+	statuses, tasks, from := s.hearHandOvers(statuses, loads)
 	loading := func(s Status) bool { return s.Tasks > 0 || len(s.Outcomes) > 0 || !s.AllReady }
 	if !s.Begun() && s.exchange.queue.Empty() && !slices.ContainsFunc(statuses, loading) {
 		s.steals = steal.New(s.stealConfig(statuses, loads), statuses[0].Elapsed)
@@ -57,11 +73,14 @@ func (s *Stealing) Step(statuses []Status, loads []StealStatus) (Actions, StealA
 	for rank, status := range statuses {
 		for _, o := range status.Outcomes {
 			s.sizes[hostFile{s.exchange.routes.Host[rank], o.File}], s.first[o.File] = o.Size, o.Size
-			s.loaded[rank] += s.exchange.routes.Weights[o.File] + 1
+			s.loaded[rank].files++
+			s.loaded[rank].weight += s.exchange.routes.Weights[o.File] + 1
 		}
 	}
 	a, err := s.State.Step(statuses)
-	return a, StealActions{}, err
+	a.Stage = append(a.Stage, tasks...)
+	s.sending.Add(statuses[0].Elapsed, a.Moves, !s.exchange.queue.Empty())
+	return a, StealActions{StageFor: from, HandOver: s.behind(statuses, loads)}, err
 }
 
 func (s *Stealing) steal(statuses []Status, loads []StealStatus) (a Actions, more StealActions, err error) {
@@ -96,24 +115,20 @@ func (s *Stealing) steal(statuses []Status, loads []StealStatus) (a Actions, mor
 // stealConfig takes the costs of sending and of preparing a file from what the job has seen of both.
 func (s *Stealing) stealConfig(statuses []Status, loads []StealStatus) steal.Config {
 	routes := s.exchange.routes
-	c := steal.Config{Across: s.exchange.queue.Across(), Local: s.config.Local, LargeBlocks: s.config.LargeBlocks, SendTime: 1e-9}
-	for i, f := range s.config.Files.Files {
-		file := steal.File{Size: routes.Weights[i] + 1, Scratch: f.Size, Item: s.first[i], Bad: s.files.isBad(i)}
-		if c.Local {
-			file.Scratch += 2 * routes.Weights[i] // unpacked, and a guess at what --prepare makes of it
-		}
-		c.Files = append(c.Files, file)
+	c := steal.Config{Across: s.exchange.queue.Across(), Local: s.config.Local, LargeBlocks: s.config.LargeBlocks, SendTime: 1e-9, Sending: s.sending}
+	for i := range s.config.Files.Files {
+		c.Files = append(c.Files, steal.File{Size: routes.Weights[i] + 1, Scratch: s.scratch(i), Item: s.first[i], Bad: s.files.isBad(i)})
 	}
 
 	var loading, moving time.Duration
 	var loaded, held int64
 	for rank, status := range statuses {
-		loading, moving, loaded = loading+status.Loading, moving+status.Moving, loaded+s.loaded[rank]
+		loading, moving, loaded = loading+status.Loading, moving+status.Moving, loaded+s.loaded[rank].weight
 	}
 	for rank, m := range s.config.Cluster.Members {
 		r := steal.Rank{Host: routes.Host[rank], Threads: m.Threads, Room: loads[rank].Room, Transit: budget.Transit(m.Memory)}
-		if r.PrepareTime = loading.Seconds() / float64(max(loaded, 1)); s.loaded[rank] > 0 {
-			r.PrepareTime = statuses[rank].Loading.Seconds() / float64(s.loaded[rank])
+		if r.PrepareTime = loading.Seconds() / float64(max(loaded, 1)); s.loaded[rank].files > 0 {
+			r.PrepareTime = statuses[rank].Loading.Seconds() / float64(s.loaded[rank].weight)
 		}
 		for _, file := range routes.Needs[rank] {
 			size, preparedHere := s.sizes[hostFile{r.Host, file}]
@@ -128,6 +143,15 @@ func (s *Stealing) stealConfig(statuses []Status, loads []StealStatus) steal.Con
 		c.SendTime = moving.Seconds() / float64(received)
 	}
 	return c
+}
+
+// scratch estimates what staging and preparing a file takes there.
+func (s *Stealing) scratch(file int) int64 {
+	bytes := s.config.Files.Files[file].Size
+	if s.config.Local {
+		bytes += 2 * s.exchange.routes.Weights[file] // unpacked, and a guess at what --prepare makes of it
+	}
+	return bytes
 }
 
 // Steals returns the state of the stealing, which must have begun.

@@ -20,11 +20,15 @@ type Move struct {
 	Pairs int64 `json:"pairs"`
 	Files int   `json:"files"` // that To was sent, or read, for these pairs
 	Bytes int64 `json:"bytes"` // of those
+
+	// Prepared counts the files that To staged and prepared in From's place, before any pair moved.
+	Prepared int `json:"files_prepared"`
 }
 
 // Add adds the counts of another move to m's.
 func (m *Move) Add(other Move) {
 	m.Pairs, m.Files, m.Bytes = m.Pairs+other.Pairs, m.Files+other.Files, m.Bytes+other.Bytes
+	m.Prepared += other.Prepared
 }
 
 // AddMove adds m to the move between the same ranks, or else to the list.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"strconv"
 	"syscall"
 	"testing"
@@ -88,17 +89,17 @@ func BenchmarkSteal(b *testing.B) {
 }
 
 // BenchmarkStealCVTree reports the time of a CVTree job with --schedule steal, as a ratio to the
-// static plan's: on sound ranks, and with one of the 4 suspended for 0.3 s in every 0.4 s.
+// static plan's: on sound ranks, and with one suspended for 0.3 s in every 0.4 s. Each rank needs a core.
 func BenchmarkStealCVTree(b *testing.B) {
-	inputs := testbed.Proteomes(b, 900, 200_000)
+	inputs, ranks := testbed.Proteomes(b, 800, 500_000), min(4, max(2, runtime.NumCPU()))
 	for _, suspend := range []bool{false, true} {
 		run := func(b *testing.B, schedule string) (seconds float64, matrix string) {
 			out := b.TempDir()
-			cmd := withRanks(b, 4, "run", inputs, "-o", out, "--threads", "1", "--separate-hosts", "--no-tree", "--no-report", "--schedule", schedule)
+			cmd := withRanks(b, ranks, "run", inputs, "-o", out, "--threads", "1", "--separate-hosts", "--no-tree", "--no-report", "--schedule", schedule)
 			if err := cmd.Start(); err != nil {
 				b.Fatal(err)
 			}
-			rank := processOfRank(b, cmd.Process.Pid, 3)
+			rank := processOfRank(b, cmd.Process.Pid, ranks-1)
 			for suspend && rank.Signal(syscall.SIGSTOP) == nil {
 				time.Sleep(300 * time.Millisecond)
 				rank.Signal(syscall.SIGCONT)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"allpairs/internal/result/record"
 	"allpairs/internal/test/testbed"
@@ -37,7 +38,15 @@ func newStuckJob(t *testing.T, value string, args ...string) stuckJob {
 	}
 	command := `read a <{a}; read b <{b}; echo $RANK $a $b >>"$FOLDER/calls"
 		while [ "$RANK" = 1 ] && [ $(sort -u "$FOLDER/calls" | wc -l) -lt $UNTIL ] && [ ! -e "$FOLDER/released" ]; do sleep 0.1; done; ` + value
-	return stuckJob{t, inputFolder(t, files), t.TempDir(), t.TempDir(), append([]string{"--exec", command, "--threads", "1", "--scratch", t.TempDir()}, args...)}
+	j := stuckJob{t, filepath.Join(inputFolder(t, files), "in"), t.TempDir(), t.TempDir(), append([]string{"--exec", command, "--threads", "1", "--scratch", t.TempDir()}, args...)}
+	runInto(t, j.out, append(filesIn(t, j.inputs)[:2], "--exec", "echo 0")...)
+	return j
+}
+
+// stealing prepares a run that replaces the folder's results. It therefore prepares all
+// files before it compares any, and rank 1 cannot get stuck with some still to prepare.
+func (j stuckJob) stealing(ranks, until int) *exec.Cmd {
+	return j.command(ranks, until, "--schedule", "steal", "--overwrite")
 }
 
 func (j stuckJob) command(ranks, until int, args ...string) *exec.Cmd {
@@ -82,11 +91,10 @@ func TestIdleRanksTakeTheStuckRanksPairs(t *testing.T) {
 			t.Parallel()
 			// The value shows which way round the command got its files.
 			j := newStuckJob(t, "echo $a.$b", c.args...)
-			testbed.Succeed(t, j.command(4, 0))
+			testbed.Succeed(t, j.command(4, 0, "--overwrite"))
 			want, static := readText(t, j.out, "matrix.tsv"), readRecord(t, j.out)
 
-			j.out = t.TempDir()
-			testbed.Succeed(t, j.command(4, c.calls-c.stuck+1, "--schedule", "steal"))
+			testbed.Succeed(t, j.stealing(4, c.calls-c.stuck+1))
 			run := readRecord(t, j.out)
 			if readText(t, j.out, "matrix.tsv") != want || len(j.calls()) != c.calls || run.Schedule != "steal" || static.Schedule != "" {
 				t.Fatalf("the matrix differs, or there were %d calls, or the schedules are %q and %q", len(j.calls()), static.Schedule, run.Schedule)
@@ -106,6 +114,7 @@ func checkMoves(t *testing.T, static, run *record.Run, calls [][]string, fetches
 	for _, m := range run.Moves {
 		net[m.To].Add(m)
 		net[m.From].Pairs -= m.Pairs
+		net[m.From].Prepared -= m.Prepared
 		fetched += m.Files
 	}
 	if fetches != (fetched > 0) {
@@ -115,7 +124,7 @@ func checkMoves(t *testing.T, static, run *record.Run, calls [][]string, fetches
 		own := slices.DeleteFunc(slices.Clone(calls), func(call []string) bool { return call[0] != strconv.Itoa(i) })
 		planned := static.Ranks[i]
 		if r.Pairs != int64(len(own)) || r.Pairs != planned.Pairs+net[i].Pairs ||
-			r.FilesRead != planned.FilesRead+net[i].Files || r.HostFiles != planned.HostFiles+net[i].Files || r.BytesFetched != 3*int64(net[i].Files) {
+			r.FilesRead != planned.FilesRead+net[i].Files+net[i].Prepared || r.HostFiles != planned.HostFiles+net[i].Files || r.BytesFetched != 3*int64(net[i].Files) {
 			t.Errorf("rank %d made %d calls and gained %+v; its record is\n%+v, and without stealing\n%+v", i, len(own), net[i], r, planned)
 		}
 		for _, call := range own {
@@ -130,8 +139,8 @@ func checkMoves(t *testing.T, static, run *record.Run, calls [][]string, fetches
 }
 
 func TestStolenPairsFailAndAreRetriedLikeOthers(t *testing.T) {
-	j := newStuckJob(t, `[ $((a + b)) != 29 ] || [ "$RANK" = 1 ] || [ $UNTIL = 0 ] && echo $((a * b))`, "--separate-hosts", "--schedule", "steal", "--retries", "1")
-	r := testbed.Run(t, j.command(3, stuckPairs))
+	j := newStuckJob(t, `[ $((a + b)) != 29 ] || [ "$RANK" = 1 ] || [ $UNTIL = 0 ] && echo $((a * b))`, "--separate-hosts", "--retries", "1")
+	r := testbed.Run(t, j.stealing(3, stuckPairs))
 	failed := int64(len(j.calls()) - stuckPairs) // as each was tried twice
 	if run := readRecord(t, j.out); r.Status == 0 || failed < 4 || run.PairsFailed != failed || run.PairsComputed != stuckPairs-failed {
 		t.Fatalf("status %d, with %d calls, %d failed pairs and %d computed\n%s", r.Status, len(j.calls()), run.PairsFailed, run.PairsComputed, r.Stderr)
@@ -158,7 +167,7 @@ func TestTheJournalSurvivesSignalsDuringSteals(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			j, log := newStuckJob(t, "echo $((a * b))", "--separate-hosts"), new(testbed.Log)
-			cmd := j.command(4, stuckPairs+1, "--schedule", "steal")
+			cmd := j.stealing(4, stuckPairs+1)
 			cmd.Env, cmd.Stderr = append(cmd.Env, "ALLPAIRS_CHECKPOINT=20ms"), log
 			if err := cmd.Start(); err != nil {
 				t.Fatal(err)
@@ -218,6 +227,31 @@ func processOfRank(t testing.TB, launcher, rank int) *os.Process {
 	}
 	process, _ := os.FindProcess(found) // cannot fail on Linux
 	return process
+}
+
+func TestAStaticJobNamesItsSlowHost(t *testing.T) {
+	t.Parallel()
+	// Rank 1 waits for the others, and then for longer than they took.
+	j := newStuckJob(t, `if [ "$RANK" = 1 ] && mkdir "$FOLDER/once"; then sleep $((5 + $(date +%s) - BEGAN)); fi; echo 1`, "--separate-hosts")
+	cmd := j.command(4, stuckPairs-stuckPairs/4-1, "--overwrite")
+	cmd.Env = append(cmd.Env, "BEGAN="+strconv.FormatInt(time.Now().Unix(), 10))
+	r := testbed.Succeed(t, cmd)
+	run := readRecord(t, j.out)
+	if found := run.Imbalance; found == nil || found.Rank != 1 || found.Host != run.Ranks[1].Host || !strings.Contains(found.Recommendation, "--schedule steal") ||
+		strings.Count(r.Stderr, "Recommendation: rank 1, on "+found.Host) != 1 {
+		t.Errorf("the record has %+v, after\n%s", found, r.Stderr)
+	}
+}
+
+func TestAThiefThatCannotPrepareAFileLeavesItsPairs(t *testing.T) {
+	t.Parallel()
+	// Once comparing has begun no file can be prepared, and a failure releases rank 1.
+	j := newStuckJob(t, "echo $((a * b))", "--separate-hosts", "--prepare",
+		`if [ -e "$FOLDER/calls" ]; then touch "$FOLDER/released"; exit 1; fi; cp {in} {out}`)
+	r := testbed.Succeed(t, j.stealing(4, stuckPairs+1))
+	if j.checkProducts(); len(j.calls()) != stuckPairs || !strings.Contains(r.Stderr, "stayed where they were") {
+		t.Errorf("%d calls, and\n%s", len(j.calls()), r.Stderr)
+	}
 }
 
 func TestStealingRefusesSlices(t *testing.T) {

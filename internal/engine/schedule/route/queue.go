@@ -130,6 +130,14 @@ func (q *Queue) take(from int, room []int64) (Move, bool) {
 	return m, true
 }
 
+// Receivers lists the ranks that would now be sent a whole file, if one rank added it.
+func (q *Queue) Receivers(from, file int) (ranks []int) {
+	for _, rank := range q.receivers(Move{File: file, Slice: Whole, From: from}) {
+		ranks = append(ranks, int(rank))
+	}
+	return ranks
+}
+
 func (q *Queue) receivers(m Move) (ranks []int32) {
 	r, across := q.routes, q.across || q.crossed[m.File]
 	for _, rank := range r.holders[m.File] {

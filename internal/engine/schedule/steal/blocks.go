@@ -1,6 +1,10 @@
 package steal
 
-import "time"
+import (
+	"slices"
+	"sync"
+	"time"
+)
 
 // Nobody can take the pairs of a running block, so a rank must not lock too many into one.
 //
@@ -30,18 +34,32 @@ func (s *State) overlong() (ranks []int) {
 		return nil
 	}
 	const (
-		slowdown   = 1.5 // from smaller blocks and moving files
+		slowdown   = 1.5 // from smaller blocks
 		leastPairs = 16  // to be worth dividing
 	)
-	enoughToJudge := max(1, 2*s.gap)
+	enoughToJudge, thieves := max(1, 2*s.gap), sync.OnceValue(s.thieves)
 	for rank := range s.paces {
 		p := &s.paces[rank]
 		if p.beyondHelp || p.RunningPairs < leastPairs || p.Age.Seconds() < enoughToJudge || p.Unfinished == p.Running {
 			continue
 		}
-		if afresh := s.horizon + (p.Running-p.Unfinished)/s.rate; p.Unfinished/p.rate > slowdown*afresh+enoughToJudge {
+		afresh := slowdown * (s.horizon + (p.Running-p.Unfinished)/s.rate)
+		if gain := p.Unfinished/p.rate - afresh - enoughToJudge; gain > 0 && s.canFetchFrom(rank, thieves(), gain) {
 			ranks = append(ranks, rank)
 		}
 	}
 	return ranks
+}
+
+// canFetchFrom reports whether a likely thief could get half of those of a rank's files that it lacks, within some seconds.
+func (s *State) canFetchFrom(victim int, thieves []int, seconds float64) bool {
+	const likely = 4
+	return slices.ContainsFunc(thieves[:min(likely, len(thieves))], func(thief int) bool {
+		var all cost
+		for _, item := range s.config.Ranks[victim].Holds {
+			all.add(s.supply.cost(thief, item.File))
+		}
+		all.item, all.scratch = all.item/2, all.scratch/2
+		return thief != victim && all.seconds/2 < seconds && s.supply.affords(thief, all)
+	})
 }

@@ -184,6 +184,8 @@ func (c *simulatedCluster) statuses() []Status {
 		for _, slot := range r.slots {
 			if slot.weight > 0 {
 				s.Running, s.Busy = s.Running+slot.weight, s.Busy+seconds(c.now-slot.start)
+			} else {
+				s.FreeSlots++
 			}
 		}
 		s.Waiting, s.Unfinished, s.Busy = float64(s.WaitingPairs)*pairWeight, s.Running, s.Busy/time.Duration(c.threads)

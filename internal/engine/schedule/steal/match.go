@@ -61,7 +61,8 @@ func (s *State) thieves() (ranks []int) {
 	for rank := range s.paces {
 		p := &s.paces[rank]
 		runningOut := p.WaitingPairs == 0 || p.Done > 0 && p.Waiting/p.rate < s.notice()
-		if runningOut && len(s.supply.coming[rank]) == 0 {
+		mayBeStuck := p.FreeSlots == 0 && p.overdue
+		if runningOut && !mayBeStuck && len(s.supply.coming[rank]) == 0 {
 			ranks, left[rank] = append(ranks, rank), p.finish(0, 0)
 		}
 	}

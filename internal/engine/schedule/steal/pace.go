@@ -14,8 +14,9 @@ type Load struct {
 	Done   float64 // so far, with the rest of Running
 	Blocks int64   // finished so far
 
-	Slots int           // how many blocks it runs at once
-	Busy  time.Duration // in blocks, summed over them and divided by Slots
+	Slots     int // how many blocks it runs at once
+	FreeSlots int
+	Busy      time.Duration // in blocks, summed over them and divided by Slots
 }
 
 // A pace is a rank's latest load, and what its loads so far say of its speed.
@@ -26,6 +27,7 @@ type pace struct {
 	// The rate is measured from older, which moves up now and then, so that a
 	// rank is not judged by a speed that it has lost or by pairs of another sort.
 	older, newer Load
+	overdue      bool          // its blocks have taken longer than the rate had promised
 	progressed   time.Duration // Busy, when Done last rose
 
 	lastRefused time.Duration // as a thief
@@ -76,14 +78,14 @@ func (p *pace) update(now Load, span float64, blocks int64) {
 	if (now.Busy-p.newer.Busy).Seconds() >= span && now.Blocks-p.newer.Blocks >= blocks*int64(now.Slots) {
 		p.older, p.newer = p.newer, now
 	}
-	p.Load, p.rate = now, 0
+	p.Load, p.rate, p.overdue = now, 0, false
 	if busy := now.Busy - p.older.Busy; busy > 0 {
 		p.rate = (now.Done - p.older.Done) / busy.Seconds()
 	}
 	// A rank that is stuck is no faster than if its blocks ended now.
 	if stuck := now.Busy - p.progressed; stuck > 0 && now.Running > 0 {
 		if most := now.Running / stuck.Seconds(); p.rate == 0 || p.rate > most {
-			p.rate = most
+			p.rate, p.overdue = most, true
 		}
 	}
 }
@@ -117,7 +119,9 @@ func (s *State) forecast() {
 }
 
 // margin is the seconds by which ranks may differ and still count as even.
-func (s *State) margin() float64 { return max(0.1, s.elapsed.Seconds()/50) }
+func margin(elapsed time.Duration) float64 { return max(0.1, elapsed.Seconds()/50) }
+
+func (s *State) margin() float64 { return margin(s.elapsed) }
 
 // notice is the seconds before it runs out at which a rank asks for more. A rank
 // that is suspended holds up the rounds, so the others must ask earlier.

@@ -10,6 +10,8 @@
 //  3. Step hears the grants, and has the thief sent the items that it lacks, or has it
 //     prepare them (supply.go). When they are all there, the thief starts.
 //
+// Before that, a slow rank may hand over files that it was to prepare (preparing.go).
+//
 // Every rank keeps a State, and they agree because they hear the same statuses.
 // A State starts no goroutine, reads no clock and touches no file.
 package steal
@@ -37,7 +39,8 @@ type Config struct {
 	// LargeBlocks says that small blocks are slow, and that a running one can be abandoned. See blocks.go.
 	LargeBlocks bool
 
-	SendTime float64 // seconds for a byte of an item
+	SendTime float64   // the least seconds for a byte of an item
+	Sending  SendMeter // as it stands when stealing begins
 }
 
 // A Rank is how one stands when stealing begins.
@@ -147,6 +150,7 @@ func (s *State) Step(elapsed time.Duration, statuses []Status) (a Actions) {
 	}
 	var ready []*order
 	a.Moves, ready = s.supply.next()
+	s.supply.sending.Add(elapsed, a.Moves, !s.supply.queue.Empty())
 	for _, o := range ready {
 		a.Start = append(a.Start, o.Delivery)
 		s.paces[o.To].add(o.work, o.Tiles.Pairs())

@@ -9,8 +9,9 @@ import (
 
 // supply follows which ranks hold which items, and brings thieves those that they lack.
 type supply struct {
-	config Config
-	queue  *route.Queue
+	config  Config
+	queue   *route.Queue
+	sending SendMeter
 
 	holders [][]holder     // by file
 	gained  [][]int        // by rank
@@ -41,7 +42,7 @@ type order struct {
 func newSupply(c Config) supply {
 	ranks := len(c.Ranks)
 	s := supply{
-		config: c, holders: make([][]holder, len(c.Files)), gained: make([][]int, ranks), coming: make([]map[int]bool, ranks),
+		config: c, sending: c.Sending, holders: make([][]holder, len(c.Files)), gained: make([][]int, ranks), coming: make([]map[int]bool, ranks),
 		room: make([]Room, ranks), sent: make([]int64, ranks), noStage: make([]bool, ranks), staging: map[hostFile][]int{},
 	}
 	quota := make([]int64, ranks)
@@ -85,7 +86,7 @@ func (s *supply) cost(rank, file int) cost {
 	case near && (s.config.Local || s.holds(rank, file)):
 		return cost{}
 	case near || s.config.Across:
-		return cost{files: 1, bytes: f.Item, seconds: float64(f.Item) * s.config.SendTime, item: f.Item}
+		return cost{files: 1, bytes: f.Item, seconds: float64(f.Item) * max(s.config.SendTime, s.sending.perByte()), item: f.Item}
 	}
 	return cost{files: 1, bytes: f.Size, seconds: float64(f.Size) * s.config.Ranks[rank].PrepareTime, item: f.Item, scratch: f.Scratch, staged: true}
 }

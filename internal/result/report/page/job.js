@@ -13,7 +13,8 @@ function jobTotals(job) {
   ];
 }
 
-const withFiles = move => move.files ? `, with ${counted(move.files, "file")} (${bytes(move.bytes)})` : "";
+const withFiles = move => (move.files ? `, with ${counted(move.files, "file")} (${bytes(move.bytes)})` : "") +
+  (move.files_prepared ? `; ${counted(move.files_prepared, "file")} handed over to be prepared` : "");
 
 // balanceFacts lists what the ranks took from each other, or says that they should have.
 function balanceFacts(job) {
