@@ -27,8 +27,9 @@ func (p *Pipeline) DropBadFiles(ctx context.Context, k *engine.Kernel, c catalog
 	// A good file is prepared twice this way, which is worth it only for a few.
 	few := 4*len(unknown) <= len(c.Files)
 	if c.HasDownloads() {
-		// Its download is kept for the second time, and those of all the others may be spared.
-		few = few || len(unknown) < len(c.Files) && len(unknown) <= 64
+		// Its download is kept for the second time, and those of the known files may be spared.
+		const mostKept = 64
+		few = few || len(unknown) < len(c.Files) && len(unknown) <= mostKept
 	}
 	if !p.options.SkipBad || len(unknown) == 0 || !few {
 		return c, nil

@@ -189,8 +189,14 @@ func (d *Downloader) describe(failure *shell.Failure, f input.File, out string) 
 	if shown.TimedOut {
 		shown.Cause += " (--download-timeout)"
 	}
-	return plaintext.Encode(strings.Join(strings.Fields(shown.Error()), " "))
+	text := strings.Join(strings.Fields(shown.Error()), " ")
+	if textAfterName.MatchString(f.Path) {
+		text += "; if the URL ends in a label, put a tab between them, or add a heading such as url,label"
+	}
+	return plaintext.Encode(text)
 }
+
+var textAfterName = regexp.MustCompile(`\.\w+[,; ][^/]+$`)
 
 // Some tools remove their partial file, which makes room again. The last phrase is curl's.
 var outOfSpace = regexp.MustCompile(`(?i)no space left on device|disk quota exceeded|failure writing output to destination`)

@@ -95,6 +95,15 @@ func TestWhatDoesNotCountAsADownload(t *testing.T) {
 	}
 }
 
+func TestALabelAfterACommaIsExplained(t *testing.T) {
+	d, _ := withoutWaits(t, Options{Command: "false {url} {out}", Retries: new(0)}, t.TempDir())
+	for url, want := range map[string]bool{"store:a.faa,first": true, "store:a,b.faa": false} {
+		if _, err := d.Fetch(t.Context(), remoteFile(url), t.TempDir(), ""); strings.Contains(fmt.Sprint(err), "put a tab") != want {
+			t.Errorf("%s: %v", url, err)
+		}
+	}
+}
+
 func TestATimeOutEndsTheCommandsChildren(t *testing.T) {
 	pidFile := filepath.Join(t.TempDir(), "pid")
 	var pid int
