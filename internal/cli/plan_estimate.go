@@ -27,7 +27,7 @@ func estimateFlags() []cli.Flag {
 		switchFlag("no-estimate", category, "print only the plan, and read no file's contents"),
 	}
 	planned := []string{"against", "placement", "replicas", "slices", "threads", "ranks", "separate-hosts"}
-	return append(flags, slices.DeleteFunc(slices.Concat(runFlags(), kernelFlags(), rankFlags()),
+	return append(flags, slices.DeleteFunc(slices.Concat(runFlags(), kernelFlags(), figureFlags(), rankFlags()),
 		func(f cli.Flag) bool { return slices.Contains(planned, f.Names()[0]) })...)
 }
 
