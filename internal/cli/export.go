@@ -24,7 +24,7 @@ import (
 func exportCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "export",
-		Usage:     "convert a finished matrix, or list its closest pairs",
+		Usage:     "convert a finished matrix, list its closest pairs, or write its tree for iTOL",
 		ArgsUsage: "MATRIX",
 		Description: matrixHelp + ` It may be larger than memory.
 
@@ -34,25 +34,36 @@ column's label and the value. --max-distance lists a symmetric pair once.
 With exactly one label, a list has that label's pairs with all the others.
 A sparse result gives only the lists that need none of its dropped pairs.
 
+--format itol fills the folder of -o with a tree, its labels and a colour strip
+for each --color-by, or else for each column of the metadata that forms groups.
+The tree is the job's, or a Newick file given as MATRIX, or else is built.
+
 Examples:
    allpairs export out -o distances.phylip
    allpairs export out --subset labels.txt -o part.tsv
    allpairs export out --max-distance 0.05 -o edges.tsv
    allpairs export out --nearest 3 --label Salmonella
-   allpairs export out --format phylip --safe-labels key.tsv -o infile`,
-		Flags: append([]cli.Flag{
+   allpairs export out --format phylip --safe-labels key.tsv -o infile
+   allpairs export out --format itol --metadata strains.csv --label-by organism -o itol`,
+		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Value: "-", Usage: "write to `FILE`, or into a folder that exists; - is standard output"},
-			&cli.StringFlag{Name: "format", DefaultText: "by the name of the file, else tsv", Usage: "`FORMAT` to write: tsv, phylip, npy or pairs"},
+			&cli.StringFlag{Name: "format", DefaultText: "by the name of the file, else tsv", Usage: "`FORMAT` to write: tsv, phylip, npy, pairs or itol"},
 			&cli.Float64Flag{Name: "max-distance", DefaultText: "no limit", Usage: "list only the pairs at a distance of `D` or less"},
 			&cli.Float64Flag{Name: "min-similarity", DefaultText: "no limit", Usage: "list only the pairs with a similarity of `S` or more"},
 			&cli.IntFlag{Name: "nearest", DefaultText: "all", Usage: "list only each file's `K` nearest neighbours"},
 			safeLabelsFlag(),
-		}, matrixFlags()...),
+		}, matrixFlags(), itolFlags()),
 		Action: export,
 	}
 }
 
 func export(c *cli.Context) error {
+	if err := checkFlagsFitFormat(c); err != nil {
+		return err
+	}
+	if wantsITOL(c) {
+		return exportITOL(c)
+	}
 	source, err := findMatrix(c)
 	if err != nil {
 		return err
@@ -152,7 +163,7 @@ func exportFormat(c *cli.Context, listing bool) (matrix.Format, error) {
 	if c.IsSet("format") {
 		formats, err := matrix.ParseFormats(c.String("format"))
 		if err != nil {
-			return "", err
+			return "", fmt.Errorf("%w; export also writes itol", err)
 		}
 		if len(formats) > 1 {
 			return "", errors.New("export writes one format at a time")

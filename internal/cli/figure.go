@@ -45,27 +45,35 @@ func figureFlags() []cli.Flag {
 // figure reads whichever of figureFlags the command has.
 func (f *flagReader) figure() record.Figure {
 	return record.Figure{
-		Metadata: f.String("metadata"), IDColumn: f.String("id-column"), LabelBy: f.String("label-by"), ColorBy: f.StringSlice("color-by"),
-		Outgroup: f.StringSlice("outgroup"), OutgroupBy: f.String("outgroup-by"), Midpoint: f.Bool("midpoint"),
+		Metadata: f.notEmpty("metadata"), IDColumn: f.notEmpty("id-column"), LabelBy: f.notEmpty("label-by"), ColorBy: f.StringSlice("color-by"),
+		Outgroup: f.StringSlice("outgroup"), OutgroupBy: f.notEmpty("outgroup-by"), Midpoint: f.Bool("midpoint"),
 	}
 }
 
-// openFigure applies the command's figureFlags to some labels, and says what the metadata left unmatched.
-func openFigure(c *cli.Context, labels []string) (*figure.Figure, error) {
-	f := &flagReader{Context: c}
-	return openAndNote(c, f.figure(), labels)
+// notEmpty returns a flag's value, which is "" only if the flag was not given.
+func (f *flagReader) notEmpty(name string) string {
+	if f.IsSet(name) && f.String(name) == "" {
+		f.refuse("--%s is empty; is a shell variable unset?", name)
+	}
+	return f.String(name)
 }
 
 // readMetadata returns the rows of --metadata for some labels, or nil without that flag.
 func readMetadata(c *cli.Context, labels []string) (*metadata.Matched, error) {
-	f, err := openAndNote(c, record.Figure{Metadata: c.String("metadata"), IDColumn: c.String("id-column")}, labels)
+	f := &flagReader{Context: c}
+	request := record.Figure{Metadata: f.notEmpty("metadata"), IDColumn: f.notEmpty("id-column")}
+	if f.err != nil {
+		return nil, f.err
+	}
+	opened, err := openFigure(c, request, labels)
 	if err != nil {
 		return nil, err
 	}
-	return f.Metadata, nil
+	return opened.Metadata, nil
 }
 
-func openAndNote(c *cli.Context, request record.Figure, labels []string) (*figure.Figure, error) {
+// openFigure is figure.Open, and says what the metadata left unmatched.
+func openFigure(c *cli.Context, request record.Figure, labels []string) (*figure.Figure, error) {
 	f, err := figure.Open(request, labels)
 	if err != nil {
 		return nil, exit.Refuse(err)

@@ -32,7 +32,7 @@ func checkOutputs(c *cli.Context, source resultdir.Source, outputs ...protect.Ou
 	}
 	outputs = append(outputs, protect.Output{Path: key})
 	outputs = slices.DeleteFunc(outputs, func(o protect.Output) bool { return o.Path == "-" || o.Path == "" })
-	inputs := append(matrix.Files(source.Path), c.String("subset"), c.String("restore-labels"))
+	inputs := append(matrix.Files(source.Path), c.String("subset"), c.String("restore-labels"), c.String("metadata"))
 	return protect.Check(inputs, outputs...)
 }
 

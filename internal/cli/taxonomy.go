@@ -1,10 +1,66 @@
 package cli
 
-import "github.com/urfave/cli/v2"
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"allpairs/internal/result/taxonomy"
+	"allpairs/internal/sys/exit"
+)
 
 func taxonomyCommand() *cli.Command {
 	return &cli.Command{
-		Name:  "taxonomy",
-		Usage: "check a tree against the groups in a metadata table",
+		Name:      "taxonomy",
+		Usage:     "check a tree against the groups in a metadata table",
+		ArgsUsage: "RESULT",
+		Description: `RESULT is an output folder, whose tree.nwk is used if it has one, a Newick
+file, or a matrix, of which the neighbour-joining tree is built.
+
+Every column in which some genomes share a value is checked. A group's pieces
+are the largest subtrees in which no leaf has another value, and one piece
+means monophyletic. A tree with two branches at its root is rooted, and is
+taken as it is. In any other, a subtree is either side of any branch.
+
+DIR gets groups.tsv, with each group's size and pieces; agreement.tsv, which is
+printed too, and in which 1 is perfect; and conflicts.tsv, with the genomes that
+lie inside another group, and then the values suggested for blank cells.
+
+Examples:
+   allpairs taxonomy out --metadata strains.csv -o check
+   allpairs taxonomy tree.nwk --metadata gtdb.tsv --outgroup-by domain=Archaea -o check`,
+		Flags:  slices.Concat([]cli.Flag{outputFlag("", "write the tables into the folder `DIR`")}, metadataFlags(), rootFlags(), buildingFlags(""), matrixFlags()),
+		Action: checkTaxonomy,
 	}
+}
+
+func checkTaxonomy(c *cli.Context) error {
+	r, err := findResultTree(c)
+	if err != nil {
+		return err
+	}
+	if r.request.Metadata == "" {
+		return exit.Refuse(errors.New("give the table of groups with --metadata TABLE"))
+	}
+	r.request.LabelBy, r.request.ColorBy = "", nil // a job's, and of no use here
+	if err := r.load(c); err != nil {
+		return err
+	}
+	result := taxonomy.Check(r.tree, r.labels, r.figure.Metadata.Columns)
+	agreement := result.AgreementTable()
+	files := []namedText{{"groups.tsv", result.GroupsTable()}, {"agreement.tsv", agreement}, {"conflicts.tsv", result.ConflictsTable()}}
+	if result.Skipped != nil {
+		fmt.Fprintf(c.App.ErrWriter, "note: left out the columns that form no groups, as their values are blank, all different or measurements: %s\n", listLeaves(result.Skipped))
+	}
+	if !result.Rooted {
+		fmt.Fprintln(c.App.ErrWriter, "note: the tree is unrooted, so a piece may be either side of any branch; to root it, give --midpoint, --outgroup or --outgroup-by")
+	}
+	if err := r.writeFolder(c, files); err != nil {
+		return err
+	}
+	_, err = io.WriteString(c.App.Writer, agreement)
+	return err
 }

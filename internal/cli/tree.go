@@ -1,18 +1,14 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"allpairs/cvtree/tree"
-	"allpairs/internal/rank"
+	"allpairs/internal/result/figure"
 	"allpairs/internal/result/labels"
 	"allpairs/internal/result/protect"
 	"allpairs/internal/result/resultdir"
@@ -34,28 +30,27 @@ Newick file, which may be given in place of MATRIX and hold several trees.
 Examples:
    allpairs tree out --midpoint -o rooted.nwk
    allpairs tree out --outgroup Salmonella --outgroup Klebsiella
+   allpairs tree out --metadata strains.csv --label-by organism --outgroup-by genus=Salmonella
    allpairs tree out --compare published.nwk
    mash triangle genomes/*.fna | allpairs tree - --method upgma
    allpairs tree outtree --restore-labels key.tsv`,
-		Flags: append([]cli.Flag{
+		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Value: "-", Usage: "write to `FILE`; - is standard output"},
 			&cli.StringFlag{Name: "method", Value: "nj", Usage: "`METHOD`: nj (neighbour joining) or upgma"},
-			&cli.StringSliceFlag{Name: "outgroup", KeepSpace: true, Usage: "root between this `LABEL` and the rest; repeat it for a group"},
-			switchFlag("midpoint", "", "root half way along the longest path"),
 			switchFlag("negative-as-zero", "", "set negative branch lengths to 0"),
 			&cli.StringFlag{Name: "compare", TakesFile: true, Usage: "print the normalised Robinson-Foulds distance to the Newick tree in `REFERENCE`; the tree is then written only with -o"},
 			safeLabelsFlag(),
 			&cli.StringFlag{Name: "restore-labels", TakesFile: true, Usage: "turn safe names back into labels, by the `KEY` that --safe-labels wrote"},
-			switchFlag("average", "", "take the mean where a pair's two directions differ"),
-			&cli.StringFlag{Name: "memory", DefaultText: "from Slurm, the cgroup or the machine", Usage: "refuse a tree that needs more than `SIZE` of memory, such as 4G"},
-		}, matrixFlags()...),
+		}, buildingFlags(""), matrixFlags(), metadataFlags(), []cli.Flag{labelByFlag()}, rootFlags()),
 		Action: makeTree,
 	}
 }
 
 func makeTree(c *cli.Context) error {
-	if c.Bool("midpoint") && c.IsSet("outgroup") {
-		return exit.Refuse(errors.New("give --midpoint or --outgroup, not both"))
+	f := &flagReader{Context: c}
+	request := f.figure()
+	if f.check(figure.Check(request)); f.err != nil {
+		return f.err
 	}
 	source, err := findMatrix(c)
 	if err != nil {
@@ -65,7 +60,7 @@ func makeTree(c *cli.Context) error {
 		return exit.Refuse(err)
 	}
 	output := protect.Output{Path: c.String("output")}
-	if !c.IsSet("safe-labels") { // a job's tree must have the labels of its matrix
+	if !c.IsSet("safe-labels") && request.LabelBy == "" { // a job's tree must have the labels of its matrix
 		output.Replaces = resultdir.TreeFile
 	}
 	if err := checkOutputs(c, source, output); err != nil {
@@ -83,55 +78,32 @@ func makeTree(c *cli.Context) error {
 			return exit.Refuse(err)
 		}
 	}
-	trees, given, err := findTrees(c, source)
+	found, err := findTrees(c, source, request, key)
 	if err != nil {
-		return refuseMatrix(err)
+		return err
 	}
-	for i := range trees {
-		if trees[i], err = editTree(c, trees[i], key, given); err != nil && len(trees) > 1 {
-			return exit.Refuse(fmt.Errorf("%s: tree %d of %d: %w", source.Path, i+1, len(trees), err))
-		} else if err != nil {
-			return exit.Refuse(fmt.Errorf("%s: %w", source.Path, err))
+	trees, named := found.trees, make([]*tree.Tree, len(found.trees))
+	for i, t := range trees {
+		if c.Bool("negative-as-zero") { // first, so that the midpoint is that of the lengths written
+			for k, node := range t.Nodes {
+				t.Nodes[k].Length = max(node.Length, 0)
+			}
 		}
+		if trees[i], err = found.root(c, t); err != nil {
+			return found.refuse(source, i, err)
+		}
+		named[i] = found.figure.Named(trees[i])
 	}
 	if err := checkJobsTree(output.Path, source, trees); err != nil {
 		return exit.Refuse(err)
 	}
 	if reference != nil {
-		return compareTrees(c, trees, reference)
+		return compareTrees(c, trees, named, reference)
 	}
 	if len(trees) > 1 {
 		fmt.Fprintf(c.App.ErrWriter, "note: %s has %d trees; each is taken on its own, and written on its own line\n", source.Path, len(trees))
 	}
-	return writeTrees(c, trees)
-}
-
-// editTree restores labels, changes lengths and roots, in that order. So
-// --outgroup takes real labels, and the midpoint is that of the lengths written.
-func editTree(c *cli.Context, t *tree.Tree, key labels.Key, given bool) (*tree.Tree, error) {
-	if key != nil {
-		if err := key.Restore(t); err != nil {
-			return nil, err
-		}
-	}
-	if c.Bool("negative-as-zero") {
-		for i, node := range t.Nodes {
-			t.Nodes[i].Length = max(node.Length, 0)
-		}
-	}
-	switch {
-	case c.Bool("midpoint") && given && !slices.ContainsFunc(t.Nodes, func(n tree.Node) bool { return n.Length != 0 }):
-		return nil, errors.New("the tree has no branch lengths, and so no midpoint; use --outgroup")
-	case c.Bool("midpoint"):
-		return t.Midpoint(), nil
-	case c.IsSet("outgroup"):
-		outgroup, err := labels.NewIndex(labels.OfTrees(t), "the tree has no taxon").Find(c.StringSlice("outgroup"))
-		if err != nil {
-			return nil, err
-		}
-		return t.Outgroup(outgroup...)
-	}
-	return t, nil
+	return writeTrees(c, named)
 }
 
 // checkJobsTree lets one tree take the place of a job's own, so that the report
@@ -176,59 +148,4 @@ func writeTrees(c *cli.Context, trees []*tree.Tree) error {
 		}
 		return outfile.Write(c.String("output"), exit.Refused, write)
 	})
-}
-
-// findTrees builds a tree, unless the source is a file of trees, when given is
-// true, or a job whose tree has support to keep.
-func findTrees(c *cli.Context, source resultdir.Source) (trees []*tree.Tree, given bool, err error) {
-	method := strings.ToLower(c.String("method"))
-	build := map[string]treeMethod{"nj": tree.Join, "upgma": tree.UPGMA}[method]
-	if build == nil {
-		return nil, false, fmt.Errorf("--method is nj or upgma, not %q", method)
-	}
-	sameTree := method == "nj" && !slices.ContainsFunc([]string{"subset", "label", "from-similarity"}, c.IsSet)
-	switch trees, err = source.Trees(); {
-	case trees != nil && (!sameTree || slices.ContainsFunc([]string{"fill", "layout", "columns"}, c.IsSet)):
-		return nil, true, fmt.Errorf("%s is a tree already, and can only be rooted; --method, a subset and the flags for reading a matrix do not apply", source.Path)
-	case trees != nil || err != nil:
-		return trees, true, err
-	}
-	var t *tree.Tree
-	switch supported := source.SupportedTree(); {
-	case supported != "" && sameTree:
-		t, err = resultdir.ReadTree(supported)
-	case supported != "":
-		fmt.Fprintln(c.App.ErrWriter, "note: the job's support values are for its own tree, so this one has none")
-		fallthrough
-	default:
-		t, err = buildTree(c, source, build)
-	}
-	return []*tree.Tree{t}, false, err
-}
-
-type treeMethod func(ctx context.Context, labels []string, condensed []float64) (*tree.Tree, error)
-
-func buildTree(c *cli.Context, source resultdir.Source, build treeMethod) (*tree.Tree, error) {
-	f := &flagReader{Context: c}
-	memory := parsed(f, "memory", parseSize)
-	if err := cmp.Or(f.err, source.Holds(resultdir.Distances, "a tree")); err != nil {
-		return nil, err
-	}
-	m, wanted, err := openWithLabels(c, source)
-	if err != nil {
-		return nil, err
-	}
-	defer m.Close()
-	if err := keep(m, wanted); err != nil {
-		return nil, err
-	}
-	condensed, err := m.Condensed(cmp.Or(memory, rank.MachineMemory()), c.Bool("average"))
-	if err != nil {
-		return nil, err
-	}
-	t, err := build(c.Context, m.Layout.Rows, condensed)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", source.Path, err)
-	}
-	return t, nil
 }

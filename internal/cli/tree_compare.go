@@ -41,8 +41,8 @@ func readReference(c *cli.Context) (*tree.Tree, error) {
 }
 
 // compareTrees prints each tree's distance from the reference, and writes the
-// trees only to a file. If one cannot be compared, it writes nothing.
-func compareTrees(c *cli.Context, trees []*tree.Tree, reference *tree.Tree) error {
+// named trees only to a file. If one cannot be compared, it writes nothing.
+func compareTrees(c *cli.Context, trees, named []*tree.Tree, reference *tree.Tree) error {
 	var distances, notes strings.Builder
 	for i, t := range trees {
 		which := ""
@@ -64,7 +64,7 @@ func compareTrees(c *cli.Context, trees []*tree.Tree, reference *tree.Tree) erro
 		fmt.Fprintf(&distances, "%.6f\n", result.Distance())
 	}
 	if c.String("output") != "-" {
-		if err := writeTrees(c, trees); err != nil {
+		if err := writeTrees(c, named); err != nil {
 			return err
 		}
 	}

@@ -76,12 +76,13 @@ func (f *Folder) saveTree(c catalog.Catalog, newick string) error {
 }
 
 // editedTreeIsCurrent reports whether the user's tree was made from the job's
-// matrix, and from its replicates if it has any.
+// matrix, and from its replicates if it has any. A job that asks for a root
+// keeps only a tree that the user made from that same rooted tree.
 func (f *Folder) editedTreeIsCurrent(c catalog.Catalog, newick string) bool {
 	switch saved := f.locked.TreeHash(); {
 	case saved == hashTree(newick):
 		return true
-	case f.failed > 0 || !f.earlier.hadFiles(c):
+	case f.failed > 0 || f.wantsRoot() || !f.earlier.hadFiles(c):
 		return false
 	default:
 		return f.replicates == 0 || saved == "" && f.replicates == f.earlier.replicates

@@ -18,6 +18,7 @@ import (
 	"allpairs/internal/engine/results"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/budget"
+	"allpairs/internal/result/figure"
 	"allpairs/internal/result/folder"
 	"allpairs/internal/result/recommend"
 	"allpairs/internal/result/record"
@@ -30,9 +31,10 @@ import (
 
 // The outputs that are not matrices, beside the report and run.json.
 const (
-	treeFile       = "tree.nwk"
-	replicatesFile = "replicates.nwk"
-	failuresFile   = "failures.tsv"
+	treeFile         = "tree.nwk"
+	labelledTreeFile = "tree.labelled.nwk"
+	replicatesFile   = "replicates.nwk"
+	failuresFile     = "failures.tsv"
 
 	// partialPairsFile stands in for a sparse job's pairs.tsv while some pairs have failed.
 	partialPairsFile = sparse.PartialFile
@@ -61,6 +63,8 @@ type Folders struct {
 	discard   bool            // some have results that go when the inputs are accepted
 	accepted  bool
 	widened   *widening // on rank 0, if the folder held one of the kernels' results
+
+	figure *figure.Figure // on rank 0, if Options has one
 
 	recommendation      string // on rank 0, the first that any folder has made
 	recommendedStealing bool
@@ -106,6 +110,9 @@ func Claim(ctx context.Context, rt *rank.Runtime, o Options, b budget.Budget, ke
 		Discard  bool
 	}
 	found, err := rank.FromRoot(ctx, rt, record.Plan, func(context.Context) (s state, err error) {
+		if all.figure, err = openFigure(rt, o.Figure, c); err != nil {
+			return s, err
+		}
 		if err := all.lock(rt, o, kernels, c); err != nil {
 			return s, err
 		}
@@ -191,6 +198,9 @@ func (all *Folders) lockFor(f *Folder, dir string, c catalog.Catalog, widen bool
 	for _, warning := range f.locked.Warnings {
 		f.rt.Warn(warning)
 	}
+	if err := f.checkMetadataStays(); err != nil {
+		return err
+	}
 	if widen {
 		w := widening{all.locked[0], f.locked}
 		if err := w.do(); err != nil {
@@ -223,6 +233,9 @@ func (f *Folder) outputNames(c catalog.Catalog) []string {
 	}
 	if f.wantsTree(c) {
 		names = append(names, treeFile)
+		if f.wantsLabelledTree() {
+			names = append(names, labelledTreeFile)
+		}
 	}
 	if f.kernel.Replicates != nil {
 		names = append(names, replicatesFile)
@@ -255,7 +268,7 @@ func (all *Folders) Accept(c catalog.Catalog) error {
 }
 
 // Close unlocks the folders. It returns the job's verdict: err, or else that
-// some pairs failed, with advice if running the same command again would lose work.
+// some pairs or the rooting failed, with advice if running the same command again would lose work.
 func (all *Folders) Close(err error) error {
 	if all.widened != nil && !all.accepted {
 		err = errors.Join(err, all.widened.undo())

@@ -54,7 +54,11 @@ func (f *Folder) WriteTree(ctx context.Context, c catalog.Catalog, distances *Di
 		if !hasTree {
 			return f.saveTree(c, "")
 		}
-		return f.saveTree(c, best.Newick())
+		best = f.root(best)
+		if err := f.saveTree(c, best.Newick()); err != nil {
+			return err
+		}
+		return f.saveLabelledTree(best)
 	})
 }
 

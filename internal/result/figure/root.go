@@ -22,6 +22,20 @@ func (f *Figure) Root(t *tree.Tree) (*tree.Tree, error) {
 	return t, nil
 }
 
+// RootOnRemaining is Root for a tree that may lack some of the labels, as that
+// of a job does when it has skipped bad files.
+func (f *Figure) RootOnRemaining(t *tree.Tree) (*tree.Tree, error) {
+	if f.outgroup == nil {
+		return f.Root(t)
+	}
+	leaves := labels.NewIndex(labels.OfTrees(t), "")
+	remaining := slices.DeleteFunc(slices.Clone(f.outgroup), func(label string) bool { return !leaves.Has(label) })
+	if len(remaining) == 0 {
+		return nil, fmt.Errorf("the outgroup, %q, was skipped", f.outgroup[0])
+	}
+	return t.Outgroup(remaining...)
+}
+
 func (f *Figure) findOutgroup(request record.Figure) (err error) {
 	switch {
 	case len(f.labels) == 0:
@@ -52,18 +66,21 @@ func (f *Figure) labelsWith(condition string) (found []string, err error) {
 	if value == "" {
 		return nil, fmt.Errorf("there is no value after %q; is a shell variable unset?", name+"=")
 	}
-	if !slices.ContainsFunc(column.Values, func(v string) bool { return v != "" }) {
-		return nil, fmt.Errorf("column %q of %s is blank for every file", column.Name, f.Metadata.Path)
-	}
-	values := slices.DeleteFunc(slices.Clone(column.Values), func(v string) bool { return v == "" })
-	spelt, err := labels.NewIndex(values, fmt.Sprintf("no file's %s is", column.Name)).Find([]string{value})
-	if err != nil {
-		return nil, err
-	}
 	for i, v := range column.Values {
-		if v == spelt[0] {
+		if v == value {
 			found = append(found, f.labels[i])
 		}
 	}
-	return found, nil
+	if found != nil {
+		return found, nil
+	}
+	groups := NewStrip(column).Groups
+	if len(groups) == 0 {
+		return nil, fmt.Errorf("column %q of %s is blank for every file", column.Name, f.Metadata.Path)
+	}
+	advice := fmt.Sprintf("its values look like %q", groups[0].Name)
+	if i := slices.IndexFunc(groups, func(g Group) bool { return strings.EqualFold(labels.Folded(g.Name), labels.Folded(value)) }); i >= 0 {
+		advice = fmt.Sprintf("did you mean %q?", groups[i].Name)
+	}
+	return nil, fmt.Errorf("no file has %q in column %q of %s; %s", value, column.Name, f.Metadata.Path, advice)
 }

@@ -49,7 +49,8 @@ func (x *Index) find(label string) (string, bool) {
 	return "", false
 }
 
-func (x *Index) has(label string) bool {
+// Has reports whether Find would find a label.
+func (x *Index) Has(label string) bool {
 	_, ok := x.find(label)
 	return ok
 }

@@ -34,16 +34,16 @@ func (l *List) Labels(x *Index) ([]string, error) {
 	if slices.ContainsFunc(x.all, func(label string) bool { return strings.HasPrefix(label, "#") }) {
 		comment = "# "
 	}
-	rows := slices.DeleteFunc(slices.Clone(l.rows), func(row []string) bool { return strings.HasPrefix(row[0], comment) && !x.has(row[0]) })
+	rows := slices.DeleteFunc(slices.Clone(l.rows), func(row []string) bool { return strings.HasPrefix(row[0], comment) && !x.Has(row[0]) })
 	rows = splitCSV(rows, x)
-	if len(rows) == 1 && rows[0][0] != rows[0][1] && x.has(rows[0][0]) && x.has(rows[0][1]) {
+	if len(rows) == 1 && rows[0][0] != rows[0][1] && x.Has(rows[0][0]) && x.Has(rows[0][1]) {
 		return nil, fmt.Errorf("%s has several labels on one line; put each on a line of its own", l.path)
 	}
 	var listed []string
 	for _, row := range rows {
 		if row[0] != "" {
 			listed = append(listed, row[0])
-		} else if row[2] == "" && x.has(row[1]) { // indented with a tab
+		} else if row[2] == "" && x.Has(row[1]) { // indented with a tab
 			listed = append(listed, row[1])
 		}
 	}
@@ -64,7 +64,7 @@ func (l *List) Labels(x *Index) ([]string, error) {
 // label: "E. coli, K-12" must not stand for "E. coli" merely because it is misspelt.
 func splitCSV(rows [][]string, x *Index) [][]string {
 	for _, separator := range []string{",", ";"} {
-		if slices.ContainsFunc(rows, func(row []string) bool { return x.has(row[0]) || !strings.Contains(row[0], separator) }) {
+		if slices.ContainsFunc(rows, func(row []string) bool { return x.Has(row[0]) || !strings.Contains(row[0], separator) }) {
 			continue
 		}
 		split := make([][]string, len(rows))
@@ -75,7 +75,7 @@ func splitCSV(rows [][]string, x *Index) [][]string {
 			}
 		}
 		// One line cannot show that it has columns.
-		if lone := len(split) == 1 && split[0][1] != "" && !x.has(split[0][1]); !lone && slices.ContainsFunc(split, func(row []string) bool { return x.has(row[0]) }) {
+		if lone := len(split) == 1 && split[0][1] != "" && !x.Has(split[0][1]); !lone && slices.ContainsFunc(split, func(row []string) bool { return x.Has(row[0]) }) {
 			return split
 		}
 	}

@@ -10,9 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"allpairs/io/input"
 )
 
@@ -26,7 +23,7 @@ func readText(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	decoded := bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	decoded := bufio.NewReader(input.Text(file))
 	start, _ := decoded.Peek(decoded.Size())
 	if err := checkStart(string(start)); err != nil {
 		return "", fmt.Errorf("%s %w", path, err)

@@ -59,6 +59,9 @@ func readJob(dir string) (j job, ok bool) {
 		for _, in := range run.Skipped {
 			j.inputs = append(j.inputs, in.Path)
 		}
+		if run.Figure != nil {
+			j.inputs = append(j.inputs, run.Figure.Metadata)
+		}
 		j.inputs = slices.Compact(j.inputs) // the records of a file share its path
 		j.readCommand(run.Command)
 	}

@@ -55,7 +55,7 @@ func Check(t *tree.Tree, labels []string, columns []metadata.Column) Result {
 	result := Result{Rooted: s.rooted}
 	for _, column := range columns {
 		g := s.grouping(column)
-		if !g.hasGroups() {
+		if labelled, alone := g.count(); alone == labelled || !HasGroups(column) {
 			result.Skipped = append(result.Skipped, column.Name)
 			continue
 		}
@@ -109,18 +109,18 @@ func (g grouping) count() (labelled, alone int) {
 	return labelled, alone
 }
 
-// hasGroups is false if all values differ, or if they are measurements that only now and then coincide.
-func (g grouping) hasGroups() bool {
-	labelled, alone := g.count()
-	fractions := false
-	for _, name := range g.names {
-		_, notation := number.Parse(name)
-		if notation < number.NoMark {
-			return alone < labelled
+// HasGroups is false for a column whose values all differ, or are measurements that only now and then coincide.
+func HasGroups(c metadata.Column) bool {
+	labelled, distinct := 0, map[string]bool{}
+	numbers, fractions := true, false
+	for _, value := range c.Values {
+		if value != "" {
+			_, notation := number.Parse(value)
+			labelled, distinct[value] = labelled+1, true
+			numbers, fractions = numbers && notation >= number.NoMark, fractions || notation > number.NoMark
 		}
-		fractions = fractions || notation > number.NoMark
 	}
-	return alone < labelled && !(fractions && 2*len(g.names) > labelled)
+	return len(distinct) < labelled && !(numbers && fractions && 2*len(distinct) > labelled)
 }
 
 // measure counts each group's pieces.
