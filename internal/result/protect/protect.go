@@ -1,5 +1,5 @@
 // Package protect decides whether a command may write a file that the user
-// named. It may not replace its own inputs, what a job stores, or a job's inputs.
+// named. It may not replace its own inputs, what a job or an index stores, or a job's inputs.
 //
 // A job is found from the paths alone: its folder holds the output or one of the
 // inputs, at any depth, before or after links are followed.
@@ -20,6 +20,9 @@ import (
 	"allpairs/io/fasta"
 	"allpairs/io/input"
 )
+
+// indexFile marks the folder of an index, whose package is in a higher layer.
+const indexFile = "allpairs.index"
 
 // An Output is a file that a command is about to write.
 type Output struct {
@@ -74,11 +77,22 @@ func (t target) whyNot(inputs []string) string {
 			return why
 		}
 	}
+	if slices.ContainsFunc(t.paths, isInIndex) {
+		return "is part of an index"
+	}
 	// A genome may belong to a job that neither path leads to, or that has moved.
 	if name := sequenceFormat(t.Path); name != "" {
 		return "is a " + name + " file"
 	}
 	return ""
+}
+
+// isInIndex says whether a path has a name that an index uses, in the folder of one.
+func isInIndex(path string) bool {
+	if _, err := os.Lstat(filepath.Join(filepath.Dir(path), indexFile)); err != nil {
+		return false
+	}
+	return filepath.Base(path) == indexFile || slices.Contains([]string{".vectors", ".contents"}, filepath.Ext(path))
 }
 
 // replaces says whether the target exists, and is that file.
