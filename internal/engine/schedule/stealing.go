@@ -116,8 +116,8 @@ func (s *Stealing) steal(statuses []Status, loads []StealStatus) (a Actions, mor
 func (s *Stealing) stealConfig(statuses []Status, loads []StealStatus) steal.Config {
 	routes := s.exchange.routes
 	c := steal.Config{Across: s.exchange.queue.Across(), Local: s.config.Local, LargeBlocks: s.config.LargeBlocks, SendTime: 1e-9, Sending: s.sending}
-	for i := range s.config.Files.Files {
-		c.Files = append(c.Files, steal.File{Size: routes.Weights[i] + 1, Scratch: s.scratch(i), Item: s.first[i], Bad: s.files.isBad(i)})
+	for i, f := range s.files.catalog.Files {
+		c.Files = append(c.Files, steal.File{Size: f.Size, Weight: routes.Weights[i] + 1, Scratch: s.scratch(i), Item: s.first[i], Bad: s.files.isBad(i)})
 	}
 
 	var loading, moving time.Duration
@@ -147,9 +147,13 @@ func (s *Stealing) stealConfig(statuses []Status, loads []StealStatus) steal.Con
 
 // scratch estimates what staging and preparing a file takes there.
 func (s *Stealing) scratch(file int) int64 {
-	bytes := s.config.Files.Files[file].Size
+	f := &s.files.catalog.Files[file]
+	bytes, unpacked := f.Size, f.Source().Weight()
+	if bytes == 0 { // a download, whose size is only assumed
+		bytes, unpacked = s.exchange.routes.Weights[file], s.exchange.routes.Weights[file]
+	}
 	if s.config.Local {
-		bytes += 2 * s.exchange.routes.Weights[file] // unpacked, and a guess at what --prepare makes of it
+		bytes += 2 * unpacked // with a guess at what --prepare makes of it
 	}
 	return bytes
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"runtime"
 	"strconv"
 	"syscall"
@@ -44,7 +45,7 @@ func (j sleepingJob) run(b *testing.B, schedule string) (seconds, ideal float64)
 	const command = `read other <{b}; { read _; for r in 0 1 2 3; do read times; [ $r = $RANK ] && break; done; } <{a}
 		set -- $times; shift $((other - 1)); sleep $1; echo 1`
 	out := b.TempDir()
-	testbed.Succeed(b, withRanks(b, 4, "run", inputFolder(b, files), "-o", out, "--exec", command, "--threads", "1", "--separate-hosts", "--schedule", schedule))
+	testbed.Succeed(b, withRanks(b, 4, "run", filepath.Join(inputFolder(b, files), "in"), "-o", out, "--exec", command, "--threads", "1", "--separate-hosts", "--schedule", schedule))
 	return wallSeconds(b, out), work / speed
 }
 

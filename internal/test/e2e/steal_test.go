@@ -124,7 +124,7 @@ func checkMoves(t *testing.T, static, run *record.Run, calls [][]string, fetches
 		own := slices.DeleteFunc(slices.Clone(calls), func(call []string) bool { return call[0] != strconv.Itoa(i) })
 		planned := static.Ranks[i]
 		if r.Pairs != int64(len(own)) || r.Pairs != planned.Pairs+net[i].Pairs ||
-			r.FilesRead != planned.FilesRead+net[i].Files+net[i].Prepared || r.HostFiles != planned.HostFiles+net[i].Files || r.BytesFetched != 3*int64(net[i].Files) {
+			r.FilesRead != planned.FilesRead+net[i].Files+net[i].Prepared || r.HostFiles != planned.HostFiles+net[i].Files || r.BytesFetched != net[i].Bytes {
 			t.Errorf("rank %d made %d calls and gained %+v; its record is\n%+v, and without stealing\n%+v", i, len(own), net[i], r, planned)
 		}
 		for _, call := range own {
@@ -251,6 +251,21 @@ func TestAThiefThatCannotPrepareAFileLeavesItsPairs(t *testing.T) {
 	r := testbed.Succeed(t, j.stealing(4, stuckPairs+1))
 	if j.checkProducts(); len(j.calls()) != stuckPairs || !strings.Contains(r.Stderr, "stayed where they were") {
 		t.Errorf("%d calls, and\n%s", len(j.calls()), r.Stderr)
+	}
+}
+
+func TestAThiefDownloadsTheFilesThatItLacks(t *testing.T) {
+	t.Parallel()
+	j := newStuckJob(t, "echo $((a * b))", "--separate-hosts", "--download", testbed.Curl(t))
+	server, list := testbed.Serve(t, j.inputs), ""
+	for i := range stuckFiles {
+		list += fmt.Sprintf("%s/f%d\n", server.URL, i)
+	}
+	j.inputs = "--list=" + writeText(t, filepath.Join(t.TempDir(), "urls.txt"), list)
+	testbed.Succeed(t, j.stealing(4, stuckPairs))
+	j.checkProducts()
+	if run := readRecord(t, j.out); len(j.calls()) != stuckPairs || !slices.ContainsFunc(run.Moves, func(m record.Move) bool { return m.Files > 0 }) {
+		t.Errorf("%d calls, and the moves %+v", len(j.calls()), run.Moves)
 	}
 }
 

@@ -74,7 +74,7 @@ func (s simulation) start(t testing.TB) *simulatedCluster {
 		t.Fatal(err)
 	}
 	c := &simulatedCluster{simulation: s, t: t, compared: make([]bool, s.files*s.files)}
-	config := Config{Files: slices.Repeat([]File{{Size: itemSize, Item: itemSize}}, s.files), Across: !s.staged, SendTime: s.fetchTime / itemSize}
+	config := Config{Files: slices.Repeat([]File{{Size: itemSize, Weight: itemSize, Item: itemSize}}, s.files), Across: !s.staged, SendTime: s.fetchTime / itemSize}
 	var work, speed float64
 	for rank := range s.hosts * s.ranksPerHost {
 		own := Batch{plan.Files(rank), plan.Tiles(rank)}

@@ -139,8 +139,7 @@ func (g *giver) byValue(t *taker) []piece {
 		}
 		for _, tile := range parts {
 			part := piece{p.batch, tile}
-			c := g.cost(t, part)
-			all = append(all, valued{part, float64(c.bytes+int64(c.files)) / g.weight(part)})
+			all = append(all, valued{part, float64(g.cost(t, part).load()) / g.weight(part)})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b valued) int { return cmp.Compare(a.price, b.price) })
@@ -159,7 +158,7 @@ func (g *giver) takeFrom(t *taker, whole piece) (taken, left []piece) {
 			taken, left = append(taken, p), left[:last]
 		} else if p.Pairs() > 1 {
 			left = left[:last]
-			byRows := cmp.Or(cmp.Compare(g.spanCost(t, p.batch, p.Rows).bytes, g.spanCost(t, p.batch, p.Cols).bytes), p.Rows.Len()-p.Cols.Len()) > 0
+			byRows := cmp.Or(cmp.Compare(g.spanCost(t, p.batch, p.Rows).load(), g.spanCost(t, p.batch, p.Cols).load()), p.Rows.Len()-p.Cols.Len()) > 0
 			for _, tile := range slices.Backward(halve(p.Tile, byRows)) {
 				left = append(left, piece{p.batch, tile})
 			}

@@ -49,12 +49,13 @@ type Rank struct {
 	Holds         []Item
 	Room          Room
 	Transit       int64   // the most bytes that it sends and takes in a round
-	PrepareTime   float64 // seconds to stage and prepare a byte of a file's Size
+	PrepareTime   float64 // seconds to stage and prepare a unit of a file's Weight
 }
 
 // A File is an input that has been prepared.
 type File struct {
-	Size    int64 // of the input
+	Size    int64 // as stored, or 0 if that is unknown
+	Weight  int64 // how much work it is to stage and prepare
 	Scratch int64 // that staging and preparing it takes
 	Item    int64 // the size of its item
 	Bad     bool

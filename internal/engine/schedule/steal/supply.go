@@ -75,6 +75,9 @@ type cost struct {
 	staged        bool
 }
 
+// load orders costs, even of files whose sizes are unknown.
+func (c cost) load() int64 { return c.bytes + int64(c.files) }
+
 func (c *cost) add(d cost) {
 	*c = cost{c.files + d.files, c.bytes + d.bytes, c.seconds + d.seconds, c.item + d.item, c.scratch + d.scratch, c.staged || d.staged}
 }
@@ -88,7 +91,7 @@ func (s *supply) cost(rank, file int) cost {
 	case near || s.config.Across:
 		return cost{files: 1, bytes: f.Item, seconds: float64(f.Item) * max(s.config.SendTime, s.sending.perByte()), item: f.Item}
 	}
-	return cost{files: 1, bytes: f.Size, seconds: float64(f.Size) * s.config.Ranks[rank].PrepareTime, item: f.Item, scratch: f.Scratch, staged: true}
+	return cost{files: 1, bytes: f.Size, seconds: float64(f.Weight) * s.config.Ranks[rank].PrepareTime, item: f.Item, scratch: f.Scratch, staged: true}
 }
 
 // after returns the room that is left. Items go to scratch once memory is full.
