@@ -82,7 +82,7 @@ func (s *subject) newClusterData(l *linkage, order []int) *clusterData {
 	return d
 }
 
-// asInATable rounds a distance as matrix.tsv does. The commands compare it with a limit in that form.
+// asInATable rounds a distance as matrix.tsv does. allpairs cluster compares it with a limit in that form.
 func (s *subject) asInATable(v float64) float64 {
 	if math.Abs(v) < 1e-5 && (s.run == nil || s.run.Settings["kernel"] != "cvtree") {
 		return v

@@ -14,11 +14,11 @@ type conflictData struct {
 }
 
 type agreement struct {
-	Column    string `json:"column"`
-	Agreement number `json:"agreement"`
-	Groups    int    `json:"groups"`
-	Split     int    `json:"split"` // groups in more than one piece
-	Conflicts int    `json:"conflicts"`
+	Column       string `json:"column"`
+	Agreement    number `json:"agreement"`
+	Groups       int    `json:"groups"`
+	Monophyletic int    `json:"monophyletic"` // groups in one piece
+	Conflicts    int    `json:"conflicts"`
 }
 
 type conflict struct {
@@ -40,8 +40,8 @@ func (s *subject) newConflictData(order []int, room int) *conflictData {
 	for _, c := range result.Columns {
 		a := agreement{Column: clip(c.Name, longestLabel), Agreement: number(c.Agreement), Groups: len(c.Groups), Conflicts: len(c.Conflicts)}
 		for _, group := range c.Groups {
-			if group.Pieces > 1 {
-				a.Split++
+			if group.Pieces == 1 {
+				a.Monophyletic++
 			}
 		}
 		columns, conflicts, suggestions = append(columns, a), append(conflicts, c.Conflicts...), append(suggestions, c.Suggestions...)

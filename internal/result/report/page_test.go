@@ -29,7 +29,7 @@ func TestInChromium(t *testing.T) {
 		"sparse": testSparsePage, "sparse kinds": testKindsOfSparseRun, "sparse text": testSparseTextStaysText,
 		"estimate": testEstimate, "slices": testSlices,
 		"layouts": testLayouts, "names": testNamesAreReadable, "wedges": testWedges, "columns": testChoosingColumns, "scale bar": testScaleBar,
-		"nearest": testNearest, "clusters": testClusters, "conflicts": testConflicts, "hits": testHits,
+		"nearest": testNearest, "clusters": testClusters, "conflicts": testConflicts, "hits": testHits, "commands": testTablesAreThoseOfTheCommands,
 		"sparse metadata": testSparseMetadata, "metadata text": testMetadataStaysText,
 	}
 	for _, name := range slices.Sorted(maps.Keys(tests)) { // they share the browser, so keep one order

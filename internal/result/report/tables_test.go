@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +13,7 @@ import (
 	"allpairs/internal/result/cluster"
 	"allpairs/internal/result/match"
 	"allpairs/internal/result/record"
+	"allpairs/internal/test/testbed"
 	"allpairs/io/matrix"
 )
 
@@ -128,8 +131,55 @@ func testHits(t *testing.T, b *browser) {
 			t.Errorf("the page does not lead with the hits, but has %q", first)
 		}
 	}
+	b.open(f.sparsePage(t, record.Sparse{MaxDistance: &limit}, changes...))
+	checkRows(t, b, "#hits", want[0], want[1], "q0001|NA|NA|no|||")
+
+	dir, run := f.folder(t), f.record()
+	check(t, run.Write(dir))
+	pages, err := Request{MaxDistance: new(0.6)}.Rebuild(t.Context(), dir, "")
+	check(t, err)
+	b.open(pages[0])
+	contains(t, b.table("#hits"), "q0001|r0006|0.6|yes", "q0001|r0001|0.8|no")
+
 	b.open(f.page(t, func(run *record.Run) { run.Settings = map[string]string{"kernel": "exec"} }))
 	if headings := fmt.Sprint(b.texts("#hits th")); headings != "[query reference distance]" {
 		t.Errorf("with no threshold, the headings are %s", headings)
 	}
+}
+
+// linesOf returns the rows of a command's table, in the form of browser.table.
+func linesOf(tsv string) []string {
+	return strings.Split(strings.ReplaceAll(strings.TrimSuffix(tsv, "\n"), "\t", "|"), "\n")[1:]
+}
+
+func testTablesAreThoseOfTheCommands(t *testing.T, b *browser) {
+	f := distances(numbered("s", 32))
+	rows := [][]string{{"id", "family"}}
+	for file, label := range f.Rows {
+		rows = append(rows, []string{label, fmt.Sprint("F", file%4)})
+	}
+	rows[1+20][1], rows[1+13][1], rows[1+6][1] = "F3", "", "F0"
+	dir, table, checked := f.folder(t), writeTable(t, "strains.csv", rows), t.TempDir()
+	check(t, f.record().Write(dir))
+	output := func(command string, flags ...string) string {
+		return testbed.Succeed(t, testbed.Allpairs(t, append([]string{command, dir}, flags...)...)).Stdout
+	}
+	const limit = "0.49002" // which cuts through one family
+	output("report", "--metadata", table, "--max-distance", limit)
+	b.open(filepath.Join(dir, FileName))
+
+	var want []string
+	for _, line := range linesOf(output("cluster", "--linkage", "single", "--max-distance", limit)) {
+		want = append(want, line[:strings.LastIndex(line, "|")])
+	}
+	got := eval[[]string](b, `clustersAt(data.clusters, byId("cluster-distance").valueAsNumber).flatMap((files, i) => files.map(file => labelAt(rows, file) + "|" + (i + 1))).sort()`)
+	if !slices.Equal(got, want) {
+		t.Errorf("the page has the clusters %q\nwant %q", got, want)
+	}
+
+	output("taxonomy", "--metadata", table, "-o", checked)
+	conflicts, err := os.ReadFile(filepath.Join(checked, "conflicts.tsv"))
+	check(t, err)
+	contains(t, []string{string(conflicts)}, "s0020")
+	checkRows(t, b, "#conflicts .table", linesOf(strings.ReplaceAll(string(conflicts), "\t\t", "\tblank\t"))...)
 }

@@ -23,7 +23,7 @@ function showConflicts({ columns, count, rows: conflicts }) {
   const field = (list, name, key) => ({ name, value: row => list[row][key] });
   byId("agreement").replaceChildren(columns.length === 0 ? "" : listing(columns.length, [
     field(columns, "Column", "column"), { ...field(columns, "Agreement", "agreement"), show: row => columns[row].agreement?.toFixed(3) },
-    field(columns, "Groups", "groups"), field(columns, "In pieces", "split"), field(columns, "Conflicts", "conflicts"),
+    field(columns, "Groups", "groups"), field(columns, "Monophyletic", "monophyletic"), field(columns, "Conflicts", "conflicts"),
   ]));
   showSection("conflicts", count === 0 ? null : listing(conflicts.length, [
     fileField("File", row => conflicts[row].position, [view.names].filter(Boolean)), field(conflicts, "Column", "column"),
