@@ -37,6 +37,13 @@ DIR/tasks.tsv has a line for each task:
    output        its standard output's path in DIR
    message       why it failed, with the end of its standard error
 
+With --speculate, a task is overdue after 1.5 times the usual time of finished
+tasks of its size, or at once on a host whose tasks have taken twice the usual
+time. Its second copy runs on another host, a fast one if possible, or on another
+rank if there is only one host. The two are one attempt, which fails only if both
+do, and each has its own --timeout. With --schedule static, tasks that have not
+started stay with their rank.
+
 Examples:
    allpairs map reads/ -o counts --exec 'grep -c "^>" {in}'
    srun allpairs map queries/ -o hits --preload db/ --exec 'blastp -query {in} -db {preload}/nr -outfmt 6'`,
@@ -47,6 +54,7 @@ Examples:
 			&cli.StringFlag{Name: "exec", Category: category, Usage: "the shell `COMMAND` to run"},
 			&cli.StringFlag{Name: "preload", Category: category, TakesFile: true, Usage: "copy or unpack the file, folder, tar or zip at `PATH` once on each node"},
 			&cli.StringFlag{Name: "schedule", Category: category, Value: string(tasks.Queue), Usage: "`HOW` to share the tasks: queue (a free rank takes the largest file left) or static (by size, beforehand)"},
+			switchFlag("speculate", category, "give a rank that has no task left a second copy of an overdue one; the first to succeed counts"),
 			&cli.IntFlag{Name: "threads-per-task", Category: category, Value: 1, Usage: "a node runs one task for every `N` of its threads"},
 		}, attemptFlags(category), inputFlags(), rankFlags()),
 		Action: func(c *cli.Context) error {
@@ -70,6 +78,7 @@ func mapRequest(c *cli.Context) (tasks.Options, error) {
 		Command:        c.String("exec"),
 		Preload:        c.String("preload"),
 		Schedule:       tasks.Schedule(c.String("schedule")),
+		Speculate:      c.Bool("speculate"),
 		SkipBad:        c.Bool("skip-bad"),
 		Overwrite:      c.Bool("overwrite"),
 		Quiet:          c.Bool("quiet"),

@@ -49,7 +49,6 @@ type executor struct {
 type assignment struct {
 	Task int
 	File input.File
-	Name string
 }
 
 // A result is how an attempt ended.
@@ -59,10 +58,11 @@ type result struct {
 	Hash     string // of the input
 	Replaced bool   // the input was no longer as listed; see change.AsListed
 	Output   outputSize
+	Incoming incomingOutputs
 	Failure  string // "" for success
 
 	// Aborted says that the attempt does not count: the job is being stopped,
-	// or the machine is at fault.
+	// the task's other copy has won, or the machine is at fault.
 	Aborted bool
 
 	// These are not sent to rank 0.
@@ -70,7 +70,9 @@ type result struct {
 	bytesRead  int64
 }
 
-// attempt runs one task in a folder of its own, and publishes what it made.
+func (r result) succeeded() bool { return !r.Aborted && r.Failure == "" }
+
+// attempt runs one task in a folder of its own, and copies what it made to the incoming folder.
 func (e executor) attempt(ctx context.Context, a assignment) result {
 	defer e.cmd.runner.Turn()()
 	if ctx.Err() != nil {
@@ -90,10 +92,15 @@ func (e executor) attempt(ctx context.Context, a assignment) result {
 	} else if err != nil {
 		r.Aborted = true
 		if ctx.Err() == nil {
-			r.machineErr = exit.With(exit.Failed, fmt.Errorf("task %s: %w", a.File.Label, err))
+			r.machineErr = machineError(a.File.Label, err)
 		}
 	}
 	return r
+}
+
+// machineError ends the job for a fault that is not the task's, such as a full disk.
+func machineError(label string, err error) error {
+	return exit.With(exit.Failed, fmt.Errorf("task %s: %w", label, err))
 }
 
 func (e executor) attemptIn(ctx context.Context, a assignment, home string, r *result) error {
@@ -133,7 +140,7 @@ func (e executor) attemptIn(ctx context.Context, a assignment, home string, r *r
 			return &shell.Failure{Cause: "its {out} cannot be kept: " + err.Error()}
 		}
 	}
-	r.Output, err = e.output.publish(ctx, a.Name, stdout.Name(), out)
+	r.Incoming, r.Output, err = e.output.copyIn(ctx, stdout.Name(), out)
 	return err
 }
 

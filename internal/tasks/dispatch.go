@@ -2,8 +2,10 @@ package tasks
 
 import (
 	"slices"
+	"time"
 
 	"allpairs/internal/rank"
+	"allpairs/internal/tasks/straggler"
 )
 
 // A message is an order from rank 0, or a result on its way there. It has one
@@ -11,80 +13,146 @@ import (
 type message struct {
 	To       int
 	Start    *assignment
-	Cancel   bool // abort the running tasks
-	Shutdown bool // no more orders will come
+	End      *taskID // abort this task, whose other copy has decided it
+	Cancel   bool    // abort the running tasks
+	Shutdown bool    // no more orders will come
 	Result   *result
 }
 
-// A dispatcher keeps every slot of every rank busy, and alone updates the tasks
-// while they run. It is a state machine with no I/O, clock or goroutine:
-// receive and cancel give it events, and step returns the orders that follow.
-type dispatcher struct {
-	tasks   []task
-	recipe  string
-	retries int
-	members []rank.Member
-	slots   []int // by rank
+// A taskID is a struct because gob sends a pointer to zero as nil.
+type taskID struct{ Task int }
 
+// A dispatcher keeps every slot of every rank busy, and alone updates the tasks
+// while they run. It is a state machine with no I/O, clock or goroutine: receive,
+// setTime and cancel give it events, and step returns the orders that follow.
+type dispatcher struct {
+	tasks     []task
+	weights   []int64 // by task
+	recipe    string
+	retries   int
+	speculate bool
+	members   []rank.Member
+	slots     []int // by rank
+
+	now      time.Duration
 	queue    *taskQueue
-	running  []int // by rank
-	finished int   // tasks that are done, or have failed with no retries left
+	active   map[int]*activeTask // by task
+	assigned []int               // by rank: how many results are awaited
+	orders   []message           // for the next step
+	finished int                 // tasks that are done, or have failed with no retries left
+
+	succeeded    []int // by rank
+	history      *straggler.History
+	secondCopies []*SecondCopy
 
 	cancelled, cancelSent bool
 }
 
+// An activeTask is one attempt at a task, which --speculate may give a second copy.
+type activeTask struct {
+	ranks   []int // whose results are awaited, in the order in which they started
+	started time.Duration
+	second  *SecondCopy
+	decided bool // the results that are awaited no longer count
+}
+
 func newDispatcher(tasks []task, recipe string, o Options, c rank.Cluster, slots []int) *dispatcher {
 	var todo []int
-	weights := make([]int64, len(tasks))
+	weights, history := make([]int64, len(tasks)), straggler.NewHistory(len(slots))
 	for i, t := range tasks {
 		if weights[i] = t.file.Weight(); t.Done == nil {
 			todo = append(todo, i)
+		} else {
+			history.FinishedEarlier(weights[i], t.Done.Seconds)
 		}
 	}
 	return &dispatcher{
-		tasks: tasks, recipe: recipe, retries: o.Retries, members: c.Members, slots: slots,
-		queue:   newTaskQueue(o.Schedule, todo, weights, slots, c.Hosts),
-		running: make([]int, len(slots)), finished: len(tasks) - len(todo),
+		tasks: tasks, weights: weights, recipe: recipe, retries: o.Retries, speculate: o.Speculate, members: c.Members, slots: slots,
+		queue:  newTaskQueue(o.Schedule, todo, weights, slots, c.Hosts),
+		active: map[int]*activeTask{}, assigned: make([]int, len(slots)), finished: len(tasks) - len(todo),
+		succeeded: make([]int, len(slots)), history: history,
 	}
 }
 
 // cancel ends the job early.
 func (d *dispatcher) cancel() { d.cancelled = true }
 
+// abandon ends the job because a task's outputs could not be published. A part
+// of them may be in place, so those of its other copy must not follow.
+func (d *dispatcher) abandon(task int) {
+	d.active[task].decided = true
+	d.cancel()
+}
+
+// setTime gives the time since any fixed moment.
+func (d *dispatcher) setTime(now time.Duration) { d.now = now }
+
+// completes reports whether a result, if received next, would complete its task.
+// That is true of at most one result for each task.
+func (d *dispatcher) completes(r result) bool { return r.succeeded() && !d.active[r.Task].decided }
+
 // receive takes the result of an attempt on a rank. If that completes the task,
 // it returns the entry for the ledger.
 func (d *dispatcher) receive(rank int, r result) (e entry, done bool) {
-	d.running[rank]--
-	if r.Aborted {
-		d.cancel()
-		return entry{}, false
-	}
-	t := &d.tasks[r.Task]
-	t.last = attemptInfo{Host: d.members[rank].Host, Rank: rank, Attempts: t.last.Attempts + 1, Seconds: r.Seconds}
-	switch {
-	case r.Failure == "":
-		t.Done = &completion{d.recipe, t.stamp, r.Hash, r.Output, t.last}
+	t, a := &d.tasks[r.Task], d.active[r.Task]
+	a.ranks = slices.DeleteFunc(a.ranks, func(other int) bool { return other == rank })
+	d.assigned[rank]--
+	info := attemptInfo{Host: d.members[rank].Host, Rank: rank, Attempts: t.last.Attempts + 1, Seconds: r.Seconds}
+	switch done = d.completes(r); {
+	case done:
+		t.last, t.Done = info, &completion{d.recipe, t.stamp, r.Hash, r.Output, info}
 		if r.Replaced {
 			t.Done.ChangeTime = 0
 		}
-		d.finished++
-	case t.last.Attempts <= d.retries:
-		d.queue.retry(r.Task, rank)
+		d.succeeded[rank]++
+		d.recordWin(rank, r)
+		d.decide(r.Task)
+	case a.decided:
+	case r.Aborted:
+		d.cancel()
 	default:
-		t.failure = r.Failure
-		d.finished++
+		d.history.Failed(d.queue.group[rank])
+		if len(a.ranks) == 0 { // or else the other copy may yet succeed
+			t.last = info
+			d.retryOrFail(r.Task, rank, r.Failure)
+		}
 	}
-	return t.entry, t.Done != nil
+	if len(a.ranks) == 0 {
+		delete(d.active, r.Task)
+	}
+	return t.entry, done
+}
+
+func (d *dispatcher) retryOrFail(task, rank int, failure string) {
+	if t := &d.tasks[task]; t.last.Attempts <= d.retries {
+		d.queue.retry(task, rank)
+	} else {
+		t.failure = failure
+		d.decide(task)
+	}
+}
+
+// decide counts a task as finished, and ends any copy that is still running.
+func (d *dispatcher) decide(task int) {
+	d.finished++
+	d.active[task].decided = true
+	for _, rank := range d.active[task].ranks {
+		d.orders = append(d.orders, message{To: rank, End: &taskID{task}})
+	}
 }
 
 // step returns the orders that are due. The last order to each rank is Shutdown,
 // once no result is awaited, so no message is ever left unread.
 func (d *dispatcher) step() (orders []message) {
 	if !d.cancelled {
-		orders = d.assign()
+		d.assign()
+		if d.speculate {
+			d.startSecondCopies()
+		}
 	}
+	orders, d.orders = d.orders, nil
 	switch {
-	case slices.Max(d.running) == 0:
+	case len(d.active) == 0:
 		return d.toAll(message{Shutdown: true})
 	case d.cancelled && !d.cancelSent:
 		d.cancelSent = true
@@ -94,20 +162,26 @@ func (d *dispatcher) step() (orders []message) {
 }
 
 // assign goes round the ranks, so that a few tasks are spread over all of them.
-func (d *dispatcher) assign() (orders []message) {
+func (d *dispatcher) assign() {
 	for more := true; more; {
 		more = false
 		for rank, slots := range d.slots {
-			if d.running[rank] == slots {
+			if d.assigned[rank] >= slots {
 				continue
 			}
-			if i, ok := d.queue.next(rank); ok {
-				orders, more = append(orders, message{To: rank, Start: &assignment{i, d.tasks[i].file, d.tasks[i].Name}}), true
-				d.running[rank]++
+			if task, ok := d.queue.next(rank); ok {
+				d.active[task], more = &activeTask{started: d.now}, true
+				d.start(task, rank)
 			}
 		}
 	}
-	return orders
+}
+
+// start orders a copy of an active task.
+func (d *dispatcher) start(task, rank int) {
+	d.active[task].ranks = append(d.active[task].ranks, rank)
+	d.assigned[rank]++
+	d.orders = append(d.orders, message{To: rank, Start: &assignment{task, d.tasks[task].file}})
 }
 
 func (d *dispatcher) toAll(m message) (orders []message) {

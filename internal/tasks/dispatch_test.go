@@ -47,7 +47,7 @@ func dispatcherFor(count int, o Options, slots ...int) *dispatcher {
 	return newDispatcher(tasks, "recipe", o, cluster, slots)
 }
 
-// expectOrders takes a step, whose orders it writes as RANK:TASK, RANK:cancel or RANK:shutdown.
+// expectOrders takes a step, whose orders it writes as RANK:TASK, RANK:endTASK, RANK:cancel or RANK:shutdown.
 func expectOrders(t *testing.T, d *dispatcher, want string) {
 	t.Helper()
 	var orders []string
@@ -55,6 +55,8 @@ func expectOrders(t *testing.T, d *dispatcher, want string) {
 		switch {
 		case m.Start != nil:
 			orders = append(orders, fmt.Sprint(m.To, ":", m.Start.Task))
+		case m.End != nil:
+			orders = append(orders, fmt.Sprint(m.To, ":end", m.End.Task))
 		case m.Cancel:
 			orders = append(orders, fmt.Sprint(m.To, ":cancel"))
 		case m.Shutdown:

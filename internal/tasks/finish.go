@@ -22,7 +22,7 @@ import (
 
 // finish has rank 0 write tasks.tsv and run.json, and returns the job's error on
 // every rank. stopCause is this rank's reason to end early, if it has one.
-func finish(ctx context.Context, rt *rank.Runtime, o Options, cmd command, s mapState, stats Rank, stopCause error) error {
+func finish(ctx context.Context, rt *rank.Runtime, o Options, cmd command, s mapState, d *dispatcher, stats Rank, stopCause error) error {
 	stopCause = rt.Agree(stopCause)
 	stats.Phases = rt.Clock.Timings()
 	ranks, err := comm.Collect(rt, 0, stats)
@@ -34,7 +34,7 @@ func finish(ctx context.Context, rt *rank.Runtime, o Options, cmd command, s map
 			return nil
 		}
 		unsaved := errors.Join(s.ledger.file.Sync(), writeTable(s.dir, s.tasks), os.RemoveAll(s.dir.path(incomingDir)))
-		r := newRecord(rt, o, s, ranks)
+		r := newRecord(rt, o, s, d, ranks)
 		done, total := r.TasksRun+r.TasksReused, english.Plural(r.Tasks, "task", "")
 		switch stopped := exit.Status(stopCause) == exit.Stopped; {
 		case stopCause != nil && !stopped:
@@ -50,6 +50,7 @@ func finish(ctx context.Context, rt *rank.Runtime, o Options, cmd command, s map
 		}
 		fmt.Fprintf(rt.Info, "%s: %s run, %s reused, %s failed, in %.1f s on %s. The outputs are in %s\n",
 			total, count(r.TasksRun), count(r.TasksReused), count(r.TasksFailed), r.WallSeconds, english.Plural(len(ranks), "rank", ""), o.Output)
+		reportSecondCopies(rt.Info, r.SecondCopies)
 		if r.TasksFailed > 0 {
 			return fmt.Errorf("%s of %s failed; see %s. The same command will try only those again.%s%s",
 				count(r.TasksFailed), total, filepath.Join(o.Output, tableFile), firstFailures(s.tasks), relativePathHint(cmd))

@@ -19,47 +19,62 @@ type outputDir string
 
 func (d outputDir) path(name string) string { return string(d) + "/" + name }
 
-// publish copies a task's outputs from scratch into place: the file stdout, and
-// the folder out unless that is "". Each appears whole, and stdout comes last.
-func (d outputDir) publish(ctx context.Context, name, stdout, out string) (outputSize, error) {
-	info, err := os.Stat(stdout)
-	if err != nil {
-		return outputSize{}, err
-	}
-	made := outputSize{StdoutBytes: info.Size()}
-	type move struct{ from, via, to string }
-	var moves []move
-	if out != "" {
-		if made.Files, err = countFiles(out); err != nil {
-			return made, err
-		}
-	}
-	if made.Files > 0 {
-		moves = append(moves, move{out, d.incoming(), d.path(name)})
-	}
-	moves = append(moves, move{stdout, d.incoming(), d.path(name + stdoutSuffix)})
-
-	for _, m := range moves {
-		if err := copyTree(ctx, m.from, m.via); err != nil {
-			rank.RemoveAll(m.via) // or it would keep a full disk full
-			return made, err
-		}
-	}
-	if dir := path.Dir(name); dir != "." {
-		if err := os.MkdirAll(d.path(dir), 0o777); err != nil {
-			return made, err
-		}
-	}
-	for _, m := range moves {
-		if err := os.Rename(m.via, m.to); err != nil {
-			return made, err
-		}
-	}
-	return made, nil
+// incomingOutputs are the outputs of one attempt, whole and on disk, under
+// names in incomingDir that no other attempt of any run has.
+type incomingOutputs struct {
+	Stdout string
+	Folder string // "" if the command left no files
 }
 
-// incoming returns an unused path on the output folder's file system.
-func (d outputDir) incoming() string { return d.path(incomingDir + "/" + rand.Text()) }
+// copyIn copies a task's outputs from scratch: the file stdout, and the folder out unless that is "".
+func (d outputDir) copyIn(ctx context.Context, stdout, out string) (in incomingOutputs, made outputSize, err error) {
+	info, err := os.Stat(stdout)
+	if err != nil {
+		return in, made, err
+	}
+	made.StdoutBytes, in.Stdout = info.Size(), incomingName()
+	if out != "" {
+		made.Files, err = countFiles(out)
+	}
+	if err == nil && made.Files > 0 {
+		in.Folder = incomingName()
+		err = copyTree(ctx, out, d.path(in.Folder))
+	}
+	if err == nil {
+		err = copyTree(ctx, stdout, d.path(in.Stdout))
+	}
+	if err != nil {
+		d.discard(in) // or they would keep a full disk full
+	}
+	return in, made, err
+}
+
+// publish moves a task's outputs into place. Each appears whole, and stdout comes last.
+func (d outputDir) publish(name string, in incomingOutputs) error {
+	if dir := path.Dir(name); dir != "." {
+		if err := os.MkdirAll(d.path(dir), 0o777); err != nil {
+			return err
+		}
+	}
+	if in.Folder != "" {
+		if err := os.Rename(d.path(in.Folder), d.path(name)); err != nil {
+			return err
+		}
+	}
+	return os.Rename(d.path(in.Stdout), d.path(name+stdoutSuffix))
+}
+
+// discard frees the space of outputs that will not be published. Anything left goes with incomingDir.
+func (d outputDir) discard(in incomingOutputs) {
+	for _, name := range []string{in.Stdout, in.Folder} {
+		if name != "" {
+			rank.RemoveAll(d.path(name))
+		}
+	}
+}
+
+// incomingName returns an unused path, relative to the output folder.
+func incomingName() string { return incomingDir + "/" + rand.Text() }
 
 // copyTree copies a file or folder, and has it on disk when it returns. Renaming
 // would keep the group and ACL of scratch, instead of taking the output folder's.
@@ -133,7 +148,7 @@ func (d outputDir) hasOutputs(e entry) bool {
 // removeOutputs removes a task's outputs, each atomically, and the folders that only they needed.
 func (d outputDir) removeOutputs(e entry) error {
 	for _, p := range e.paths() {
-		aside := d.incoming()
+		aside := d.path(incomingName())
 		err := os.Rename(d.path(p), aside)
 		if err == nil {
 			err = rank.RemoveAll(aside)

@@ -23,12 +23,15 @@ type Record struct {
 
 	Schedule       Schedule `json:"schedule"`
 	ThreadsPerTask int      `json:"threads_per_task"`
+	Speculate      bool     `json:"speculate,omitempty"`
 
 	// Tasks is the sum of the next three.
 	Tasks       int `json:"tasks"`
 	TasksRun    int `json:"tasks_run"` // with success, by this job
 	TasksReused int `json:"tasks_reused"`
 	TasksFailed int `json:"tasks_failed"`
+
+	SecondCopies []*SecondCopy `json:"second_copies,omitempty"` // in the order in which they started
 
 	Skipped []record.Skipped `json:"skipped"`
 	Ranks   []Rank           `json:"ranks"`
@@ -39,7 +42,7 @@ type Rank struct {
 	Host        string  `json:"host"`
 	Threads     int     `json:"threads"`
 	Slots       int     `json:"slots"`        // how many tasks it runs at once
-	Tasks       int     `json:"tasks"`        // that succeeded
+	Tasks       int     `json:"tasks"`        // whose outputs it made
 	BusySeconds float64 `json:"busy_seconds"` // summed over all attempts
 	BytesRead   int64   `json:"bytes_read"`   // inputs, and the preloaded data once unpacked
 
@@ -57,17 +60,19 @@ func ReadRecord(dir string) (*Record, error) {
 	return r, err
 }
 
-func newRecord(rt *rank.Runtime, o Options, s mapState, ranks []Rank) *Record {
+func newRecord(rt *rank.Runtime, o Options, s mapState, d *dispatcher, ranks []Rank) *Record {
 	r := &Record{
 		Version: version.Number, Command: os.Args, Started: rt.Clock.Started().Format(time.RFC3339), WallSeconds: rt.Clock.Seconds(),
 		Settings: o.settings(), Transport: rt.Transport, Schedule: o.Schedule, ThreadsPerTask: o.ThreadsPerTask,
 		Tasks: len(s.tasks), TasksReused: s.reused, Skipped: []record.Skipped{}, Ranks: ranks,
+		Speculate: o.Speculate, SecondCopies: d.secondCopies,
 	}
 	for _, p := range s.skipped {
 		r.Skipped = append(r.Skipped, record.Skipped(p))
 	}
-	for _, rank := range ranks {
-		r.TasksRun += rank.Tasks
+	for rank, n := range d.succeeded {
+		r.Ranks[rank].Tasks = n
+		r.TasksRun += n
 	}
 	for _, t := range s.tasks {
 		if t.failure != "" {

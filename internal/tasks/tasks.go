@@ -1,9 +1,10 @@
 // Package tasks runs a command once for each file: the job of `allpairs map`.
 //
-// Rank 0 assigns the tasks and alone writes the ledger. Any rank runs them,
-// and moves their outputs into place. An output in the folder is always whole,
-// and comes from a command that succeeded. Only what the ledger has claimed is
-// ever replaced or removed.
+// Rank 0 assigns the tasks. Any rank runs them, and copies their outputs to a
+// hidden folder. Rank 0 alone moves those into place and writes the ledger, so
+// two copies of a task never mix their outputs, whenever a rank stalls or dies.
+// An output in the folder is always whole, and comes from a command that
+// succeeded. Only what the ledger has claimed is ever replaced or removed.
 package tasks
 
 import (
@@ -43,6 +44,7 @@ type Options struct {
 	ThreadsPerTask int
 	Timeout        time.Duration // for each attempt; 0 for none
 	Retries        int
+	Speculate      bool // run a second copy of an overdue task
 
 	SkipBad, Overwrite, Quiet bool
 
@@ -112,9 +114,12 @@ func Run(ctx context.Context, o Options) error {
 			return err
 		}
 
-		w := worker{rt: rt, executor: executor{rt, cmd, shared.Path, outputDir(o.Output)}}
+		w := worker{rt: rt, executor: executor{rt, cmd, shared.Path, outputDir(o.Output)}, speculate: o.Speculate}
 		if rt.IsRoot() {
 			w.dispatcher, w.ledger = newDispatcher(state.tasks, recipe, o, rt.Cluster, slots), state.ledger
+			if o.Speculate && w.dispatcher.queue.alone {
+				fmt.Fprintln(rt.Log, "warning: --speculate does nothing here, because only one rank runs tasks")
+			}
 		}
 		stats, stopCause, err := w.run(ctx, slots[rt.Rank()])
 		if err != nil {
@@ -122,7 +127,7 @@ func Run(ctx context.Context, o Options) error {
 		}
 		stats.BytesRead += shared.Bytes + bytesHashed
 
-		err = finish(ctx, rt, o, cmd, state, stats, stopCause)
+		err = finish(ctx, rt, o, cmd, state, w.dispatcher, stats, stopCause)
 		if err != nil && o.Overwrite {
 			return folder.WithoutOverwrite(err)
 		}

@@ -28,8 +28,9 @@ const (
 // A worker is one rank's event loop: it runs tasks as rank 0 orders. Only its
 // own goroutine uses its fields and the Comm. Attempts answer through results.
 type worker struct {
-	rt       *rank.Runtime
-	executor executor
+	rt        *rank.Runtime
+	executor  executor
+	speculate bool
 
 	dispatcher *dispatcher // nil except on rank 0
 	ledger     *ledger     // likewise
@@ -38,7 +39,7 @@ type worker struct {
 	cancelAttempts context.CancelFunc
 	attempts       sync.WaitGroup
 	results        chan result
-	busy           int // slots
+	running        map[int]context.CancelFunc // by task
 	shutDown       bool
 	machineErr     error
 	stats          Rank
@@ -50,7 +51,7 @@ func (w *worker) run(ctx context.Context, slots int) (stats Rank, stopCause, err
 	defer w.rt.TrackCollective(record.Compare)()
 	defer w.rt.Progress.Close()
 	w.stats = Rank{Host: w.rt.Self().Host, Threads: w.rt.Self().Threads, Slots: slots}
-	w.results = make(chan result, slots)
+	w.results, w.running = make(chan result, slots), map[int]context.CancelFunc{}
 	w.attemptCtx, w.cancelAttempts = context.WithCancel(ctx)
 	defer w.attempts.Wait()
 	defer w.cancelAttempts()
@@ -99,7 +100,7 @@ func (w *worker) workUntil(ctx context.Context, deadline time.Time) error {
 
 // pollDelay is how long to sleep before looking for messages again.
 func (w *worker) pollDelay(waited time.Duration) time.Duration {
-	if w.rt.Size() == 1 || !w.rt.IsRoot() && w.busy > 0 && w.busy == w.stats.Slots {
+	if w.rt.Size() == 1 || !w.rt.IsRoot() && !w.speculate && len(w.running) >= max(w.stats.Slots, 1) {
 		return maxPoll // nothing urgent can come
 	}
 	return min(max(waited/pollFraction, minPoll), maxPoll)
@@ -113,6 +114,7 @@ func (w *worker) dispatch(ctx context.Context) error {
 		w.dispatcher.cancel()
 	}
 	w.rt.Progress.Update("tasks", int64(w.dispatcher.finished), int64(len(w.dispatcher.tasks)))
+	w.dispatcher.setTime(time.Since(w.rt.Clock.Started()))
 	for _, order := range w.dispatcher.step() {
 		if err := w.send(order); err != nil {
 			return err
@@ -123,13 +125,11 @@ func (w *worker) dispatch(ctx context.Context) error {
 
 // report counts one of this rank's own results, and sends it to rank 0.
 func (w *worker) report(r result) error {
-	w.busy--
+	w.running[r.Task]()
+	delete(w.running, r.Task)
 	w.machineErr = cmp.Or(w.machineErr, r.machineErr)
 	w.stats.BusySeconds += r.Seconds
 	w.stats.BytesRead += r.bytesRead
-	if !r.Aborted && r.Failure == "" {
-		w.stats.Tasks++
-	}
 	return w.send(message{To: 0, Result: &r})
 }
 
@@ -162,15 +162,35 @@ func (w *worker) readMessages() (received bool, err error) {
 func (w *worker) handle(from int, m message) {
 	switch {
 	case m.Result != nil:
-		if e, done := w.dispatcher.receive(from, *m.Result); done {
-			w.ledger.add(e)
-		}
+		w.receive(from, *m.Result)
 	case m.Start != nil:
-		w.busy++
-		w.attempts.Go(func() { w.results <- w.executor.attempt(w.attemptCtx, *m.Start) })
+		ctx, cancel := context.WithCancel(w.attemptCtx)
+		w.running[m.Start.Task] = cancel
+		w.attempts.Go(func() { w.results <- w.executor.attempt(ctx, *m.Start) })
+	case m.End != nil:
+		if cancel, ok := w.running[m.End.Task]; ok { // or else its result is on the way
+			cancel()
+		}
 	case m.Cancel:
 		w.cancelAttempts()
 	case m.Shutdown:
 		w.shutDown = true
+	}
+}
+
+// receive, on rank 0, publishes the outputs of a task's first success and discards any other's.
+func (w *worker) receive(from int, r result) {
+	output := w.executor.output
+	if w.dispatcher.completes(r) {
+		t := w.dispatcher.tasks[r.Task]
+		if err := output.publish(t.Name, r.Incoming); err != nil {
+			w.machineErr = cmp.Or(w.machineErr, machineError(t.Label, err))
+			w.dispatcher.abandon(r.Task)
+		}
+	}
+	if e, done := w.dispatcher.receive(from, r); done {
+		w.ledger.add(e)
+	} else if r.succeeded() {
+		w.attempts.Go(func() { output.discard(r.Incoming) })
 	}
 }
