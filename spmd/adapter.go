@@ -88,4 +88,4 @@ func newBlock(from *engine.Block) *Block {
 	return b
 }
 
-func newItem(from engine.Item) Item { return Item{Label: from.Label, blob: *from.Blob} }
+func newItem(from engine.Item) Item { return Item{Label: from.Label, blob: from.Blob} }

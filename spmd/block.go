@@ -1,6 +1,7 @@
 package spmd
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 
@@ -71,11 +72,14 @@ func (t *Tile) index(row, col int) int {
 type Item struct {
 	Label string
 
-	blob blob.Blob // if it is in memory, it starts on a 64-byte boundary
+	blob *blob.Blob // if it is in memory, it starts on a 64-byte boundary
 }
 
+// empty stands in for the blob of a zero Item.
+var empty blob.Blob
+
 // Size is the item's length in bytes.
-func (it Item) Size() int64 { return it.blob.Size }
+func (it Item) Size() int64 { return cmp.Or(it.blob, &empty).Size }
 
 // Bytes returns the whole item. The caller must not change it.
 func (it Item) Bytes() ([]byte, error) { return it.Slice(0, int(it.Size()), new([]byte)) }
@@ -83,5 +87,5 @@ func (it Item) Bytes() ([]byte, error) { return it.Slice(0, int(it.Size()), new(
 // Slice returns n bytes from offset off. An item in memory is not copied; one
 // on scratch is read into *buf, which grows to fit.
 func (it Item) Slice(off int64, n int, buf *[]byte) ([]byte, error) {
-	return engine.Item{Label: it.Label, Blob: &it.blob}.Slice(off, n, buf)
+	return engine.Item{Label: it.Label, Blob: cmp.Or(it.blob, &empty)}.Slice(off, n, buf)
 }
