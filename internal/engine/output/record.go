@@ -14,6 +14,7 @@ import (
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/engine/pipeline"
 	"allpairs/internal/engine/results"
+	"allpairs/internal/inputs/download"
 	"allpairs/internal/rank/clock"
 	"allpairs/internal/result/record"
 	"allpairs/internal/result/report"
@@ -101,7 +102,7 @@ func (f *Folder) rankRecord(c catalog.Catalog, stats pipeline.Stats, computed in
 
 func (f *Folder) runRecord(c catalog.Catalog, ranks []record.Rank) *record.Run {
 	run := &record.Run{
-		Version: version.Number, Command: os.Args, Started: f.rt.Clock.Started().Format(time.RFC3339),
+		Version: version.Number, Command: download.HideCommand(os.Args), Started: f.rt.Clock.Started().Format(time.RFC3339),
 		Settings: f.kernel.Settings(c.Kind()), Values: "value", Ordered: f.kernel.Ordered, Estimate: f.estimate,
 		Transport: f.rt.Transport, InstructionSet: f.kernel.InstructionSet,
 		PairsFailed: f.failed, Replicates: f.replicates, Outputs: f.written, Ranks: ranks, Advice: f.advice, Figure: f.options.Figure,
