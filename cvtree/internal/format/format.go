@@ -1,5 +1,6 @@
 // Package format is the stored form of a vector: pages, then an index of them,
-// then a trailer. It lives only as long as a job, in the machine's byte order.
+// then a trailer, each laid out as its struct below is on a little-endian machine.
+// Users' indexes of genomes hold these bytes, so they must stay readable.
 //
 // A core's key is its residues read as a number, or what simd.Sample makes of
 // that in a sampled vector. A k-mer's code is its two flanking residues, as

@@ -17,7 +17,8 @@ import (
 
 // A set is stored as its members, bucket by bucket; then where each bucket ends;
 // then a trailer. A bucket is the keys with the same leading bits, which are left
-// out, and is in no order. This form lives only as long as a job.
+// out, and is in no order. Users' indexes of genomes hold these bytes, so they
+// must stay readable.
 const (
 	magic       = 0x73746573 // unlike the version that ends a vector
 	segmentBits = 8
