@@ -41,10 +41,7 @@ func Run(ctx context.Context, o Options, kernels ...Kernel) error {
 		if err != nil {
 			return count.Explain(err)
 		}
-		demand := engine.Demand(job.kernels, files.Sources, job.placement.Slices.FewestTeams(rt.Size()))
-		if files.HasDownloads() {
-			demand = budget.Demand{} // it goes by the files' sizes, which are unknown
-		}
+		demand := files.Demand(job.placement.Slices.FewestTeams(rt.Size()), job.kernels...)
 		memory := budget.New(rt.Self().Memory, rt.Self().Threads, len(files.Files), demand)
 		if only := job.output.Only; only != nil {
 			memory = memory.WithNearest(files.Queries(), min(only.Count, len(files.Files)))
@@ -63,10 +60,14 @@ func Run(ctx context.Context, o Options, kernels ...Kernel) error {
 	})
 }
 
-// kernelsFor returns the kernels as this rank will run them on the files.
+// kernelsFor returns the kernels as this rank will run them on the files. It is collective.
 func kernelsFor(ctx context.Context, rt *rank.Runtime, job config, files catalog.Catalog, downloads *download.Store) (kernels []*engine.Kernel, err error) {
+	resumed := job.output.Dir
+	if job.output.Overwrite {
+		resumed = ""
+	}
 	for _, k := range job.kernels {
-		if k, err = chooseK(ctx, rt, job, k, files, downloads); err != nil {
+		if k, err = pipeline.ChooseK(ctx, rt, job.pipeline, downloads, k, files, resumed); err != nil {
 			return nil, err
 		}
 		if job.output.Only != nil && k.NoValue != "" {
@@ -74,7 +75,7 @@ func kernelsFor(ctx context.Context, rt *rank.Runtime, job config, files catalog
 		}
 		kernels = append(kernels, k)
 	}
-	return kernels, nil
+	return kernels, rt.Agree(catalog.CheckIndexes(files.Sources, kernels...))
 }
 
 // runKernel fills one output folder.

@@ -42,7 +42,7 @@ func NewApp() *cli.App {
    allpairs run proteomes/ -o out
    mpirun -n 8 allpairs run proteomes/ -k 6 -o out`,
 		Commands: []*cli.Command{
-			runCommand(), mapCommand(), planCommand(),
+			runCommand(), mapCommand(), planCommand(), indexCommand(), queryCommand(),
 			treeCommand(), exportCommand(), reportCommand(), clusterCommand(), taxonomyCommand(),
 			translateCommand(), slurmCommand(), doctorCommand(), benchCommand(),
 		},

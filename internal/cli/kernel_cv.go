@@ -18,8 +18,11 @@ import (
 
 const mostReplicates = 10000
 
-func cvFlags() []cli.Flag {
-	const sequences, support = "Sequences", "Support for the tree"
+func cvFlags() []cli.Flag { return append(sequenceFlags(), supportFlags()...) }
+
+// sequenceFlags are those that the vectors depend on, with --metric.
+func sequenceFlags() []cli.Flag {
+	const sequences = "Sequences"
 	return []cli.Flag{
 		&cli.StringFlag{Category: sequences, Name: "k", DefaultText: "6 for protein and 12 for DNA; 11 and 21 for snp; 9 and 21 for mash",
 			Usage: "k-mer `LENGTH`: 3-14 for protein, 3-27 for DNA, or auto to suit the size of the inputs; a list such as 5,6,7 gives a sub-folder for each"},
@@ -30,6 +33,12 @@ func cvFlags() []cli.Flag {
 		&cli.StringFlag{Category: sequences, Name: "group", Usage: "count the residues or bases in each of these `GROUPS` as one, such as AG,CT"},
 		&cli.IntFlag{Category: sequences, Name: "sample", Base: 10, Value: 1,
 			Usage: "estimate the values from a fixed 1 in `S` of the k-mers, such as 16, in less time and memory; 1 is exact"},
+	}
+}
+
+func supportFlags() []cli.Flag {
+	const support = "Support for the tree"
+	return []cli.Flag{
 		&cli.IntFlag{Category: support, Name: "bootstrap", Base: 10, DefaultText: "none",
 			Usage: "make `N` replicates, drawing each file's records with replacement, or windows if it has under 10"},
 		&cli.Float64Flag{Category: support, Name: "jackknife", DefaultText: "none",
@@ -41,7 +50,18 @@ func cvFlags() []cli.Flag {
 
 // cvKernels returns a kernel for each k-mer length.
 func cvKernels(f *flagReader) (kernels []spmd.Kernel) {
-	options := cv.Options{Options: cvOptions(f), Translate: f.Bool("translate"), GeneticCode: geneticCode(f)}
+	for _, k := range cvKernelsFrom(f, indexedOptions(f, slices.Concat(f.Args().Slice(), f.StringSlice("against")))) {
+		kernels = append(kernels, k)
+	}
+	return kernels
+}
+
+// cvKernelsFrom takes the options to which the flags default.
+func cvKernelsFrom(f *flagReader, options cv.Options) (kernels []*cv.Kernel) {
+	options.Options, options.Translate = cvOptions(f, options.Options), options.Translate || f.Bool("translate")
+	if f.IsSet("genetic-code") {
+		options.GeneticCode = geneticCode(f)
+	}
 	var err error
 	options.Resampling, options.Replicates, err = cvResampling(f.Context)
 	switch f.check(err); {
@@ -50,10 +70,10 @@ func cvKernels(f *flagReader) (kernels []spmd.Kernel) {
 	case f.IsSet("alphabet") && options.Translate:
 		f.refuse("--translate finds out for each file whether it is DNA or protein; leave out --alphabet")
 	}
-	lengths := []int{0} // the alphabet's default
+	lengths := []int{options.K} // an index's, or 0 for the alphabet's default
 	switch words := splitList(strings.ToLower(f.String("k"))); {
 	case slices.Equal(words, []string{"auto"}):
-		options.AutoK = true
+		options.AutoK = options.K == 0
 	case slices.Contains(words, "auto"):
 		f.refuse("-k is %q, but auto chooses one length and cannot be in a list; give -k auto alone, or only numbers", f.String("k"))
 	case f.IsSet("k"):
@@ -87,10 +107,13 @@ func geneticCode(f *flagReader) int {
 	return code
 }
 
-func cvOptions(f *flagReader) cvtree.Options {
-	o := cvtree.Options{Compat: f.String("compat") != "", Groups: f.String("group"), Sample: f.Int("sample")}
-	if o.Sample < 1 {
-		f.refuse("--sample is %d; give a whole number, such as 16 to keep 1 in 16 of the k-mers, or 1 to keep all", o.Sample)
+// cvOptions returns o with what the flags change.
+func cvOptions(f *flagReader, o cvtree.Options) cvtree.Options {
+	o.Compat, o.Groups = o.Compat || f.String("compat") != "", cmp.Or(f.String("group"), o.Groups)
+	if f.IsSet("sample") {
+		if o.Sample = f.Int("sample"); o.Sample < 1 {
+			f.refuse("--sample is %d; give a whole number, such as 16 to keep 1 in 16 of the k-mers, or 1 to keep all", o.Sample)
+		}
 	}
 	switch name := f.String("alphabet"); strings.ToLower(name) {
 	case "":
@@ -101,11 +124,11 @@ func cvOptions(f *flagReader) cvtree.Options {
 	default:
 		f.refuse("--alphabet is %q; use protein or dna", name)
 	}
-	if o.Compat && !strings.EqualFold(f.String("compat"), "cvtree3") {
+	if f.String("compat") != "" && !strings.EqualFold(f.String("compat"), "cvtree3") {
 		f.refuse("--compat is %q; the only choice is cvtree3", f.String("compat"))
 	}
 	var err error
-	o.Metric, err = cvtree.ParseMetric(cmp.Or(f.String("metric"), cvtree.Hao.String()))
+	o.Metric, err = cvtree.ParseMetric(cmp.Or(f.String("metric"), o.Metric.String()))
 	f.check(err)
 	return o
 }

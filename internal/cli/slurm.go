@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -21,7 +22,7 @@ func slurmCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "slurm",
 		Usage:     "write or submit a Slurm job that runs until it is complete",
-		ArgsUsage: "-- run|map ARGUMENT...",
+		ArgsUsage: "-- run|map|index|query ARGUMENT...",
 		Description: `Prints an sbatch script for the job after --. It runs one rank on each node, in
 the current folder. Near its time limit the job checkpoints and requeues itself.
 Memory and scratch space are estimated from a sample of the inputs, as by allpairs plan.
@@ -138,7 +139,7 @@ type jobResources struct {
 // not after hours in the queue.
 func readJobResources(c *cli.Context) (job jobResources, err error) {
 	words := c.Args().Slice()
-	if len(words) == 0 || words[0] != "run" && words[0] != "map" {
+	if len(words) == 0 || !slices.Contains([]string{"run", "map", "index", "query"}, words[0]) {
 		return job, errors.New("give the job after --, as in: allpairs slurm --nodes 8 -- run proteomes/ -o out")
 	}
 	app := NewApp()
@@ -154,6 +155,14 @@ func readJobResources(c *cli.Context) (job jobResources, err error) {
 			return errors.New("leave --ranks out of the job, and give slurm --nodes")
 		case isStream(c.String("list")):
 			return errors.New("the job runs later, so --list needs a file")
+		case words[0] == "index":
+			indexJob(f)
+			job.estimate = func(n sizing.Nodes) (sizing.Needs, error) { return sizing.Unpaired(r.Memory, n), nil }
+			return f.err
+		case words[0] == "query":
+			queryJob(f)
+			job.estimate = func(n sizing.Nodes) (sizing.Needs, error) { return sizing.Unpaired(r.Memory, n), nil }
+			return f.err
 		case words[0] == "map":
 			o, err := mapRequest(c)
 			job.estimate = func(n sizing.Nodes) (sizing.Needs, error) { return sizing.Map(o, n) }

@@ -31,6 +31,9 @@ type File struct {
 	// Record is set if the input is one record of the file. Size is then that of its text.
 	Record Record
 
+	// Indexed is set if the input comes from an index. The other fields are then as they were when it was made.
+	Indexed Indexed
+
 	// Remote is set if the input has to be downloaded. Path is then its URL without
 	// any secrets, and Size is 0 until it is known.
 	Remote Remote

@@ -30,8 +30,8 @@ func (l *Limiter) step() int64 {
 	return min(readSize, l.rate/10+1)
 }
 
-// wait returns when n more bytes would have crossed a link of this rate.
-func (l *Limiter) wait(ctx context.Context, n int) error {
+// Wait returns when n more bytes would have crossed a link of this rate.
+func (l *Limiter) Wait(ctx context.Context, n int) error {
 	if l == nil {
 		return context.Cause(ctx)
 	}

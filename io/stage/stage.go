@@ -117,7 +117,7 @@ func read(ctx context.Context, dst io.Writer, src source, f input.File, l *Limit
 	buf := pooled[:min(f.Size, l.step())]
 	for done := int64(0); done < f.Size; done += int64(len(buf)) {
 		buf = buf[:min(int64(len(buf)), f.Size-done)]
-		if err := l.wait(ctx, len(buf)); err != nil {
+		if err := l.Wait(ctx, len(buf)); err != nil {
 			return Hash{}, err
 		}
 		err := retry(ctx, func() error {

@@ -16,6 +16,7 @@ import (
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/blob"
 	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/inputs/index"
 	"allpairs/internal/inputs/records"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/clock"
@@ -181,14 +182,14 @@ func (s sample) withTrials(ctx context.Context, k *engine.Kernel, use func(trial
 
 // withRecordsAsFiles returns the inputs, with a file under dir in place of each chosen record.
 func (s sample) withRecordsAsFiles(ctx context.Context, dir string) ([]input.File, error) {
-	if !s.files[0].IsRecord() {
+	inOrder := slices.DeleteFunc(slices.Sorted(slices.Values(s.chosen)), func(file int) bool { return !s.files[file].IsRecord() })
+	if len(inOrder) == 0 {
 		return s.files, nil
 	}
 	dir, err := os.MkdirTemp(dir, "records") // apart from the copies that prepare makes
 	if err != nil {
 		return nil, err
 	}
-	inOrder := slices.Sorted(slices.Values(s.chosen))
 	var chosen []input.File
 	for _, file := range inOrder {
 		chosen = append(chosen, s.files[file])
@@ -210,15 +211,21 @@ func (s sample) prepare(ctx context.Context, k *engine.Kernel, file int, dir str
 	}
 	defer os.Remove(in.Path)
 	t = trial{file: file, weight: max(f.Weight(), 1)}
-	if k.LargestItem != nil && t.weight > s.head {
+	prepare := func() { err = k.Prepare(ctx, in, items) }
+	switch {
+	case f.IsIndexed():
+		var vectors index.Reader
+		defer vectors.Close()
+		prepare = func() { err = vectors.Copy(ctx, items, f.Indexed.Dir, index.LocationOf(f)) }
+	case k.LargestItem != nil && t.weight > s.head:
 		t.preparing = cpuSeconds(func() { t.weight, err = s.unpackHead(f, in.Path) })
-	} else {
+	default:
 		t.stage = cpuSeconds(func() { _, err = stage.Copy(ctx, f, in.Path, nil) })
 	}
 	if err != nil {
 		return t, err
 	}
-	t.preparing += cpuSeconds(func() { err = k.Prepare(ctx, in, items) })
+	t.preparing += cpuSeconds(prepare)
 	item, scratchErr := items.Finish()
 	if err = cmp.Or(err, scratchErr); err != nil {
 		return t, err

@@ -13,6 +13,7 @@ import (
 	"allpairs/internal/inputs/change"
 	"allpairs/internal/inputs/download"
 	"allpairs/internal/inputs/records"
+	"allpairs/internal/rank/budget"
 	"allpairs/internal/sys/exit"
 	"allpairs/io/input"
 	"allpairs/io/journal"
@@ -27,6 +28,7 @@ type Catalog struct {
 	Files       []File // the queries, and then any references
 	Rectangular bool   // the job has --against
 	PerRecord   bool   // each of Files is one record of a file
+	Unpaired    bool   // the job makes no pairs among its files
 	Skipped     []input.Problem
 	Warnings    []string
 	Listed      time.Time
@@ -37,16 +39,17 @@ type File struct {
 	journal.File
 	Label   string
 	Part    input.Record // with --per-record
-	URL     string       // of a download; it may hold secrets, so Path is what to show
-	Number  int          // its position in the first listing, which skipping files does not change
-	Unsaved bool         // no journal has it as it is now
+	Indexed input.Indexed
+	URL     string // of a download; it may hold secrets, so Path is what to show
+	Number  int    // its position in the first listing, which skipping files does not change
+	Unsaved bool   // no journal has it as it is now
 }
 
 // Source is the file as it was listed.
 func (f *File) Source() input.File {
 	return input.File{
 		Path: f.Path, Label: f.Label, Size: f.Size, ModTime: f.ModTime, ChangeTime: f.ChangeTime, Inode: f.Inode,
-		Record: f.Part, Remote: input.Remote{URL: f.URL, Identity: f.Identity},
+		Record: f.Part, Indexed: f.Indexed, Remote: input.Remote{URL: f.URL, Identity: f.Identity},
 	}
 }
 
@@ -99,6 +102,14 @@ func (c Catalog) Weights() []int64 {
 // HasDownloads reports whether any input is remote.
 func (c Catalog) HasDownloads() bool {
 	return slices.ContainsFunc(c.Files, func(f File) bool { return f.URL != "" })
+}
+
+// Demand is engine.Demand for these files. It is unknown if their sizes are.
+func (c Catalog) Demand(shares int, kernels ...*engine.Kernel) budget.Demand {
+	if c.HasDownloads() {
+		return budget.Demand{}
+	}
+	return engine.Demand(kernels, c.Sources, shares)
 }
 
 // Layout describes the matrix that a kernel makes of these files.
@@ -158,6 +169,9 @@ func (c Catalog) Noun() string {
 func (c Catalog) CheckEnough() error {
 	var err error
 	switch queries := c.Queries(); {
+	case c.Unpaired && len(c.Files) > 0:
+	case c.Unpaired:
+		err = fmt.Errorf("there are no %s to work on", c.Noun())
 	case !c.Rectangular && len(c.Files) < 2:
 		err = fmt.Errorf("comparing takes two %s or more, and there is %s", c.Noun(), []string{"none", "only one"}[len(c.Files)])
 	case c.Rectangular && (queries == 0 || queries == len(c.Files)):

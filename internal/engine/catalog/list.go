@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"allpairs/internal/inputs/badfiles"
+	"allpairs/internal/inputs/index"
 	"allpairs/internal/inputs/mounts"
 	"allpairs/internal/inputs/records"
 	"allpairs/internal/rank"
@@ -25,6 +26,7 @@ type Inputs struct {
 	Requests  []input.Request // one, or the queries and the references
 	SkipBad   bool
 	PerRecord bool
+	Unpaired  bool    // see Catalog
 	Checker   Checker // nil if the kernel is none
 }
 
@@ -46,10 +48,16 @@ type SequenceReader interface {
 
 // Finder returns the function that lists a job's inputs.
 func Finder(ctx context.Context, perRecord bool) func(input.Request) (input.Listing, error) {
-	if !perRecord {
-		return input.Find
+	return func(r input.Request) (input.Listing, error) {
+		found, err := index.Find(r)
+		if err == nil && perRecord {
+			found, err = records.Split(ctx, found)
+		}
+		if err == nil {
+			found.Files, err = index.DropRepeats(found.Files)
+		}
+		return found, err
 	}
-	return func(r input.Request) (input.Listing, error) { return records.Find(ctx, r) }
 }
 
 // List has rank 0 find and label the inputs. It reads no input of a job that has
@@ -79,7 +87,7 @@ func List(ctx context.Context, rt *rank.Runtime, in Inputs) (Catalog, error) {
 
 // find also reports whether any file was skipped for its size.
 func find(ctx context.Context, in Inputs) (c Catalog, tooLarge bool, err error) {
-	c = Catalog{Rectangular: len(in.Requests) > 1, PerRecord: in.PerRecord, Listed: time.Now()}
+	c = Catalog{Rectangular: len(in.Requests) > 1, PerRecord: in.PerRecord, Unpaired: in.Unpaired, Listed: time.Now()}
 	for side, r := range in.Requests {
 		found, err := Finder(ctx, in.PerRecord)(r)
 		if err != nil {
@@ -141,5 +149,5 @@ func (in Inputs) explainAlone(err error, f input.File) error {
 
 func newFile(f input.File, number int, reference bool) File {
 	saved := journal.File{Path: f.Path, Reference: reference, Size: f.Size, ModTime: f.ModTime, ChangeTime: f.ChangeTime, Inode: f.Inode, Identity: f.Remote.Identity}
-	return File{File: saved, Label: f.Label, Part: f.Record, URL: f.Remote.URL, Number: number}
+	return File{File: saved, Label: f.Label, Part: f.Record, Indexed: f.Indexed, URL: f.Remote.URL, Number: number}
 }

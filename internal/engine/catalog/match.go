@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"path/filepath"
@@ -23,11 +24,9 @@ func Identify(ctx context.Context, rt *rank.Runtime, c Catalog, saved []journal.
 	m := matcher{saved: saved, byName: byName, taken: map[journal.ID]bool{}}
 	var unsure []int
 	var toHash []input.File
-	if rt.IsRoot() && c.PerRecord {
+	if rt.IsRoot() {
 		m.files = slices.Clone(c.Files)
-		m.matchRecords()
-	} else if rt.IsRoot() {
-		m.files = slices.Clone(c.Files)
+		m.matchListedHashes()
 		m.matchDownloads()
 		unsure = m.matchStamps()
 		for _, i := range unsure {
@@ -90,8 +89,14 @@ func (m *matcher) matchDownloads() {
 // could be old ones touched, copied or moved, which alone are worth hashing
 // before the work is planned.
 func (m *matcher) matchStamps() (unsure []int) {
-	m.match(false, func(f *journal.File) key { return key{stamp: stampOf(f), identity: f.Identity, reference: f.Reference} })
-	m.match(false, func(f *journal.File) key { return key{stamp: stampOf(f), identity: f.Identity} })
+	byStamp := func(f *journal.File, reference bool) key {
+		if f.ID == 0 && f.Hash != "" {
+			return key{} // its listing gave a hash, which alone decides
+		}
+		return key{stamp: stampOf(f), identity: f.Identity, reference: reference}
+	}
+	m.match(false, func(f *journal.File) key { return byStamp(f, f.Reference) })
+	m.match(false, func(f *journal.File) key { return byStamp(f, false) })
 
 	bySize := func(f *journal.File) key { return key{name: m.name(f), stamp: change.Stamp{Size: f.Size}} }
 	unmatched := map[key]bool{}
@@ -101,18 +106,18 @@ func (m *matcher) matchStamps() (unsure []int) {
 		}
 	}
 	for i, f := range m.files {
-		if f.ID == 0 && f.Identity == "" && unmatched[bySize(&f.File)] {
+		if f.ID == 0 && f.Hash == "" && f.Identity == "" && unmatched[bySize(&f.File)] {
 			unsure = append(unsure, i)
 		}
 	}
 	return unsure
 }
 
-// matchRecords recognises the records that are still in the same file, by the
-// hashes from their listing. They share their file's stamp, which cannot tell them apart.
-func (m *matcher) matchRecords() {
+// matchListedHashes recognises the inputs that are still at the same path, if their listing
+// gave a hash: records, which share their file's stamp, and the genomes of an index.
+func (m *matcher) matchListedHashes() {
 	for i := range m.files {
-		m.files[i].Hash = m.files[i].Part.Hash
+		m.files[i].Hash = cmp.Or(m.files[i].Part.Hash, m.files[i].Indexed.Hash)
 	}
 	m.match(false, func(f *journal.File) key { return key{name: stampOf(f).Path, hash: f.Hash, reference: f.Reference} })
 }

@@ -8,13 +8,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/engine/pipeline"
-	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/result/record"
 	"allpairs/placement"
 )
@@ -40,6 +38,10 @@ func (f *Folder) MeasureError(ctx context.Context, c catalog.Catalog, pipe *pipe
 		if f.estimate = f.earlierEstimate(c); f.estimate != nil {
 			return nil
 		}
+		if c.HasIndexed() {
+			failure = errors.New("that needs the sequences, and an index has only the sampled vectors")
+			return nil
+		}
 		files, pairs := pairsToMeasure(c, sampling)
 		values, failure = pipe.SpotCheck(ctx, []*engine.Kernel{f.kernel, sampling.Exact}, files, pairs)
 		return context.Cause(ctx)
@@ -47,7 +49,7 @@ func (f *Folder) MeasureError(ctx context.Context, c catalog.Catalog, pipe *pipe
 	if err != nil || !f.rt.IsRoot() {
 		return err
 	}
-	if warning := smallFilesWarning(c, sampling); warning != "" {
+	if warning := c.SmallFilesWarning(sampling); warning != "" {
 		f.rt.Note(warning)
 	}
 	if f.estimate == nil {
@@ -159,20 +161,4 @@ func firstByHash(files []catalog.File, least, most int, residues int64) (chosen 
 		return sorted[:least]
 	}
 	return chosen
-}
-
-// smallFilesWarning is empty if every file is large enough to sample.
-func smallFilesWarning(c catalog.Catalog, s *engine.Sampling) string {
-	small := slices.DeleteFunc(slices.Clone(c.Files), func(f catalog.File) bool { return f.Letters >= s.LeastResidues })
-	if len(small) == 0 {
-		return ""
-	}
-	smallest := slices.MinFunc(small, func(a, b catalog.File) int { return cmp.Compare(a.Letters, b.Letters) })
-	remedy := "leave out --sample"
-	if rate := smallest.Letters * int64(s.Rate) / s.LeastResidues; rate > 1 {
-		remedy = fmt.Sprintf("use --sample %d or less", rate)
-	}
-	return fmt.Sprintf("%s of %s files %s too small for --sample %d, which needs about %s residues or bases, so %s values are rough; the smallest, %s, has %s: %s",
-		humanize.Comma(int64(len(small))), humanize.Comma(int64(len(c.Files))), english.PluralWord(len(small), "is", "are"), s.Rate, humanize.Comma(s.LeastResidues),
-		english.PluralWord(len(small), "its", "their"), badfiles.ShowPath(smallest.Path), humanize.Comma(smallest.Letters), remedy)
 }

@@ -55,7 +55,7 @@ func startLoader(w *workers, p preparer, files []catalog.File, arena *blob.Arena
 		workers: w, preparer: p, files: files, outbox: out, status: status{Status: schedule.Status{Preparers: preparers}},
 		toStage: make(chan schedule.Task, len(files)), toPrepare: make(chan stagedFile, preparers),
 	}
-	for range openFiles {
+	for range p.stager.atOnce() {
 		serve(w, l.toStage, l.stage)
 	}
 	for range preparers {
@@ -142,7 +142,7 @@ func (l *loader) prepare(s stagedFile, items itemWriter) error {
 	if err = cmp.Or(err, scratchErr); err != nil {
 		return err
 	}
-	o := schedule.Outcome{File: s.file, Bad: cause, Size: item.Size, Hash: s.copy.hash, Replaced: s.copy.replaced}
+	o := schedule.Outcome{File: s.file, Bad: cause, Size: item.Size, Hash: s.copy.hash, FileSize: s.copy.size, Replaced: s.copy.replaced}
 	if cause != "" {
 		if l.outbox != nil {
 			item.Release()

@@ -87,7 +87,7 @@ func New(rt *rank.Runtime, o Options, b budget.Budget, f Folders, t *tally.Tally
 
 // Hash is a change.Hasher that obeys the read limit, and counts in Stats.
 func (p *Pipeline) Hash(ctx context.Context, f input.File) (string, error) {
-	return p.stager.read(ctx, f, "", false)
+	return p.stager.sourceOf(f).hash(ctx, f)
 }
 
 // TakeStats returns what was done since it was last called.

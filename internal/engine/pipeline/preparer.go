@@ -73,6 +73,9 @@ func (p preparer) prepare(ctx context.Context, f *catalog.File, c localCopy, ite
 
 // callKernel takes a copy that is open.
 func (p preparer) callKernel(ctx context.Context, f *catalog.File, c localCopy, item io.Writer) error {
+	if f.Source().IsIndexed() {
+		return indexSource{p.stager}.copyItem(ctx, f, item)
+	}
 	return p.kernel.Prepare(ctx, &engine.Input{Label: f.Label, Path: c.path, Scratch: p.rt.Scratch, Memory: p.memory}, item)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/inputs/download"
+	"allpairs/internal/inputs/index"
 	"allpairs/internal/inputs/records"
 	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
@@ -22,6 +23,7 @@ type stager struct {
 	skipBad bool
 
 	records   *records.Store
+	vectors   index.Reader
 	downloads *download.Store // nil without --download
 
 	mu     sync.Mutex
@@ -89,6 +91,8 @@ func (p *Pipeline) DownloadWith(downloads *download.Store) { p.stager.downloads 
 
 func (s *stager) sourceOf(f input.File) source {
 	switch {
+	case f.IsIndexed():
+		return indexSource{s}
 	case f.IsRemote():
 		return downloadSource{s}
 	case f.IsRecord():
@@ -122,14 +126,6 @@ func (s *stager) open(ctx context.Context, f *catalog.File, c localCopy) (_ loca
 
 func (s *stager) finish(ctx context.Context, f *catalog.File, c localCopy) error {
 	return s.sourceOf(f.Source()).finish(ctx, f, c)
-}
-
-// read returns an input's hash. It also copies a local file, unless copyTo is empty.
-func (s *stager) read(ctx context.Context, f input.File, copyTo string, fetch bool) (hash string, err error) {
-	if copyTo == "" {
-		return s.sourceOf(f).hash(ctx, f)
-	}
-	return fileSource{s}.copy(ctx, f, copyTo, fetch)
 }
 
 func (s *stager) count(bytes int64, fetch bool) {

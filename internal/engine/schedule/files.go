@@ -23,6 +23,8 @@ type Outcome struct {
 	Hash   string
 	Facts  engine.Facts
 
+	FileSize int64 // as stored, which a listing does not know of a download
+
 	// Replaced says that the path no longer led to the file as it was listed.
 	Replaced bool
 }
@@ -62,7 +64,7 @@ func (s *fileStatus) hear(host string, o Outcome, resampled bool) error {
 	case heard && o.Bad == "" && s.isBad(o.File):
 		return mounts.BadOnOneHost(f.Path, s.bad[o.File], first, host)
 	case o.Hash != "" && f.Hash != "" && o.Hash != f.Hash:
-		return exit.Refuse(fmt.Errorf("%s does not hold what it did when last read, though its size and times are the same; see that all hosts have the same file, then touch it and run again", badfiles.ShowPath(f.Path)))
+		return f.Inconsistent()
 	case o.Bad != "":
 		s.bad[o.File] = o.Bad
 	case !resampled:
@@ -70,11 +72,7 @@ func (s *fileStatus) hear(host string, o Outcome, resampled bool) error {
 			s.kinds[f.Kind]--
 		}
 		s.kinds[o.Facts.Kind]++
-		f.Hash, f.Kind, f.Self, f.HasSelf = o.Hash, o.Facts.Kind, o.Facts.Self, o.Facts.HasSelf
-		f.Records, f.Letters, f.Ambiguous = o.Facts.Records, o.Facts.Residues, o.Facts.Ambiguous
-		if s.unsaved = append(s.unsaved, o.File); o.Replaced {
-			f.ChangeTime = 0 // the listed times must not vouch for these contents
-		}
+		*f, s.unsaved = o.Describe(*f), append(s.unsaved, o.File)
 	}
 	return nil
 }

@@ -1,6 +1,6 @@
 // Package records makes each record of a sequence file an input of its own.
 //
-// Find reads each file once, for the ID, place and hash of its records. A rank's
+// Split reads each file once, for the ID, place and hash of its records. A rank's
 // Store unpacks a file to scratch once, and cuts a record out of that copy only
 // for as long as it is being prepared.
 package records
@@ -33,17 +33,17 @@ import (
 
 var errChanged = errors.New("it changed after the job listed it; run again once nothing is writing to it")
 
-// Find is input.Find, with each file's records in its place. Of records with the
-// same ID, all but the first are problems.
-func Find(ctx context.Context, r input.Request) (input.Listing, error) {
-	found, err := input.Find(r)
-	if err != nil {
-		return found, err
-	}
+// Split puts each file's records in its place. Of records with the same ID, all but
+// the first are problems. The genomes of an index stay as they are.
+func Split(ctx context.Context, found input.Listing) (input.Listing, error) {
 	files := found.Files
 	found.Files = nil
 	byID := map[string]int{} // positions in found.Files
 	for _, f := range files {
+		if f.IsIndexed() {
+			found.Files = append(found.Files, f)
+			continue
+		}
 		records, hash, err := split(ctx, f)
 		if ctx.Err() != nil {
 			return found, context.Cause(ctx)

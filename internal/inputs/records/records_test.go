@@ -19,7 +19,10 @@ func listText(t *testing.T, text string) []input.File {
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	found, err := Find(t.Context(), input.Request{Paths: []string{path}})
+	found, err := input.Find(input.Request{Paths: []string{path}})
+	if err == nil {
+		found, err = Split(t.Context(), found)
+	}
 	if err != nil || found.Problems != nil {
 		t.Fatal(err, found.Problems)
 	}

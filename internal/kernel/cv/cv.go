@@ -4,8 +4,6 @@ package cv
 import (
 	"cmp"
 	"context"
-	"strconv"
-	"strings"
 
 	"allpairs/cvtree"
 	"allpairs/internal/engine"
@@ -90,40 +88,6 @@ func (k *Kernel) SettingsFor(kind string) map[string]string {
 }
 
 func (k *Kernel) options() cvtree.Options { return k.method.Options(cvtree.Detect) }
-
-// settings returns the options under the names of their flags.
-func (k *Kernel) settings(a cvtree.Alphabet) map[string]string {
-	o := k.method.Options(a)
-	s := map[string]string{"metric": o.Metric.String()}
-	if o.Alphabet != cvtree.Detect {
-		s["alphabet"] = strings.ToLower(o.Alphabet.String())
-	}
-	if o.K != 0 {
-		s["k"] = strconv.Itoa(o.K)
-	}
-	if o.Compat {
-		s["compat"] = "cvtree3"
-	}
-	if o.Groups != "" {
-		s["group"] = o.Groups
-	}
-	if k.given.Translate {
-		s["translate"] = "true"
-	}
-	if code := k.given.GeneticCode; code != genes.Detect {
-		s["genetic-code"] = strconv.Itoa(code)
-	}
-	if o.Sample > 1 {
-		s["sample"] = strconv.Itoa(o.Sample)
-	}
-	if r := o.Resampling; r.Replicate > 0 {
-		s["seed"], s["replicate"] = strconv.FormatUint(r.Seed, 10), strconv.Itoa(r.Replicate)
-		if r.Jackknife != 0 {
-			s["jackknife"] = strconv.FormatFloat(r.Jackknife, 'g', -1, 64)
-		}
-	}
-	return s
-}
 
 // Replicates returns the kernels whose trees give support to this one's.
 func (k *Kernel) Replicates() []spmd.Kernel { return k.replicates }

@@ -38,6 +38,7 @@ func TestSlurm(t *testing.T) {
 		"a damaged message":          slurmFailsOnADamagedMessage,
 		"memory for whole nodes":     slurmSizesWholeNodes,
 		"bench scaling":              slurmRunsBenchScaling,
+		"index and query":            slurmIndexesAndQueries,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, cluster) })
 	}

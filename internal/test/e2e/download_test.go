@@ -112,6 +112,25 @@ func TestDownloadsGiveTheLocalMatrixAndResume(t *testing.T) {
 	})
 }
 
+func TestDownloadsReachTheirLimitOnOneRank(t *testing.T) {
+	j := newWebJob(t, 9, 0)
+	j.HoldUntil(5)
+	j.run(0, "", "--downloads-per-node", "5", "--threads", "1")
+	if _, peak := j.Open(); peak != 5 {
+		t.Errorf("%d downloads ran at once", peak)
+	}
+}
+
+func TestDownloadsAreRecordedWithTheirSizesAndNoCommand(t *testing.T) {
+	j := newWebJob(t, 2, 0)
+	for range 2 { // the second run has the sizes from the journal
+		j.run(0, "", "--download", testbed.Curl(t)+" -H 'Authorization: Bearer "+urlSecret+"'")
+		if in := readRecord(t, j.out).Inputs[0]; in.Path != j.URL+"/s1.faa" || in.Bytes != int64(len(readText(t, j.files, "s1.faa"))) {
+			t.Errorf("run.json has %+v", in)
+		}
+	}
+}
+
 func TestDownloadsOnlyWhatTheMissingPairsNeed(t *testing.T) {
 	j := newWebJob(t, 4, 0)
 	references := testbed.Proteomes(t, 2, 2000)
@@ -174,7 +193,7 @@ func TestDownloadThatHasChangedIsNeverMixedIn(t *testing.T) {
 	for i := range 4 {
 		j.Script(fmt.Sprintf("s%d.faa", i+1), testbed.Different)
 	}
-	j.run(2, "does not hold what it did", "--exchange", "off")
+	j.run(2, "always gives the same file", "--exchange", "off")
 }
 
 func TestDownloadFailuresAreTheFilesOrTheHosts(t *testing.T) {

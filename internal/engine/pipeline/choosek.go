@@ -1,4 +1,4 @@
-package spmd
+package pipeline
 
 import (
 	"context"
@@ -8,23 +8,23 @@ import (
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/autok"
 	"allpairs/internal/engine/catalog"
-	"allpairs/internal/engine/pipeline"
 	"allpairs/internal/inputs/download"
 	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
 )
 
-// chooseK returns the kernel with the k that rank 0 finds for the files, if it
-// leaves k to them, and otherwise the kernel itself. It is collective.
-func chooseK(ctx context.Context, rt *rank.Runtime, job config, k *engine.Kernel, files catalog.Catalog, downloads *download.Store) (*engine.Kernel, error) {
+// ChooseK returns the kernel with the k that rank 0 finds for the files, if it leaves
+// k to them, and otherwise the kernel itself. The results in the folder resumed, unless
+// that is "", keep their k. It is collective.
+func ChooseK(ctx context.Context, rt *rank.Runtime, o Options, downloads *download.Store, k *engine.Kernel, files catalog.Catalog, resumed string) (*engine.Kernel, error) {
 	if k.AutoK == nil {
 		return k, nil
 	}
 	choice, err := rank.FromRoot(ctx, rt, record.Plan, func(ctx context.Context) (autok.Choice, error) {
 		return autok.Choose(autok.Request{
-			Kernel: k, Files: slices.Collect(files.Sources), Output: job.output.Dir, Overwrite: job.output.Overwrite,
+			Kernel: k, Files: slices.Collect(files.Sources), Output: resumed,
 			Measure: func(file int) (engine.Facts, error) {
-				return pipeline.Measure(ctx, rt, job.pipeline, downloads, k.AutoK.Measure, &files.Files[file])
+				return Measure(ctx, rt, o, downloads, k.AutoK.Measure, &files.Files[file])
 			},
 		})
 	})
