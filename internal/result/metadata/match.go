@@ -193,7 +193,7 @@ func (t *Table) explainNoMatch(f finder, label string, spare unmatched) error {
 	hits := make([]int, len(t.heading.cells))
 	err := t.eachRow(func(r row) error {
 		for i, cell := range r.cells {
-			if _, found := f.find(cell); found != nil && t.heading.cells[i] != "" {
+			if _, found := f.find(cell); found != nil {
 				hits[i]++
 			}
 		}
@@ -201,7 +201,7 @@ func (t *Table) explainNoMatch(f finder, label string, spare unmatched) error {
 	})
 	advice := "put the labels, or the accessions that begin them, in the first column, or name their column with --id-column"
 	if most := slices.Max(hits); most > 0 {
-		advice = fmt.Sprintf("try --id-column %q", t.heading.cells[slices.Index(hits, most)])
+		advice = fmt.Sprintf("try --id-column %q", t.name(slices.Index(hits, most)))
 	}
 	return cmp.Or(err, fmt.Errorf("%s: no row matches a file: column %q has IDs such as %.200q, and the labels look like %q; %s",
 		t.path, t.name(t.id), spare.names[0], label, advice))

@@ -46,17 +46,14 @@ func (m *Matched) Column(name string) (Column, error) {
 // findColumn minds case only where two headings differ in nothing else.
 func findColumn(path string, headings []string, name string) (int, error) {
 	name = cleanCell(name)
-	if i := slices.Index(headings, name); i >= 0 && name != "" {
+	if i := slices.Index(headings, name); i >= 0 {
 		return i, nil
 	}
-	alike := func(heading string) bool {
-		return heading != "" && strings.EqualFold(heading, strings.TrimLeft(name, "# "))
-	}
+	alike := func(heading string) bool { return strings.EqualFold(heading, strings.TrimLeft(name, "# ")) }
 	if i := slices.IndexFunc(headings, alike); i >= 0 && !slices.ContainsFunc(headings[i+1:], alike) {
 		return i, nil
 	}
-	named := slices.DeleteFunc(slices.Clone(headings), func(heading string) bool { return heading == "" })
-	return 0, fmt.Errorf("%s has no column %q; its columns are %s", path, name, quoteSome(named, len(named), 40))
+	return 0, fmt.Errorf("%s has no column %q; its columns are %s", path, name, quoteSome(headings, len(headings), 40))
 }
 
 // Numbers returns the values as numbers, with NaN for a blank.

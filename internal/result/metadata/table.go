@@ -45,7 +45,11 @@ func Read(path, idColumn string) (*Table, error) {
 		return nil, err
 	}
 	if idColumn != "" {
-		t.id, err = findColumn(path, t.heading.cells, idColumn)
+		names := make([]string, len(t.heading.cells))
+		for i := range names {
+			names[i] = t.name(i)
+		}
+		t.id, err = findColumn(path, names, idColumn)
 	}
 	return t, err
 }
@@ -158,7 +162,7 @@ func (t *Table) eachRow(visit func(row) error) error {
 				t.path, r.line, len(r.cells), width, t.sheet.separator)
 		}
 		r.cells = append(r.cells, make([]string, max(width-len(r.cells), 0))...)[:width]
-		if slices.Equal(r.cells[1:], t.heading.cells[1:]) { // tables get joined with cat
+		if strings.TrimLeft(r.cells[0], "# ") == strings.TrimLeft(t.heading.cells[0], "# ") && slices.Equal(r.cells[1:], t.heading.cells[1:]) { // tables get joined with cat
 			continue
 		}
 		if err := visit(r); err != nil {
