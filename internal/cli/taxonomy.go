@@ -27,7 +27,7 @@ taken as it is. In any other, a subtree is either side of any branch.
 
 DIR gets groups.tsv, with each group's size and pieces; agreement.tsv, which is
 printed too, and in which 1 is perfect; and conflicts.tsv, with the genomes that
-lie inside another group, and then the values suggested for blank cells.
+lie alone inside another group, and then the values suggested for blank cells.
 
 Examples:
    allpairs taxonomy out --metadata strains.csv -o check
@@ -54,6 +54,11 @@ func checkTaxonomy(c *cli.Context) error {
 	files := []namedText{{"groups.tsv", result.GroupsTable()}, {"agreement.tsv", agreement}, {"conflicts.tsv", result.ConflictsTable()}}
 	if result.Skipped != nil {
 		fmt.Fprintf(c.App.ErrWriter, "note: left out the columns that form no groups, as their values are blank, all different or measurements: %s\n", listLeaves(result.Skipped))
+	}
+	for _, column := range result.Columns {
+		if column.MostlyUnique {
+			fmt.Fprintf(c.App.ErrWriter, "note: nearly all the values in column %q differ, so groups.tsv lists only those that are shared\n", column.Name)
+		}
 	}
 	if !result.Rooted {
 		fmt.Fprintln(c.App.ErrWriter, "note: the tree is unrooted, so a piece may be either side of any branch; to root it, give --midpoint, --outgroup or --outgroup-by")

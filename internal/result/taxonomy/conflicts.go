@@ -10,14 +10,9 @@ import (
 // groups a side stands for is decided by parsimony (Fitch 1971, Hartigan 1973),
 // so a stray leaf nearby does not hide the group around it.
 
-const (
-	// A larger piece is taken for a real clade, as Shigella's are within Escherichia.
-	largestStray = 3
-
-	// A side that is equally well explained by more groups than this stands for
-	// none. That keeps the time linear, however many groups there are.
-	mostTied = 4
-)
+// A side that is equally well explained by more groups than this stands for
+// none. That keeps the time linear, however many groups there are.
+const mostTied = 4
 
 // A vote is for one group, at a node.
 type vote struct {
@@ -73,7 +68,7 @@ func (t *tally) winners(leftOut []vote) (best []vote) {
 	return best
 }
 
-// conflicts finds the stray pieces, and the subtrees of blank leaves, that lie inside a group.
+// conflicts finds the stray leaves, and the subtrees of blank leaves, that lie inside a group.
 func (h *hungTree) conflicts() (conflicts, suggestions []Conflict) {
 	t := tally{byGroup: make([]vote, len(h.names))}
 	// What the side below each node stands for, and then the side above it.
@@ -123,13 +118,12 @@ func (h *hungTree) conflicts() (conflicts, suggestions []Conflict) {
 	return conflicts, suggestions
 }
 
-// isStray reports whether a node is the top of a piece that is small, and not the main part of its group.
+// isStray reports whether a node is the top of a piece of one leaf. Two leaves
+// bear each other out, and are taken for a real clade, as Shigella dysenteriae
+// is within Escherichia.
 func (h *hungTree) isStray(node int, aloneIsRare bool) bool {
-	if !h.isPiece(node) {
-		return false
-	}
-	piece, group := h.below[node].labelled, h.sizes[h.below[node].group]
-	return piece <= largestStray && 2*piece <= group || group == 1 && aloneIsRare
+	own := h.below[node]
+	return h.isPiece(node) && own.labelled == 1 && (h.sizes[own.group] > 1 || aloneIsRare)
 }
 
 func (h *hungTree) appendLeaves(list []Conflict, top, suggested int) []Conflict {

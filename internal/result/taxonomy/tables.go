@@ -8,12 +8,15 @@ import (
 	"allpairs/io/matrix"
 )
 
-// GroupsTable is the text of groups.tsv.
+// GroupsTable is the text of groups.tsv. Of a column whose values nearly all differ
+// it lists only the shared ones, or the rest would bury the other columns.
 func (r Result) GroupsTable() string {
 	t := newTable("column", "group", "size", "pieces")
 	for _, c := range r.Columns {
 		for _, g := range c.Groups {
-			t.add(c.Name, g.Name, strconv.Itoa(g.Size), strconv.Itoa(g.Pieces))
+			if g.Size > 1 || !c.MostlyUnique {
+				t.add(c.Name, g.Name, strconv.Itoa(g.Size), strconv.Itoa(g.Pieces))
+			}
 		}
 	}
 	return t.String()

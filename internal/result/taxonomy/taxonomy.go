@@ -4,6 +4,7 @@ package taxonomy
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -26,6 +27,9 @@ type Column struct {
 	// Agreement is sum(m log m) / sum(n log n), for pieces of size m and groups
 	// of size n. It is 1 if every group is in one piece.
 	Agreement float64
+
+	// MostlyUnique is set for a column such as the names of strains, of which only a few are shared.
+	MostlyUnique bool
 
 	Groups      []Group    // the largest first
 	Conflicts   []Conflict // leaves that lie inside another group, by label
@@ -55,12 +59,13 @@ func Check(t *tree.Tree, labels []string, columns []metadata.Column) Result {
 	result := Result{Rooted: s.rooted}
 	for _, column := range columns {
 		g := s.grouping(column)
-		if labelled, alone := g.count(); alone == labelled || !HasGroups(column) {
+		labelled, alone := g.count()
+		if alone == labelled || isMeasurement(column) {
 			result.Skipped = append(result.Skipped, column.Name)
 			continue
 		}
 		h := s.hang(g)
-		c := Column{Name: column.Name}
+		c := Column{Name: column.Name, MostlyUnique: mostlyUnique(labelled, alone)}
 		c.Groups, c.Agreement = h.measure()
 		if !s.rooted && isOneAgainstTheRest(c.Groups) && slices.ContainsFunc(t.Nodes, func(n tree.Node) bool { return n.Length > 0 }) {
 			// Only the branch lengths can tell an outgroup from a leaf inside the group.
@@ -109,8 +114,20 @@ func (g grouping) count() (labelled, alone int) {
 	return labelled, alone
 }
 
-// HasGroups is false for a column whose values all differ, or are measurements that only now and then coincide.
+func mostlyUnique(labelled, alone int) bool { return 10*alone >= 9*labelled }
+
+// HasGroups is false for a column of measurements, and for one whose values nearly all differ.
 func HasGroups(c metadata.Column) bool {
+	sizes := map[string]int{}
+	for _, value := range c.Values {
+		sizes[value]++
+	}
+	delete(sizes, "")
+	return !mostlyUnique(grouping{sizes: slices.Collect(maps.Values(sizes))}.count()) && !isMeasurement(c)
+}
+
+// isMeasurement reports whether a column has numbers with fractions, which only now and then coincide.
+func isMeasurement(c metadata.Column) bool {
 	labelled, distinct := 0, map[string]bool{}
 	numbers, fractions := true, false
 	for _, value := range c.Values {
@@ -120,7 +137,7 @@ func HasGroups(c metadata.Column) bool {
 			numbers, fractions = numbers && notation >= number.NoMark, fractions || notation > number.NoMark
 		}
 	}
-	return len(distinct) < labelled && !(numbers && fractions && 2*len(distinct) > labelled)
+	return numbers && fractions && 2*len(distinct) > labelled
 }
 
 // measure counts each group's pieces.
