@@ -58,6 +58,9 @@ func findResultTree(c *cli.Context) (r resultTree, err error) {
 	}
 	if run, err := record.Read(c.Args().First()); err == nil && run.Figure != nil && r.request.Metadata == "" {
 		job := run.Figure
+		if _, err := os.Stat(job.Metadata); err != nil && job.Metadata != "" {
+			return r, exit.Refuse(fmt.Errorf("cannot read the job's metadata: %w; say where the table is now with --metadata", err))
+		}
 		r.request.Metadata, r.request.IDColumn, r.request.LabelBy = job.Metadata, cmp.Or(r.request.IDColumn, job.IDColumn), cmp.Or(r.request.LabelBy, job.LabelBy)
 		if len(r.request.ColorBy) == 0 {
 			r.request.ColorBy = job.ColorBy

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -116,6 +117,8 @@ func checkJobsTree(path string, source resultdir.Source, trees []*tree.Tree) err
 	switch old, err := resultdir.ReadTree(path); {
 	case source.IsOfOtherJob(dir):
 		return fmt.Errorf("%s is the tree of another job than %s; choose another name for the output", path, source.Path)
+	case filepath.Base(source.Path) == figure.LabelledTreeFile:
+		return fmt.Errorf("%s must keep the labels of its matrix, and %s has other names; choose another name for the output", path, source.Path)
 	case len(trees) > 1:
 		return fmt.Errorf("%s is a job's one tree, and these are %d; choose another name for the output", path, len(trees))
 	case err == nil && hasSupport(old) && !hasSupport(trees[0]):

@@ -32,7 +32,7 @@ import (
 // The outputs that are not matrices, beside the report and run.json.
 const (
 	treeFile         = "tree.nwk"
-	labelledTreeFile = "tree.labelled.nwk"
+	labelledTreeFile = figure.LabelledTreeFile
 	replicatesFile   = "replicates.nwk"
 	failuresFile     = "failures.tsv"
 

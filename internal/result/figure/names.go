@@ -7,6 +7,9 @@ import (
 	"allpairs/cvtree/tree"
 )
 
+// LabelledTreeFile is where a job writes its Named tree.
+const LabelledTreeFile = "tree.labelled.nwk"
+
 // DistinctNames is Names, with the label in brackets after any name that two leaves would share.
 func (f *Figure) DistinctNames() []string {
 	count := map[string]int{}

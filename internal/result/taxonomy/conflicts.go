@@ -93,6 +93,8 @@ func (h *hungTree) conflicts() (conflicts, suggestions []Conflict) {
 	// Where many values stand alone, as names of strains do, one more is no surprise.
 	labelled, alone := h.count()
 	aloneIsRare := alone <= max(1, labelled/10)
+	// A column whose one value only marks a few leaves, such as "outbreak", is blank on purpose.
+	onlyMarks := len(h.names) == 1 && 2*labelled < h.below[h.order[0]].leaves
 	for _, node := range h.order {
 		if h.below[node].group == blank {
 			continue
@@ -105,7 +107,7 @@ func (h *hungTree) conflicts() (conflicts, suggestions []Conflict) {
 			}
 			// The leaves decide between a stray among many and one of many among strays.
 			switch around, own := above[child][0], h.below[child]; {
-			case own.group == blank && around.leaves > own.leaves:
+			case own.group == blank && !onlyMarks && around.leaves > own.leaves:
 				suggestions = h.appendLeaves(suggestions, child, around.group)
 			case h.isStray(child, aloneIsRare) && around.group != own.group && around.leaves > t.byGroup[own.group].leaves:
 				conflicts = h.appendLeaves(conflicts, child, around.group)

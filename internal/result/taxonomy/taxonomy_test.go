@@ -168,6 +168,8 @@ func TestConflictsAndSuggestions(t *testing.T) {
 		"((((a1,a2),(a3,a4)),'_1')," + bs + ");":         "", // between two groups
 		"((((a1,b8),a2),((a3,b9),(a4,a5)))," + bs + ");": "b8 g b a,b9 g b a",
 		"(((a1:1,a2:1):1,a3:1):1,(a4:1,c1:30):1,a5:1);":  "", // an outgroup
+		"(((a1,'_1'),a2),((('_2','_3'),'_4'),a3));":      "", // a mark, and not a group
+		"(((a1,'_1'),a2),a3);":                           "_1 g  a",
 		"((((a1:1,c1:1):1,a2:1):1,a3:1):1,a4:9,a5:1);":   "c1 g c a",
 	} {
 		_, rows, _ := strings.Cut(checkByInitial(t, newick).ConflictsTable(), "\n")

@@ -154,6 +154,7 @@ func TestMetadataRootsAJobAgainWithoutComputing(t *testing.T) {
 	}
 	d.wantRefusals(map[string]string{
 		"tree out --metadata t.csv --label-by name -o out/tree.nwk": "a job's own result",
+		"tree out/tree.labelled.nwk -o out/tree.nwk":                "must keep the labels of its matrix",
 		"tree out -o t.csv": "is an input of the job",
 	})
 
@@ -197,4 +198,6 @@ func TestMetadataOutgroupThatIsSkippedLosesNothing(t *testing.T) {
 	if run := readRecord(t, d.dir, "out"); run.PairsComputed != 0 {
 		t.Errorf("computed %d pairs again", run.PairsComputed)
 	}
+	d.output("mv t.csv moved.csv")
+	d.wantRefusals(map[string]string{"taxonomy out -o check": "say where the table is now"})
 }
