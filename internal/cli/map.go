@@ -46,7 +46,8 @@ started stay with their rank.
 
 Examples:
    allpairs map reads/ -o counts --exec 'grep -c "^>" {in}'
-   srun allpairs map queries/ -o hits --preload db/ --exec 'blastp -query {in} -db {preload}/nr -outfmt 6'`,
+   srun allpairs map queries/ -o hits --preload db/ --exec 'blastp -query {in} -db {preload}/nr -outfmt 6'
+   srun allpairs map --list urls.txt --download 'rclone copyto {url} {out}' -o lines --exec 'wc -l < {in}'`,
 		Flags: slices.Concat([]cli.Flag{
 			outputFlag("Output", "write the results in `DIR`"),
 			switchFlag("overwrite", "Output", "remove the results of earlier runs instead of resuming"),
@@ -56,7 +57,7 @@ Examples:
 			&cli.StringFlag{Name: "schedule", Category: category, Value: string(tasks.Queue), Usage: "`HOW` to share the tasks: queue (a free rank takes the largest file left) or static (by size, beforehand)"},
 			switchFlag("speculate", category, "give a rank that has no task left a second copy of an overdue one; the first to succeed counts"),
 			&cli.IntFlag{Name: "threads-per-task", Category: category, Value: 1, Usage: "a node runs one task for every `N` of its threads"},
-		}, attemptFlags(category), inputFlags(), rankFlags()),
+		}, attemptFlags(category), inputFlags(), downloadFlags(), rankFlags()),
 		Action: func(c *cli.Context) error {
 			o, err := mapRequest(c)
 			if err != nil {
@@ -72,6 +73,7 @@ func mapRequest(c *cli.Context) (tasks.Options, error) {
 	f := &flagReader{Context: c}
 	o := tasks.Options{
 		Inputs:         f.inputs(),
+		Download:       f.downloads(),
 		Runtime:        f.rankOptions(),
 		ThreadsPerTask: f.bounded("threads-per-task", maxThreads),
 		Output:         c.String("output"),

@@ -12,6 +12,7 @@ import (
 
 	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/inputs/change"
+	"allpairs/internal/inputs/download"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/shell"
 	"allpairs/internal/result/record"
@@ -43,20 +44,26 @@ type executor struct {
 	cmd     command
 	preload string
 	output  outputDir
+
+	downloads *download.Downloader // nil without --download
+	slots     chan struct{}        // holds a value for each task that is running
 }
 
 // An assignment asks a rank to try a task once.
 type assignment struct {
 	Task int
 	File input.File
+	Hash string // that a download must have, if one has been used before
 }
 
 // A result is how an attempt ended.
 type result struct {
 	Task     int
-	Seconds  float64
-	Hash     string // of the input
-	Replaced bool   // the input was no longer as listed; see change.AsListed
+	Seconds  float64 // with any download, but not the wait for a slot
+	Hash     string  // of the input
+	Size     int64   // likewise
+	Differs  bool    // the download did not have the assignment's Hash
+	Replaced bool    // the input was no longer as listed; see change.AsListed
 	Output   outputSize
 	Incoming incomingOutputs
 	Failure  string // "" for success
@@ -67,26 +74,19 @@ type result struct {
 
 	// These are not sent to rank 0.
 	machineErr error
-	bytesRead  int64
+	busy       time.Duration // in a slot
 }
 
 func (r result) succeeded() bool { return !r.Aborted && r.Failure == "" }
 
 // attempt runs one task in a folder of its own, and copies what it made to the incoming folder.
-func (e executor) attempt(ctx context.Context, a assignment) result {
-	defer e.cmd.runner.Turn()()
-	if ctx.Err() != nil {
-		return result{Task: a.Task, Aborted: true}
-	}
-	defer e.rt.Clock.Track(record.Compare)()
-	r, start := result{Task: a.Task}, time.Now()
+func (e executor) attempt(ctx context.Context, a assignment, notify func(startNotice)) result {
+	r := result{Task: a.Task}
 	home, err := os.MkdirTemp(e.rt.Scratch, "task")
 	if err == nil {
-		err = e.attemptIn(ctx, a, home, &r)
+		err = e.attemptIn(ctx, a, home, &r, notify)
 		rank.RemoveAll(home) // anything left is removed with the rest of scratch
 	}
-	r.Seconds = time.Since(start).Seconds()
-
 	if failure, ok := errors.AsType[*shell.Failure](err); ok {
 		r.Failure = failure.Error()
 	} else if err != nil {
@@ -103,10 +103,45 @@ func machineError(label string, err error) error {
 	return exit.With(exit.Failed, fmt.Errorf("task %s: %w", label, err))
 }
 
-func (e executor) attemptIn(ctx context.Context, a assignment, home string, r *result) error {
-	label := shell.PlainName(a.File.Label)
-	inDir, work, out := filepath.Join(home, "in"), filepath.Join(home, "work"), ""
-	dirs := []string{inDir, work}
+// attemptIn downloads the input if need be, which takes no slot, and then waits for one to run in.
+func (e executor) attemptIn(ctx context.Context, a assignment, home string, r *result, notify func(startNotice)) error {
+	start, inDir, downloaded := time.Now(), filepath.Join(home, "in"), ""
+	err := os.Mkdir(inDir, 0o777)
+	if err == nil && a.File.IsRemote() {
+		downloaded, err = e.fetch(ctx, a, inDir, r)
+	}
+	ready := time.Now()
+	if r.Seconds = ready.Sub(start).Seconds(); err != nil {
+		return err
+	}
+
+	select {
+	case e.slots <- struct{}{}:
+		defer func() { <-e.slots }()
+		defer e.cmd.runner.Turn()()
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	start = time.Now()
+	if e.downloads != nil {
+		notify(startNotice{a.Task, r.Hash, start.Sub(ready)})
+	}
+	defer e.rt.Clock.Track(record.Compare)()
+	in, err := stageInput(ctx, a.File, downloaded, inDir, r)
+	if err == nil {
+		err = e.runCommand(ctx, a.File.Label, in, home, r)
+	}
+	r.busy = time.Since(start)
+	r.Seconds += r.busy.Seconds()
+	return err
+}
+
+func (e executor) runCommand(ctx context.Context, label, in, home string, r *result) error {
+	label = shell.PlainName(label)
+	work, out := filepath.Join(home, "work"), ""
+	dirs := []string{work}
 	values := maps.Clone(e.cmd.values)
 	if e.cmd.template.Uses("out") {
 		out = filepath.Join(home, "out", label)
@@ -117,12 +152,6 @@ func (e executor) attemptIn(ctx context.Context, a assignment, home string, r *r
 			return err
 		}
 	}
-	asListed := change.AsListed(a.File)
-	in, hash, err := stageInput(ctx, a.File, inDir)
-	if err != nil {
-		return err
-	}
-	r.Hash, r.Replaced, r.bytesRead = hash, !asListed || !change.AsListed(a.File), a.File.Size
 	values["in"], values["label"], values["tmp"], values["preload"] = in, label, work, e.preload
 
 	stdout, err := os.Create(filepath.Join(home, "stdout"))
@@ -144,16 +173,13 @@ func (e executor) attemptIn(ctx context.Context, a assignment, home string, r *r
 	return err
 }
 
-// stageInput copies a file to dir, unpacked and under a plain name. A file that
-// cannot be read fails its own task, and no other.
-func stageInput(ctx context.Context, f input.File, dir string) (path, hash string, err error) {
-	name := filepath.Base(f.Path)
-	if !shell.Compressed(name) {
-		name = shell.PlainName(name)
+// stageInput puts an input in dir, unpacked and under a plain name. It copies the file
+// unless it has been downloaded. One that cannot be read fails its own task, and no other.
+func stageInput(ctx context.Context, f input.File, downloaded, dir string, r *result) (path string, err error) {
+	if path = downloaded; path == "" {
+		path, err = copyInput(ctx, f, dir, r)
 	}
-	path = filepath.Join(dir, name)
-	hash, err = change.Hash(ctx, f, path, nil)
-	if packed := path; err == nil && shell.Compressed(f.Path) {
+	if packed := path; err == nil && shell.Compressed(packed) {
 		path, err = shell.Offer(ctx, packed, dir)
 		os.Remove(packed)
 	}
@@ -163,7 +189,21 @@ func stageInput(ctx context.Context, f input.File, dir string) (path, hash strin
 	} else if exit.Status(err) == exit.Refused {
 		err = &shell.Failure{Cause: "bad input: " + err.Error()}
 	}
-	return path, hash, err
+	return path, err
+}
+
+// copyInput copies a local file to dir, and notes it in r.
+func copyInput(ctx context.Context, f input.File, dir string, r *result) (path string, err error) {
+	name := filepath.Base(f.Path)
+	if !shell.Compressed(name) {
+		name = shell.PlainName(name)
+	}
+	path = filepath.Join(dir, name)
+	asListed := change.AsListed(f)
+	if r.Hash, err = change.Hash(ctx, f, path, nil); err == nil {
+		r.Size, r.Replaced = f.Size, !asListed || !change.AsListed(f)
+	}
+	return path, err
 }
 
 // collectOut returns a folder with all that a command made of {out}: what it

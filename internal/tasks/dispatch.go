@@ -4,11 +4,13 @@ import (
 	"slices"
 	"time"
 
+	"allpairs/internal/inputs/download"
 	"allpairs/internal/rank"
 	"allpairs/internal/tasks/straggler"
+	"allpairs/io/input"
 )
 
-// A message is an order from rank 0, or a result on its way there. It has one
+// A message is an order from rank 0, or a report on its way there. It has one
 // field set besides To.
 type message struct {
 	To       int
@@ -16,6 +18,7 @@ type message struct {
 	End      *taskID // abort this task, whose other copy has decided it
 	Cancel   bool    // abort the running tasks
 	Shutdown bool    // no more orders will come
+	Started  *startNotice
 	Result   *result
 }
 
@@ -24,7 +27,7 @@ type taskID struct{ Task int }
 
 // A dispatcher keeps every slot of every rank busy, and alone updates the tasks
 // while they run. It is a state machine with no I/O, clock or goroutine: receive,
-// setTime and cancel give it events, and step returns the orders that follow.
+// noteStart, setTime and cancel give it events, and step returns the orders that follow.
 type dispatcher struct {
 	tasks     []task
 	weights   []int64 // by task
@@ -33,6 +36,7 @@ type dispatcher struct {
 	speculate bool
 	members   []rank.Member
 	slots     []int // by rank
+	capacity  []int // by rank: its slots, and the tasks that it may download ahead
 
 	now      time.Duration
 	queue    *taskQueue
@@ -58,20 +62,41 @@ type activeTask struct {
 
 func newDispatcher(tasks []task, recipe string, o Options, c rank.Cluster, slots []int) *dispatcher {
 	var todo []int
-	weights, history := make([]int64, len(tasks)), straggler.NewHistory(len(slots))
+	weights, history := weigh(tasks), straggler.NewHistory(len(slots))
 	for i, t := range tasks {
-		if weights[i] = t.file.Weight(); t.Done == nil {
+		if t.Done == nil {
 			todo = append(todo, i)
 		} else {
 			history.FinishedEarlier(weights[i], t.Done.Seconds)
 		}
 	}
+	capacity := slices.Clone(slots)
+	if slices.ContainsFunc(todo, func(i int) bool { return tasks[i].file.IsRemote() }) {
+		for rank, n := range slots {
+			capacity[rank] += o.TasksAhead(n)
+		}
+	}
 	return &dispatcher{
-		tasks: tasks, weights: weights, recipe: recipe, retries: o.Retries, speculate: o.Speculate, members: c.Members, slots: slots,
+		tasks: tasks, weights: weights, recipe: recipe, retries: o.Retries, speculate: o.Speculate, members: c.Members, slots: slots, capacity: capacity,
 		queue:  newTaskQueue(o.Schedule, todo, weights, slots, c.Hosts),
 		active: map[int]*activeTask{}, assigned: make([]int, len(slots)), finished: len(tasks) - len(todo),
 		succeeded: make([]int, len(slots)), history: history,
 	}
+}
+
+// weigh returns the size of each input when unpacked. All downloads count alike.
+func weigh(tasks []task) []int64 {
+	files, weights := make([]input.File, len(tasks)), make([]int64, len(tasks))
+	for i, t := range tasks {
+		files[i] = t.file
+	}
+	assumed := download.AssumedWeight(slices.Values(files))
+	for i, f := range files {
+		if weights[i] = f.Weight(); download.SizeUnknown(f) {
+			weights[i] = assumed
+		}
+	}
+	return weights
 }
 
 // cancel ends the job early.
@@ -97,10 +122,13 @@ func (d *dispatcher) receive(rank int, r result) (e entry, done bool) {
 	t, a := &d.tasks[r.Task], d.active[r.Task]
 	a.ranks = slices.DeleteFunc(a.ranks, func(other int) bool { return other == rank })
 	d.assigned[rank]--
-	info := attemptInfo{Host: d.members[rank].Host, Rank: rank, Attempts: t.last.Attempts + 1, Seconds: r.Seconds}
+	info := d.nextAttempt(rank, r.Task, r.Seconds)
 	switch done = d.completes(r); {
 	case done:
-		t.last, t.Done = info, &completion{d.recipe, t.stamp, r.Hash, r.Output, info}
+		t.last, t.Done = info, &completion{d.recipe, t.stamp, r.Hash, t.file.Remote.Identity, r.Output, info}
+		if t.file.IsRemote() {
+			t.Done.Size = r.Size
+		}
 		if r.Replaced {
 			t.Done.ChangeTime = 0
 		}
@@ -110,6 +138,8 @@ func (d *dispatcher) receive(rank int, r result) (e entry, done bool) {
 	case a.decided:
 	case r.Aborted:
 		d.cancel()
+	case r.Differs:
+		d.failDiffering(rank, r.Task, r.Seconds)
 	default:
 		d.history.Failed(d.queue.group[rank])
 		if len(a.ranks) == 0 { // or else the other copy may yet succeed
@@ -121,6 +151,11 @@ func (d *dispatcher) receive(rank int, r result) (e entry, done bool) {
 		delete(d.active, r.Task)
 	}
 	return t.entry, done
+}
+
+// nextAttempt describes the attempt at a task that has just ended.
+func (d *dispatcher) nextAttempt(rank, task int, seconds float64) attemptInfo {
+	return attemptInfo{Host: d.members[rank].Host, Rank: rank, Attempts: d.tasks[task].last.Attempts + 1, Seconds: seconds}
 }
 
 func (d *dispatcher) retryOrFail(task, rank int, failure string) {
@@ -145,7 +180,8 @@ func (d *dispatcher) decide(task int) {
 // once no result is awaited, so no message is ever left unread.
 func (d *dispatcher) step() (orders []message) {
 	if !d.cancelled {
-		d.assign()
+		d.assign(d.slots)
+		d.assign(d.capacity)
 		if d.speculate {
 			d.startSecondCopies()
 		}
@@ -162,11 +198,11 @@ func (d *dispatcher) step() (orders []message) {
 }
 
 // assign goes round the ranks, so that a few tasks are spread over all of them.
-func (d *dispatcher) assign() {
+func (d *dispatcher) assign(limits []int) {
 	for more := true; more; {
 		more = false
-		for rank, slots := range d.slots {
-			if d.assigned[rank] >= slots {
+		for rank, limit := range limits {
+			if d.assigned[rank] >= limit {
 				continue
 			}
 			if task, ok := d.queue.next(rank); ok {
@@ -181,7 +217,7 @@ func (d *dispatcher) assign() {
 func (d *dispatcher) start(task, rank int) {
 	d.active[task].ranks = append(d.active[task].ranks, rank)
 	d.assigned[rank]++
-	d.orders = append(d.orders, message{To: rank, Start: &assignment{task, d.tasks[task].file}})
+	d.orders = append(d.orders, message{To: rank, Start: &assignment{task, d.tasks[task].file, d.tasks[task].hash}})
 }
 
 func (d *dispatcher) toAll(m message) (orders []message) {

@@ -22,6 +22,10 @@ func findUnchanged(ctx context.Context, rt *rank.Runtime, tasks []task) (unchang
 		if t.Done == nil {
 			continue
 		}
+		if t.file.IsRemote() { // only downloading it again would show a change
+			unchanged[i] = t.Done.Remote == t.file.Remote.Identity
+			continue
+		}
 		saved, now := change.Stamp(t.Done.savedStamp), change.StampOf(t.file)
 		if unchanged[i] = saved == now; saved.NeedsHash(now) {
 			toHash, taskOf = append(toHash, t.file), append(taskOf, i)

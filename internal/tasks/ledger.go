@@ -35,6 +35,10 @@ type completion struct {
 	Recipe string `json:"recipe"` // the hash of the command and the preloaded data
 	savedStamp
 	Hash string `json:"xxh3"` // of the input
+
+	// Remote is the input.Remote.Identity of a download, whose stamp has only a size and a URL without secrets.
+	Remote string `json:"remote,omitempty"`
+
 	outputSize
 	attemptInfo
 }

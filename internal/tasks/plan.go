@@ -50,12 +50,13 @@ func (s *mapState) plan(ctx context.Context, settings map[string]string, recipe 
 		t := &s.tasks[i]
 		_, known := s.past[t.Label]
 		if unchanged[i] && t.Done.Recipe == recipe && s.dir.hasOutputs(t.entry) {
-			t.last, t.Done.savedStamp = t.Done.attemptInfo, t.stamp
+			t.stamp.Size = t.Done.Size // which a URL does not give
+			t.last, t.Done.savedStamp, t.Done.Remote = t.Done.attemptInfo, t.stamp, t.file.Remote.Identity
 			s.reused++
 		} else if known {
 			stale, t.Done = append(stale, t.entry), nil
 		}
-		if !known {
+		if !known && !t.file.IsRemote() { // different URLs may have one path, and differ in the query
 			newlyLabelled[t.file.Path] = true
 		}
 		entries = append(entries, t.entry)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"allpairs/internal/inputs/download"
 	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
 	"allpairs/internal/sys/version"
@@ -43,10 +44,10 @@ type Rank struct {
 	Threads     int     `json:"threads"`
 	Slots       int     `json:"slots"`        // how many tasks it runs at once
 	Tasks       int     `json:"tasks"`        // whose outputs it made
-	BusySeconds float64 `json:"busy_seconds"` // summed over all attempts
+	BusySeconds float64 `json:"busy_seconds"` // summed over all attempts, without their downloads
 	BytesRead   int64   `json:"bytes_read"`   // inputs, and the preloaded data once unpacked
 
-	// Phases are plan, stage for the preloaded data, and compare for the tasks.
+	// Phases are plan, stage for the preloaded data and downloads, and compare for the tasks.
 	Phases map[record.Phase]record.Timing `json:"phases"`
 }
 
@@ -62,7 +63,7 @@ func ReadRecord(dir string) (*Record, error) {
 
 func newRecord(rt *rank.Runtime, o Options, s mapState, d *dispatcher, ranks []Rank) *Record {
 	r := &Record{
-		Version: version.Number, Command: os.Args, Started: rt.Clock.Started().Format(time.RFC3339), WallSeconds: rt.Clock.Seconds(),
+		Version: version.Number, Command: download.HideCommand(os.Args), Started: rt.Clock.Started().Format(time.RFC3339), WallSeconds: rt.Clock.Seconds(),
 		Settings: o.settings(), Transport: rt.Transport, Schedule: o.Schedule, ThreadsPerTask: o.ThreadsPerTask,
 		Tasks: len(s.tasks), TasksReused: s.reused, Skipped: []record.Skipped{}, Ranks: ranks,
 		Speculate: o.Speculate, SecondCopies: d.secondCopies,

@@ -9,7 +9,8 @@ import (
 )
 
 // checkScratchInMemory refuses a job whose preloaded data and running tasks' inputs
-// would not fit in a scratch that is held in memory. It is collective.
+// would not fit in a scratch that is held in memory. Downloads are left out, as
+// their sizes are unknown. It is collective.
 func checkScratchInMemory(ctx context.Context, rt *rank.Runtime, tasks []task, unchanged []bool, slots []int, preloaded int64) error {
 	var sizes []int64
 	for i, t := range tasks {

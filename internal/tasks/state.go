@@ -34,6 +34,7 @@ type task struct {
 	entry
 	file    input.File
 	stamp   savedStamp // to store once the task is done
+	hash    string     // of the first download that this run used
 	last    attemptInfo
 	failure string // why its last attempt failed, once it has no retries left
 }
@@ -41,7 +42,7 @@ type task struct {
 // open lists the inputs, locks the folder and names the outputs. It changes no result.
 func (s *mapState) open(o Options, command *shell.Template, log io.Writer) error {
 	listed := time.Now()
-	found, err := badfiles.Find(o.Inputs, o.SkipBad, badfiles.FixOrSkip, log)
+	found, err := badfiles.Find(o.Request(), o.SkipBad, badfiles.FixOrSkip, log)
 	if s.dir, s.skipped = outputDir(o.Output), found.Problems; err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"time"
 
+	"allpairs/internal/inputs/download"
 	"allpairs/internal/inputs/mounts"
 	"allpairs/internal/rank"
 	"allpairs/internal/rank/shell"
@@ -40,6 +41,8 @@ type Options struct {
 	Command string
 	Preload string // a file, folder or archive; "" for none
 
+	Download download.Options
+
 	Schedule       Schedule
 	ThreadsPerTask int
 	Timeout        time.Duration // for each attempt; 0 for none
@@ -54,7 +57,14 @@ type Options struct {
 // Check reports what is wrong with the options, without looking at any file.
 func (o Options) Check() error {
 	_, err := o.template()
-	return exit.Refuse(err)
+	return exit.Refuse(cmp.Or(err, o.Download.Check()))
+}
+
+// Request says which inputs the job has.
+func (o Options) Request() input.Request {
+	r := o.Inputs
+	r.Exclude, r.Download = o.Output, o.Download.Enabled()
+	return r
 }
 
 func (o Options) template() (*shell.Template, error) {
@@ -87,7 +97,7 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return exit.Refuse(err)
 	}
-	o.Inputs.Exclude, o.Runtime.Quiet = o.Output, o.Quiet
+	o.Runtime.Quiet = o.Quiet
 	return rank.Run(ctx, o.Runtime, func(ctx context.Context, rt *rank.Runtime) error {
 		var state mapState // stays empty except on rank 0
 		defer state.close()
@@ -107,6 +117,10 @@ func Run(ctx context.Context, o Options) error {
 		if err := checkScratchInMemory(ctx, rt, state.tasks, unchanged, slots, shared.Bytes); err != nil {
 			return err
 		}
+		downloads, err := download.New(rt, o.Download)
+		if err != nil {
+			return err
+		}
 		// Old outputs are removed only now that nothing can be refused.
 		recipe := recipeOf(o.Command, shared.Hash)
 		err = rt.OnRoot(ctx, record.Plan, func(ctx context.Context) error { return state.plan(ctx, o.settings(), recipe, unchanged) })
@@ -114,14 +128,19 @@ func Run(ctx context.Context, o Options) error {
 			return err
 		}
 
-		w := worker{rt: rt, executor: executor{rt, cmd, shared.Path, outputDir(o.Output)}, speculate: o.Speculate}
+		own := slots[rt.Rank()]
+		w := worker{rt: rt, speculate: o.Speculate, capacity: own}
+		w.executor = executor{rt, cmd, shared.Path, outputDir(o.Output), downloads, make(chan struct{}, own)}
+		if downloads != nil {
+			w.capacity += o.TasksAhead(own)
+		}
 		if rt.IsRoot() {
 			w.dispatcher, w.ledger = newDispatcher(state.tasks, recipe, o, rt.Cluster, slots), state.ledger
 			if o.Speculate && w.dispatcher.queue.alone {
 				fmt.Fprintln(rt.Log, "warning: --speculate does nothing here, because only one rank runs tasks")
 			}
 		}
-		stats, stopCause, err := w.run(ctx, slots[rt.Rank()])
+		stats, stopCause, err := w.run(ctx, own)
 		if err != nil {
 			return err
 		}

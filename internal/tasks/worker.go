@@ -26,11 +26,12 @@ const (
 )
 
 // A worker is one rank's event loop: it runs tasks as rank 0 orders. Only its
-// own goroutine uses its fields and the Comm. Attempts answer through results.
+// own goroutine uses its fields and the Comm. Attempts answer through reports.
 type worker struct {
 	rt        *rank.Runtime
 	executor  executor
 	speculate bool
+	capacity  int // the most tasks that it may be given at once
 
 	dispatcher *dispatcher // nil except on rank 0
 	ledger     *ledger     // likewise
@@ -38,7 +39,7 @@ type worker struct {
 	attemptCtx     context.Context
 	cancelAttempts context.CancelFunc
 	attempts       sync.WaitGroup
-	results        chan result
+	reports        chan message
 	running        map[int]context.CancelFunc // by task
 	shutDown       bool
 	machineErr     error
@@ -51,7 +52,8 @@ func (w *worker) run(ctx context.Context, slots int) (stats Rank, stopCause, err
 	defer w.rt.TrackCollective(record.Compare)()
 	defer w.rt.Progress.Close()
 	w.stats = Rank{Host: w.rt.Self().Host, Threads: w.rt.Self().Threads, Slots: slots}
-	w.results, w.running = make(chan result, slots), map[int]context.CancelFunc{}
+	// An attempt makes at most two reports, and must not block if this loop has ended.
+	w.reports, w.running = make(chan message, 2*w.capacity), map[int]context.CancelFunc{}
 	w.attemptCtx, w.cancelAttempts = context.WithCancel(ctx)
 	defer w.attempts.Wait()
 	defer w.cancelAttempts()
@@ -85,9 +87,9 @@ func (w *worker) workUntil(ctx context.Context, deadline time.Time) error {
 			return err
 		}
 		select {
-		case r := <-w.results:
+		case m := <-w.reports:
 			lastEvent = time.Now()
-			if err := w.report(r); err != nil {
+			if err := w.report(m); err != nil {
 				return err
 			}
 		case <-stopped:
@@ -100,7 +102,7 @@ func (w *worker) workUntil(ctx context.Context, deadline time.Time) error {
 
 // pollDelay is how long to sleep before looking for messages again.
 func (w *worker) pollDelay(waited time.Duration) time.Duration {
-	if w.rt.Size() == 1 || !w.rt.IsRoot() && !w.speculate && len(w.running) >= max(w.stats.Slots, 1) {
+	if w.rt.Size() == 1 || !w.rt.IsRoot() && !w.speculate && len(w.running) >= max(w.capacity, 1) {
 		return maxPoll // nothing urgent can come
 	}
 	return min(max(waited/pollFraction, minPoll), maxPoll)
@@ -108,7 +110,7 @@ func (w *worker) pollDelay(waited time.Duration) time.Duration {
 
 // dispatch sends the dispatcher's orders.
 func (w *worker) dispatch(ctx context.Context) error {
-	// A task is in the ledger before the next one takes its slot.
+	// A task is in the ledger before another is assigned in its place.
 	w.machineErr = cmp.Or(w.machineErr, w.ledger.flush())
 	if w.machineErr != nil || ctx.Err() != nil {
 		w.dispatcher.cancel()
@@ -123,14 +125,16 @@ func (w *worker) dispatch(ctx context.Context) error {
 	return nil
 }
 
-// report counts one of this rank's own results, and sends it to rank 0.
-func (w *worker) report(r result) error {
-	w.running[r.Task]()
-	delete(w.running, r.Task)
-	w.machineErr = cmp.Or(w.machineErr, r.machineErr)
-	w.stats.BusySeconds += r.Seconds
-	w.stats.BytesRead += r.bytesRead
-	return w.send(message{To: 0, Result: &r})
+// report passes on to rank 0 what one of this rank's attempts says, and counts it if it is a result.
+func (w *worker) report(m message) error {
+	if r := m.Result; r != nil {
+		w.running[r.Task]()
+		delete(w.running, r.Task)
+		w.machineErr = cmp.Or(w.machineErr, r.machineErr)
+		w.stats.BusySeconds += r.busy.Seconds()
+		w.stats.BytesRead += r.Size
+	}
+	return w.send(m)
 }
 
 func (w *worker) send(m message) error {
@@ -163,10 +167,15 @@ func (w *worker) handle(from int, m message) {
 	switch {
 	case m.Result != nil:
 		w.receive(from, *m.Result)
+	case m.Started != nil:
+		w.dispatcher.noteStart(from, *m.Started)
 	case m.Start != nil:
 		ctx, cancel := context.WithCancel(w.attemptCtx)
 		w.running[m.Start.Task] = cancel
-		w.attempts.Go(func() { w.results <- w.executor.attempt(ctx, *m.Start) })
+		w.attempts.Go(func() {
+			r := w.executor.attempt(ctx, *m.Start, func(n startNotice) { w.reports <- message{To: 0, Started: &n} })
+			w.reports <- message{To: 0, Result: &r}
+		})
 	case m.End != nil:
 		if cancel, ok := w.running[m.End.Task]; ok { // or else its result is on the way
 			cancel()

@@ -16,8 +16,7 @@ import (
 // be as large as its input.
 func Map(o tasks.Options, n Nodes) (needs Needs, err error) {
 	const wholeNodeCPUs = 64
-	o.Inputs.Exclude = o.Output
-	files, err := list(o.Inputs, o.SkipBad)
+	files, err := list(o.Request(), o.SkipBad)
 	if err != nil {
 		return Needs{}, err
 	}
@@ -32,10 +31,17 @@ func Map(o tasks.Options, n Nodes) (needs Needs, err error) {
 	if n.CPUs > 0 || o.Runtime.Memory > 0 {
 		needs.Memory = int64(ranks) * request(cmp.Or(o.Runtime.Memory, forCommands(atOnce)+min(preloaded, mostMemory)), ranks*n.Count)
 	}
+	ahead := 0 // downloads that wait for a slot, on each rank
+	if note := AssumeSizes(files); note != "" {
+		ahead, needs.Notes = o.TasksAhead(atOnce), []string{note}
+	}
 	needs.Scratch = preloaded
 	sizes := slices.Sorted(slices.Values(weights(files)))
-	for _, size := range sizes[max(len(sizes)-ranks*atOnce, 0):] {
-		needs.Scratch += 2 * size
+	slices.Reverse(sizes)
+	for i, size := range sizes[:min(len(sizes), ranks*(atOnce+ahead))] {
+		if needs.Scratch += size; i < ranks*atOnce {
+			needs.Scratch += size // for its outputs
+		}
 	}
 	return needs, nil
 }

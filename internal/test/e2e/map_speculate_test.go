@@ -111,6 +111,27 @@ func TestMapSpeculates(t *testing.T) {
 	}
 }
 
+func TestMapKeepsOneCopyWhenARankIsStopped(t *testing.T) {
+	// Rank 1 is stopped with its copy's outputs made, and continues once rank 0 has written its own.
+	command := racing("await hung1", "kill -STOP $PPID; echo $PPID $$ > {cwd}/hung1")
+	dir := raceFiles(t, command)
+	job := mapOnHosts(t, 2, dir, "in", "--speculate", "--exec", command)
+	if err := job.Start(); err != nil {
+		t.Fatal(err)
+	}
+	stopped, _ := awaitHung(t, dir, 1)
+	testbed.Await(t, "the first copy's outputs", func() bool {
+		incoming, _ := os.ReadDir(filepath.Join(dir, "out", ".tasks", "incoming"))
+		_, err := os.Stat(filepath.Join(dir, "out", "0.out"))
+		return len(incoming) == 2 || err == nil
+	})
+	syscall.Kill(stopped, syscall.SIGCONT)
+	if err := job.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	expectOutputsOf(t, dir, map[tasks.Winner]int{tasks.First: 0, tasks.Second: 1}[mapRecord(t, dir).SecondCopies[0].Winner])
+}
+
 func TestMapResumesAfterAKillBetweenTwoCopies(t *testing.T) {
 	// Stopping rank 0, which alone publishes, holds the second copy's outputs on their way in.
 	command := racing("hang", "await hung0; await stopped")
