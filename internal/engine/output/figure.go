@@ -28,9 +28,11 @@ func openFigure(rt *rank.Runtime, request *record.Figure, c catalog.Catalog) (*f
 	if info, err := os.Stat(request.Metadata); err == nil && !info.Mode().IsRegular() {
 		return nil, exit.Refuse(fmt.Errorf("--metadata: %s is not a regular file; the report reads the table again, so save it as one", request.Metadata))
 	}
-	all := make([]string, len(c.Files))
-	for i, file := range c.Files {
-		all[i] = file.Label
+	var all []string
+	for _, file := range c.Files {
+		if file.Reference || !c.Rectangular { // with --against, the metadata is of the references
+			all = append(all, file.Label)
+		}
 	}
 	opened, err := figure.Open(*request, all)
 	if err != nil {
@@ -67,7 +69,7 @@ func (f *Folder) wantsLabelledTree() bool {
 
 // root returns the tree rooted, or if that proves impossible as it is. The job
 // then writes all its outputs before it fails. Either way run.json records only
-// the rooting that was done, since the report repeats it.
+// the rooting that was done.
 func (f *Folder) root(t *tree.Tree) *tree.Tree {
 	if !f.wantsRoot() {
 		return t

@@ -69,7 +69,7 @@ func (t *tally) winners(leftOut []vote) (best []vote) {
 }
 
 // conflicts finds the stray leaves, and the subtrees of blank leaves, that lie inside a group.
-func (h *hungTree) conflicts() (conflicts, suggestions []Conflict) {
+func (h *hungTree) conflicts(rooted bool) (conflicts, suggestions []Conflict) {
 	t := tally{byGroup: make([]vote, len(h.names))}
 	// What the side below each node stands for, and then the side above it.
 	below, above := make([][]vote, len(h.parent)), make([][]vote, len(h.parent))
@@ -102,6 +102,10 @@ func (h *hungTree) conflicts() (conflicts, suggestions []Conflict) {
 		countAt(node)
 		for _, child := range h.children[node] {
 			above[child] = t.winners(below[child])
+			if rooted && len(above[child]) > 1 && h.below[child].labelled == 2 {
+				// Of two sisters that differ, the stray is the one unlike their nearest relatives.
+				above[child] = ofSisters(above[child], above[node])
+			}
 			if len(above[child]) != 1 || above[child][0].sides < 2 {
 				continue
 			}
@@ -118,6 +122,18 @@ func (h *hungTree) conflicts() (conflicts, suggestions []Conflict) {
 	slices.SortFunc(conflicts, byLabel)
 	slices.SortFunc(suggestions, byLabel)
 	return conflicts, suggestions
+}
+
+// ofSisters breaks a tie in favour of the nearer side: it drops the groups that
+// have their only vote from beyond the parent.
+func ofSisters(tied, beyond []vote) []vote {
+	nearer := slices.DeleteFunc(slices.Clone(tied), func(v vote) bool {
+		return v.sides == 1 && slices.ContainsFunc(beyond, func(b vote) bool { return b.group == v.group })
+	})
+	if len(nearer) == 0 {
+		return tied
+	}
+	return nearer
 }
 
 // isStray reports whether a node is the top of a piece of one leaf. Two leaves

@@ -54,9 +54,14 @@ type Conflict struct {
 //
 // A tree is rooted if its root has two children. In any other, a subtree is
 // either side of any branch, so where the Newick starts makes no difference.
+// Its conflicts are found from its midpoint, if it has branch lengths.
 func Check(t *tree.Tree, labels []string, columns []metadata.Column) Result {
 	s := newShape(t, labels)
-	result := Result{Rooted: s.rooted}
+	result, directed := Result{Rooted: s.rooted}, s
+	if !s.rooted && slices.ContainsFunc(t.Nodes, func(n tree.Node) bool { return n.Length > 0 }) {
+		// Only a root tells an outgroup, or the right one of two sisters, from a leaf inside a group.
+		directed = newShape(t.Midpoint(), labels)
+	}
 	for _, column := range columns {
 		g := s.grouping(column)
 		labelled, alone := g.count()
@@ -67,18 +72,14 @@ func Check(t *tree.Tree, labels []string, columns []metadata.Column) Result {
 		h := s.hang(g)
 		c := Column{Name: column.Name, MostlyUnique: mostlyUnique(labelled, alone)}
 		c.Groups, c.Agreement = h.measure()
-		if !s.rooted && isOneAgainstTheRest(c.Groups) && slices.ContainsFunc(t.Nodes, func(n tree.Node) bool { return n.Length > 0 }) {
-			// Only the branch lengths can tell an outgroup from a leaf inside the group.
-			midpoint := newShape(t.Midpoint(), labels)
-			h = midpoint.hang(midpoint.grouping(column))
+		if directed != s {
+			h = directed.hang(directed.grouping(column))
 		}
-		c.Conflicts, c.Suggestions = h.conflicts()
+		c.Conflicts, c.Suggestions = h.conflicts(directed.rooted)
 		result.Columns = append(result.Columns, c)
 	}
 	return result
 }
-
-func isOneAgainstTheRest(groups []Group) bool { return len(groups) == 2 && groups[1].Size == 1 }
 
 // A grouping is a column, with its values numbered.
 type grouping struct {

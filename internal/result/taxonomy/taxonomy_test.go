@@ -161,16 +161,19 @@ func TestPiecesAgainstBruteForce(t *testing.T) {
 func TestConflictsAndSuggestions(t *testing.T) {
 	const bs = "((b1,b2),(b3,b4))"
 	for newick, want := range map[string]string{
-		"((((a1,b9),a2),(a3,a4))," + bs + ");":           "b9 g b a",
-		"((((a1,(b8,b9)),(a2,a5)),(a3,a4))," + bs + ");": "", // a clade within another group
-		"((((a1,c1),a2),(a3,a4))," + bs + ");":           "c1 g c a",
-		"((((a1,'_1'),a2),(a3,a4))," + bs + ");":         "_1 g  a",
-		"((((a1,a2),(a3,a4)),'_1')," + bs + ");":         "", // between two groups
-		"((((a1,b8),a2),((a3,b9),(a4,a5)))," + bs + ");": "b8 g b a,b9 g b a",
-		"(((a1:1,a2:1):1,a3:1):1,(a4:1,c1:30):1,a5:1);":  "", // an outgroup
-		"(((a1,'_1'),a2),((('_2','_3'),'_4'),a3));":      "", // a mark, and not a group
-		"(((a1,'_1'),a2),a3);":                           "_1 g  a",
-		"((((a1:1,c1:1):1,a2:1):1,a3:1):1,a4:9,a5:1);":   "c1 g c a",
+		"((((a1,b9),a2),(a3,a4))," + bs + ");":                           "b9 g b a",
+		"((((a1,(b8,b9)),(a2,a5)),(a3,a4))," + bs + ");":                 "",         // a clade within another group
+		"(((a1,b9),(a3,a4))," + bs + ");":                                "b9 g b a", // not its sister, though the b are more
+		"((a1:1,b9:1):1,(a3:1,a4:1):1,((b1:1,b2:1):1,(b3:1,b4:1):1):2);": "b9 g b a",
+		"(((b9,(a1,a2)),(a3,a4))," + bs + ");":                           "", // the a may have arisen twice
+		"((((a1,c1),a2),(a3,a4))," + bs + ");":                           "c1 g c a",
+		"((((a1,'_1'),a2),(a3,a4))," + bs + ");":                         "_1 g  a",
+		"((((a1,a2),(a3,a4)),'_1')," + bs + ");":                         "", // between two groups
+		"((((a1,b8),a2),((a3,b9),(a4,a5)))," + bs + ");":                 "b8 g b a,b9 g b a",
+		"(((a1:1,a2:1):1,a3:1):1,(a4:1,c1:30):1,a5:1);":                  "", // an outgroup
+		"(((a1,'_1'),a2),((('_2','_3'),'_4'),a3));":                      "", // a mark, and not a group
+		"(((a1,'_1'),a2),a3);":                                           "_1 g  a",
+		"((((a1:1,c1:1):1,a2:1):1,a3:1):1,a4:9,a5:1);":                   "c1 g c a",
 	} {
 		_, rows, _ := strings.Cut(checkByInitial(t, newick).ConflictsTable(), "\n")
 		if got := strings.NewReplacer("\t", " ", "\n", ",").Replace(strings.TrimSpace(rows)); got != want {
