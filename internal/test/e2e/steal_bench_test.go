@@ -92,7 +92,7 @@ func BenchmarkSteal(b *testing.B) {
 // BenchmarkStealCVTree reports the time of a CVTree job with --schedule steal, as a ratio to the
 // static plan's: on sound ranks, and with one suspended for 0.3 s in every 0.4 s. Each rank needs a core.
 func BenchmarkStealCVTree(b *testing.B) {
-	inputs, ranks := testbed.Proteomes(b, 800, 500_000), min(4, max(2, runtime.NumCPU()))
+	inputs, ranks := testbed.Proteomes(b, 500, 400_000), min(4, max(2, runtime.NumCPU()))
 	for _, suspend := range []bool{false, true} {
 		run := func(b *testing.B, schedule string) (seconds float64, matrix string) {
 			out := b.TempDir()
@@ -112,6 +112,9 @@ func BenchmarkStealCVTree(b *testing.B) {
 			return wallSeconds(b, out), readText(b, out, "matrix.tsv")
 		}
 		b.Run("suspended="+strconv.FormatBool(suspend), func(b *testing.B) {
+			if !suspend {
+				run(b, "static") // a first run pays for reading the inputs, and for memory that a virtual machine has not touched
+			}
 			for b.Loop() {
 				static, want := run(b, "static")
 				steal, got := run(b, "steal")
