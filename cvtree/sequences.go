@@ -97,7 +97,7 @@ func (s *sequences) alphabet(given Alphabet) (Alphabet, error) {
 	case given == DNA && known >= enoughToDetect && 5*s.counts[neverBase] > known:
 		return 0, errors.New("it holds protein, but the alphabet is set to DNA")
 	case given == Protein && s.isPlainlyDNA():
-		return 0, errors.New("it holds DNA, but the alphabet is set to protein")
+		return 0, errors.New("it holds DNA, but the alphabet is set to protein; to compare its proteins, use --translate")
 	case given != Detect:
 		return given, nil
 	case 10*min(s.byAlphabet[Protein], s.byAlphabet[DNA]) > known:

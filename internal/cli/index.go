@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"allpairs/cvtree"
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/engine/unpaired"
@@ -88,14 +89,17 @@ func runOnRanks(f *flagReader, job rank.Body) error {
 	return rank.Run(f.Context.Context, o, job)
 }
 
-// indexedOptions returns the options of the first index among the paths, or the usual ones if there is none.
-func indexedOptions(f *flagReader, paths []string) cv.Options {
-	i := slices.IndexFunc(paths, index.Is)
-	if i < 0 {
-		return cv.Options{}
+// indexedOptions returns the options of the first index among the paths, or the usual
+// ones if there is none. An index of proteomes gives way to one that translates.
+func indexedOptions(f *flagReader, paths []string) (options cv.Options) {
+	for i, dir := range slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !index.Is(path) }) {
+		settings, err := index.ReadSettings(dir)
+		own, unknown := cv.ParseSettings(settings)
+		if f.check(cmp.Or(err, unknown)); i == 0 {
+			options = own
+		} else if own.Translate && !options.Translate && options.Alphabet == cvtree.Protein {
+			options.Translate, options.GeneticCode = true, own.GeneticCode
+		}
 	}
-	settings, err := index.ReadSettings(paths[i])
-	options, unknown := cv.ParseSettings(settings)
-	f.check(cmp.Or(err, unknown))
 	return options
 }

@@ -3,8 +3,12 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"io"
+	"io/fs"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -51,9 +55,11 @@ Examples:
 // queryJob reads the command line of query.
 func queryJob(f *flagReader) query.Job {
 	job := query.Job{Dir: f.String("db"), Top: f.bounded("top", math.MaxInt32), Metadata: f.String("metadata"), IDColumn: f.String("id-column")}
-	switch {
+	switch _, err := os.ReadDir(job.Dir); {
 	case job.Dir == "":
 		f.refuse("name the references with --db INDEX, which allpairs index makes")
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, fs.ErrNotExist):
+		f.refuse("--db: %w", err)
 	case !index.Is(job.Dir):
 		f.refuse("%s is not an index; make one with allpairs index REFERENCES -o INDEX, or use allpairs run --against", job.Dir)
 	case job.IDColumn != "" && job.Metadata == "":
@@ -74,6 +80,9 @@ func queryJob(f *flagReader) query.Job {
 
 func matchDistance(f *flagReader, settings map[string]string) float64 {
 	if given := f.finite("max-distance"); given != nil {
+		if *given < 0 {
+			f.refuse("--max-distance cannot be negative")
+		}
 		return *given
 	}
 	distance, ok := match.Threshold(settings)
@@ -94,6 +103,9 @@ func queryOutput(f *flagReader, inputs []string) func(func(io.Writer) error) err
 	}
 	if path == "" {
 		f.refuse("-o is empty; is a shell variable unset?")
+	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil { // now, and not after the search
+		f.refuse("-o: %w", err)
 	}
 	f.check(protect.Check(inputs, protect.Output{Path: path}))
 	return func(table func(io.Writer) error) error { return outfile.Write(path, exit.Refused, table) }

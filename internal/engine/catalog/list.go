@@ -54,7 +54,7 @@ func Finder(ctx context.Context, perRecord bool) func(input.Request) (input.List
 			found, err = records.Split(ctx, found)
 		}
 		if err == nil {
-			found.Files, err = index.DropRepeats(found.Files)
+			found.Files, err = index.DropRepeats(ctx, found.Files)
 		}
 		return found, err
 	}

@@ -74,11 +74,14 @@ type key struct {
 
 func stampOf(f *journal.File) change.Stamp { return change.StampOf((&File{File: *f}).Source()) }
 
+// hasListedHash reports whether a file came with its hash, which then alone decides what it matches.
+func hasListedHash(f *journal.File) bool { return f.ID == 0 && f.Hash != "" }
+
 // matchDownloads recognises downloads by their identity alone, so that none is
 // fetched only to be hashed. One that is fetched again must have its saved hash.
 func (m *matcher) matchDownloads() {
 	m.match(false, func(f *journal.File) key {
-		if f.Identity == "" {
+		if f.Identity == "" || hasListedHash(f) {
 			return key{}
 		}
 		return key{identity: f.Identity, name: m.name(f)}
@@ -90,8 +93,8 @@ func (m *matcher) matchDownloads() {
 // before the work is planned.
 func (m *matcher) matchStamps() (unsure []int) {
 	byStamp := func(f *journal.File, reference bool) key {
-		if f.ID == 0 && f.Hash != "" {
-			return key{} // its listing gave a hash, which alone decides
+		if hasListedHash(f) {
+			return key{}
 		}
 		return key{stamp: stampOf(f), identity: f.Identity, reference: reference}
 	}

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
-	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/sys/namefilter"
 	"allpairs/io/input"
 )
@@ -38,20 +38,38 @@ func Find(r input.Request) (input.Listing, error) {
 			found.Files = append(found.Files, f)
 			continue
 		}
-		dir := filepath.Dir(f.Path)
-		x, err := Open(dir)
-		if err != nil {
+		if err := addGenomes(&found, filepath.Dir(f.Path), filter.Patterns); err != nil {
 			return found, err
-		}
-		kept := slices.DeleteFunc(slices.Clone(x.Genomes), func(g Genome) bool { return slices.ContainsFunc(filter.Patterns, g.matches) })
-		if left := len(x.Genomes) - len(kept); left > 0 {
-			found.Warnings = append(found.Warnings, fmt.Sprintf("--exclude left out %s of %s", english.Plural(left, "genome", ""), dir))
-		}
-		for _, g := range kept {
-			found.Files = append(found.Files, g.asInput(dir))
 		}
 	}
 	return found, nil
+}
+
+// addGenomes lists those of an index that no pattern excludes. Damaged lines are a
+// problem that --skip-bad can pass, so that the other genomes can be saved.
+func addGenomes(found *input.Listing, dir string, patterns []namefilter.Pattern) error {
+	x, lost, err := Salvage(dir)
+	switch {
+	case err != nil:
+		return err
+	case x.Settings == nil:
+		return unfinished(dir)
+	case lost:
+		found.Problems = append(found.Problems, input.Problem{Path: dir, Cause: "its table of contents is damaged, and lacks some genomes; " + repair})
+	}
+	for _, p := range patterns {
+		before := len(x.Genomes)
+		if x.Genomes = slices.DeleteFunc(x.Genomes, func(g Genome) bool { return g.matches(p) }); len(x.Genomes) < before {
+			// input.Find saw no genome, and may have said that the pattern was of no use.
+			start := fmt.Sprintf("--exclude %q ", p.Text)
+			found.Warnings = slices.DeleteFunc(found.Warnings, func(w string) bool { return strings.HasPrefix(w, start+"matches nothing") })
+			found.Warnings = append(found.Warnings, fmt.Sprintf("%sleft out %s of %s", start, english.Plural(before-len(x.Genomes), "genome", ""), dir))
+		}
+	}
+	for _, g := range x.Genomes {
+		found.Files = append(found.Files, g.asInput(dir))
+	}
+	return nil
 }
 
 func (g Genome) matches(p namefilter.Pattern) bool {
@@ -61,7 +79,7 @@ func (g Genome) matches(p namefilter.Pattern) bool {
 func (g Genome) asInput(dir string) input.File {
 	return input.File{
 		Path: g.Path, Label: g.Label, Size: g.Size, ModTime: g.ModTime, ChangeTime: g.ChangeTime, Inode: g.Inode,
-		Record:  input.Record{Line: g.Line},
+		Record: input.Record{Line: g.Line}, Remote: input.Remote{Identity: g.Identity},
 		Indexed: input.Indexed{Hash: g.Hash, Dir: dir, Pack: g.Vector.Pack, Offset: g.Vector.Offset, Bytes: g.Vector.Bytes, Checksum: g.Vector.Checksum},
 	}
 }
@@ -69,31 +87,4 @@ func (g Genome) asInput(dir string) input.File {
 // LocationOf returns where the vector of an input from Find is, in the index f.Indexed.Dir.
 func LocationOf(f input.File) Location {
 	return Location{Pack: f.Indexed.Pack, Offset: f.Indexed.Offset, Bytes: f.Indexed.Bytes, Checksum: f.Indexed.Checksum}
-}
-
-// DropRepeats leaves out an indexed genome that is given again, by its original file or in
-// another index, so that a command that adds to an index can be repeated. It refuses other equal labels.
-func DropRepeats(files []input.File) ([]input.File, error) {
-	if !slices.ContainsFunc(files, input.File.IsIndexed) {
-		return files, nil
-	}
-	taken := map[string]input.File{}
-	for _, f := range files {
-		if !f.IsIndexed() {
-			taken[f.Label] = f
-		}
-	}
-	var kept []input.File
-	for _, f := range files {
-		switch other, repeated := taken[f.Label]; {
-		case !f.IsIndexed(), !repeated:
-			taken[f.Label], kept = f, append(kept, f)
-		case other.IsIndexed() && other.Indexed.Hash != f.Indexed.Hash:
-			return nil, fmt.Errorf("different genomes of %s and %s are both labelled %q; rename one, and index it again", other.Indexed.Dir, f.Indexed.Dir, f.Label)
-		case !other.IsIndexed() && other.Path != f.Path:
-			return nil, fmt.Errorf("%s, and the genome that %s has from %s, are both labelled %q; rename the file, or leave one out with --exclude",
-				badfiles.ShowPath(other.Path), f.Indexed.Dir, badfiles.ShowPath(f.Path), f.Label)
-		}
-	}
-	return kept, nil
 }

@@ -101,3 +101,6 @@ func twoDigits(v float64) float64 {
 	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 2, 64), 64)
 	return v
 }
+
+// Within reports whether a distance is a match. It goes by the ten decimals that a table shows.
+func Within(distance, threshold float64) bool { return distance <= threshold+0.5e-10 }

@@ -61,7 +61,7 @@ func (s *subject) newHitTable(closest [][]neighbour, room int) *hitTable {
 					position[n.col], references = len(references), append(references, n.col)
 					t.References = append(t.References, clip(s.layout.Cols[n.col], longestLabel))
 				}
-				t.Hits = append(t.Hits, hit{query, position[n.col], number(n.value), n.value <= threshold})
+				t.Hits = append(t.Hits, hit{query, position[n.col], number(n.value), match.Within(n.value, threshold)})
 			}
 		}
 		return t

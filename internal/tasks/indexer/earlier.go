@@ -1,6 +1,7 @@
 package indexer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,13 +12,11 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"allpairs/internal/engine/catalog"
 	"allpairs/internal/inputs/index"
 	"allpairs/internal/rank"
 	"allpairs/internal/result/folder"
 	"allpairs/internal/result/record"
 	"allpairs/internal/sys/exit"
-	"allpairs/io/journal"
 )
 
 // earlier is what the folder held when the job began. Only rank 0 has it.
@@ -45,7 +44,7 @@ func (j Job) claim(ctx context.Context, rt *rank.Runtime) (e earlier, err error)
 		if e.genomes, err = j.finishedGenomes(rt); err != nil {
 			return err
 		}
-		unfinished, err := j.unfinishedGenomes()
+		unfinished, err := j.unfinishedGenomes(e.genomes == nil && !j.Overwrite)
 		e.stored = slices.Concat(e.genomes, unfinished)
 		return err
 	})
@@ -92,19 +91,26 @@ func (j Job) finishedGenomes(rt *rank.Runtime) ([]index.Genome, error) {
 }
 
 // unfinishedGenomes are kept even with --overwrite, so that such a job resumes too.
-func (j Job) unfinishedGenomes() (genomes []index.Genome, err error) {
+// If they are all that the folder holds, a job that can use none of them is refused.
+func (j Job) unfinishedGenomes(areAll bool) (genomes []index.Genome, err error) {
 	packs, err := index.Unfinished(j.Dir)
+	var refusal error
 	for _, pack := range packs {
 		if conflict := j.checkSettings(pack.Settings); conflict == nil {
 			genomes = append(genomes, pack.Genomes...)
+		} else if areAll {
+			refusal = conflict
 		}
+	}
+	if genomes == nil {
+		err = cmp.Or(err, refusal)
 	}
 	return genomes, err
 }
 
 func (j Job) checkSettings(s index.Settings) error {
 	if conflicts := s.Conflicts(j.Kernel.Settings(s.Kind())); conflicts != "" {
-		return exit.Refuse(fmt.Errorf("the index %s was made with other settings:%s\nLeave out those flags, choose another folder with -o, or add --overwrite to make it again", j.Dir, conflicts))
+		return exit.Refuse(fmt.Errorf("the index %s was made with other settings:%s\nUse the same settings, choose another folder with -o, or add --overwrite to make it again", j.Dir, conflicts))
 	}
 	return nil
 }
@@ -135,25 +141,4 @@ func (j Job) verify(ctx context.Context, rt *rank.Runtime, stored []index.Genome
 		rt.Warn(fmt.Sprintf("%s has %s; any that is needed is prepared again", j.Dir, english.Plural(bad, "damaged vector", "")))
 	}
 	return intact, err
-}
-
-// lost returns the old genomes that are not among the files, as they were or changed.
-func lost(old []index.Genome, files catalog.Catalog) []index.Genome {
-	ids, labels := map[journal.ID]bool{}, map[string]bool{}
-	for i := range files.Files {
-		ids[files.Files[i].ID], labels[files.Files[i].Label] = true, true
-	}
-	return slices.DeleteFunc(slices.Clone(old), func(g index.Genome) bool { return ids[g.ID] || labels[g.Label] })
-}
-
-// checkLosses refuses inputs that look like additions to the index, and not like its
-// new contents. The original files may be gone, so what is removed cannot always be made again.
-func (j Job) checkLosses(old []index.Genome, files catalog.Catalog) error {
-	const few = 10
-	gone := lost(old, files)
-	if 2*len(gone) <= len(old) || len(gone) < min(few, len(old)) {
-		return nil
-	}
-	return exit.Refuse(fmt.Errorf("%d of the %d genomes in %s, such as %q, are not among the inputs, and would be removed; "+
-		"to add to the index, name it as an input too, and to remove them, add --overwrite", len(gone), len(old), j.Dir, gone[0].Label))
 }

@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -52,7 +53,7 @@ func (j Job) Run(ctx context.Context, rt *rank.Runtime) error {
 	if err != nil {
 		return err
 	}
-	if err := rt.OnRoot(ctx, record.Plan, func(context.Context) error { return j.checkLosses(old.genomes, files) }); err != nil {
+	if err := rt.OnRoot(ctx, record.Plan, func(context.Context) error { return j.checkRemovals(old.genomes, files) }); err != nil {
 		return err
 	}
 	files, added, err := j.addMissing(ctx, rt, started, files)
@@ -131,14 +132,23 @@ func (j Job) publish(ctx context.Context, rt *rank.Runtime, files catalog.Catalo
 		g.Vector = vectors[f.ID]
 		x.Genomes = append(x.Genomes, g)
 	}
+	removed, skipped := leftOut(old, files)
+	skipped = slices.DeleteFunc(skipped, func(g index.Genome) bool { return vectors[g.ID] != g.Vector }) // it is damaged
+	x.Genomes = append(x.Genomes, skipped...)
 	bytes, err := x.Publish(ctx, j.Dir)
 	if err != nil {
 		return err
 	}
-	reused := len(files.Files) - countAmong(added, files)
+	if len(skipped) > 0 {
+		rt.Warn("the index keeps the vectors that it had of these skipped inputs: " + name(skipped))
+	}
+	if removed != nil {
+		rt.Warn("removed from the index: " + name(removed))
+	}
+	reused := len(x.Genomes) - countAmong(added, files)
 	count := func(n int) string { return humanize.Comma(int64(n)) }
 	fmt.Fprintf(rt.Info, "%s has %s %s in %s: %s prepared, %s reused and %s removed, in %.1f s\n",
-		j.Dir, count(len(x.Genomes)), english.PluralWord(len(x.Genomes), "genome", ""), budget.Text(bytes), count(len(x.Genomes)-reused), count(reused), count(len(lost(old, files))), rt.Clock.Seconds())
+		j.Dir, count(len(x.Genomes)), english.PluralWord(len(x.Genomes), "genome", ""), budget.Text(bytes), count(len(x.Genomes)-reused), count(reused), count(len(removed)), rt.Clock.Seconds())
 	return nil
 }
 

@@ -97,7 +97,12 @@ func (j Job) Run(ctx context.Context, rt *rank.Runtime) error {
 
 func (j Job) openIndex() (*index.Index, error) {
 	x, err := index.Open(j.Dir)
-	if err == nil && x.Settings.Conflicts(j.Kernel.Settings(x.Settings.Kind())) != "" {
+	if err != nil {
+		return nil, err
+	}
+	own := j.Kernel.Settings(x.Settings.Kind())
+	own["genetic-code"] = x.Settings["genetic-code"] // the queries may have their own
+	if x.Settings.Conflicts(own) != "" {
 		err = exit.Refuse(fmt.Errorf("the index %s has just been made again with other settings, or by a newer allpairs; run this command again, or use that version", j.Dir))
 	}
 	return x, err

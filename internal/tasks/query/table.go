@@ -3,9 +3,11 @@ package query
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"allpairs/internal/engine/catalog"
+	"allpairs/internal/result/match"
 	"allpairs/internal/result/metadata"
 	"allpairs/io/matrix"
 )
@@ -25,11 +27,15 @@ func (t table) write(w io.Writer) error {
 	for _, a := range t.answers {
 		hits[a.Query] = a.Hits
 	}
-	heading := "query\treference\tdistance\tmatch"
+	heading := []string{"query", "reference", "distance", "match"}
 	for _, column := range t.columns {
-		heading += "\t" + matrix.Cell(column.Name)
+		name := matrix.Cell(column.Name)
+		if slices.Contains(heading, name) { // a script that picks columns by name must get ours
+			name = "metadata_" + name
+		}
+		heading = append(heading, name)
 	}
-	_, err := fmt.Fprintln(w, heading)
+	_, err := fmt.Fprintln(w, strings.Join(heading, "\t"))
 	for i := 0; i < len(t.queries.Files) && err == nil; i++ {
 		query := &t.queries.Files[i]
 		_, err = w.Write(t.lines(query.Label, hits[query.Number]))
@@ -44,7 +50,7 @@ func (t table) lines(query string, hits []hit) (text []byte) {
 	pairs := matrix.Layout{Rows: []string{query}, Cols: t.references}
 	for _, h := range hits {
 		text = pairs.AppendPair(text, 0, h.Reference, h.Distance)
-		if text = text[:len(text)-len("\n")]; h.Distance <= t.maxDistance {
+		if text = text[:len(text)-len("\n")]; match.Within(h.Distance, t.maxDistance) {
 			text = append(text, "\tyes"...)
 		} else {
 			text = append(text, "\tno"...)

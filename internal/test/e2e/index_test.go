@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"allpairs/internal/inputs/evolve"
 	"allpairs/internal/inputs/index"
 	"allpairs/internal/test/testbed"
 )
@@ -76,7 +77,7 @@ func TestAnIndexGrowsWithoutItsOriginalFiles(t *testing.T) {
 	in := testbed.Proteomes(t, 14, 2000)
 	files, want := filesIn(t, in), indexedVectors(t, newIndex(t, in))
 	db := newIndex(t, files[0], files[1])
-	wantMessage(t, 2, "name it as an input too", "index", files[2], "-o", db)
+	wantMessage(t, 2, "name the index as an input too", "index", files[2], "-o", db)
 	for i := 2; i < len(files); i++ {
 		os.Remove(files[i-1])
 		wantIndexed(t, db, fmt.Sprintf("1 prepared, %d reused and 0 removed", i), db, files[i])
@@ -270,4 +271,76 @@ func TestAJobRefusesWhatAnIndexCannotGive(t *testing.T) {
 	wantMessage(t, 0, "", "plan", db, "--nodes", "2")
 	wantMessage(t, 0, "", "slurm", "--", "run", db, "-o", t.TempDir())
 	wantMessage(t, 2, "k is 6 in the index", "slurm", "--", "run", db, "-k", "5", "-o", t.TempDir())
+}
+
+func TestAnIndexKeepsWhatCannotBeMadeAgain(t *testing.T) {
+	t.Parallel()
+	in, more := testbed.Proteomes(t, 4, 2000), t.TempDir()
+	writeText(t, filepath.Join(more, "late.faa"), readText(t, testbed.Proteomes(t, 1, 2500), "s1.faa"))
+	db := newIndex(t, in, more)
+	all := slices.Sorted(slices.Values(indexedVectors(t, db)))
+	os.RemoveAll(more)
+	wantMessage(t, 2, `might be lost for good: "late"`, "index", in, "-o", db)
+
+	writeText(t, filepath.Join(in, "s3.faa"), "")
+	wantIndexed(t, db, `keeps the vectors that it had of these skipped inputs: "s3"`, db, in, "--skip-bad")
+	if got := slices.Sorted(slices.Values(indexedVectors(t, db))); !slices.Equal(got, all) {
+		t.Errorf("the index has %v, not %v", got, all)
+	}
+	if r := wantIndexed(t, db, `removed from the index: "late"`, db, "--exclude", "late"); strings.Contains(r.Stderr, "matches nothing") {
+		t.Error(r.Stderr)
+	}
+
+	contents := filepath.Join(db, "allpairs.index")
+	writeText(t, contents, strings.Replace(readText(t, contents), `"s2"`, `"s9"`, 1))
+	wantMessage(t, 2, "is damaged", "index", db, "-o", db)
+	wantIndexed(t, db, "has 3 genomes", db, "--skip-bad")
+}
+
+func TestAnUnfinishedIndexKeepsItsSettings(t *testing.T) {
+	t.Parallel()
+	in, db := testbed.Proteomes(t, 3, 2000), filepath.Join(t.TempDir(), "refs.db")
+	bad := writeText(t, filepath.Join(in, "bad.faa"), "no sequence\n")
+	wantMessage(t, 2, bad, "index", in, "-k", "5", "-o", db)
+	os.Remove(bad)
+	wantMessage(t, 2, "k is 5 in the index", "index", in, "-o", db)
+	wantIndexed(t, db, "0 prepared, 3 reused", in, "-k", "5")
+}
+
+func TestFilesAddedToAnIndexAreLabelledAsTheOthers(t *testing.T) {
+	t.Parallel()
+	lab, moved := t.TempDir(), t.TempDir()
+	var files []string
+	for i, file := range filesIn(t, testbed.Proteomes(t, 3, 2000)) {
+		for _, root := range []string{lab, moved} {
+			os.Mkdir(fmt.Sprintf("%s/S%d", root, i), 0o777)
+			writeText(t, fmt.Sprintf("%s/S%d/protein.faa", root, i), readText(t, file))
+		}
+		files = append(files, fmt.Sprintf("%s/S%d/protein.faa", lab, i))
+	}
+	db := newIndex(t, files[:2]...)
+	for _, again := range []string{files[2], files[2], moved} {
+		wantIndexed(t, db, "has 3 genomes", db, again)
+		wantSameIndex(t, db, lab)
+	}
+}
+
+func TestAnIndexRemembersItsDownloads(t *testing.T) {
+	t.Parallel()
+	files, db := filesIn(t, testbed.Proteomes(t, 3, 2000)), filepath.Join(t.TempDir(), "refs.db")
+	list := writeText(t, filepath.Join(t.TempDir(), "urls.txt"), "file://"+files[0]+"\nfile://"+files[1]+"\n")
+	wantIndexed(t, db, "2 prepared", "--list", list, "--download", testbed.Need(t, "curl")+" -fsS {url} -o {out}")
+	wantIndexed(t, db, "1 prepared", db, files[2])
+	wantIndexed(t, db, "0 prepared, 3 reused", db, "--list", list, "--download", "false {url} {out}")
+}
+
+func TestAnIndexOfProteomesGoesWithATranslatedOne(t *testing.T) {
+	t.Parallel()
+	assembly := filepath.Join(testbed.Generate(t, evolve.Set{Count: 3, Size: 20_000, Divergence: 0.06, Seed: 1, Genes: true}), "s3.fna")
+	proteomes, translated := newIndex(t, testbed.Proteomes(t, 2, 2000)), newIndex(t, assembly, "--translate")
+	wantMessage(t, 2, "use --translate", "index", proteomes, assembly, "-o", proteomes)
+	wantIndexed(t, proteomes, "has 3 genomes", proteomes, translated)
+	if rows := queryRows(t, assembly, "--db", proteomes, "--genetic-code", "11"); fmt.Sprint(rows[0]) != "[s3 s3 0.0000000000 yes]" {
+		t.Errorf("got %v", rows)
+	}
 }

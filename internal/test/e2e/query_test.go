@@ -44,6 +44,11 @@ func TestQueryGivesTheClosestCellsOfTheMatrix(t *testing.T) {
 	if alone != want || onRanks != want {
 		t.Errorf("alone:\n%son ranks:\n%swant:\n%s", alone, onRanks, want)
 	}
+	for _, row := range queryRows(t, queries, "--db", db) {
+		if again := queryRows(t, filepath.Join(queries, row[0]+".faa"), "--db", db, "--max-distance", row[2]); !slices.ContainsFunc(again, func(r []string) bool { return r[1] == row[1] && r[3] == "yes" }) {
+			t.Errorf("%v is no match at its own distance", row)
+		}
+	}
 	if rows := queryRows(t, queries, "--db", db, "--top", "1000"); len(rows) != 3*148 {
 		t.Errorf("%d rows", len(rows))
 	}
@@ -91,6 +96,7 @@ func TestQueryRefusals(t *testing.T) {
 	db := newIndex(t, in)
 	wantMessage(t, 2, "--db INDEX", "query", in)
 	wantMessage(t, 2, "is not an index", "query", in, "--db", in)
+	wantMessage(t, 2, "no such file", "query", in, "--db", db, "-o", filepath.Join(in, "missing", "hits.tsv"))
 	wantMessage(t, 2, "--top must be", "query", in, "--db", db, "--top", "0")
 	wantMessage(t, 2, "choose one with --max-distance", "query", in, "--db", newIndex(t, in, "-k", "3"))
 	wantMessage(t, 0, "too small for --sample", "query", in, "--db", newIndex(t, testbed.Proteomes(t, 2, 50_000), "--sample", "4"))
