@@ -8,6 +8,7 @@ import (
 
 	"allpairs/cvtree/tree"
 	"allpairs/internal/result/labels"
+	"allpairs/internal/result/metadata"
 	"allpairs/internal/result/record"
 )
 
@@ -59,7 +60,7 @@ func (f *Figure) labelsWith(condition string) (found []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	value = strings.Join(strings.Fields(value), " ")
+	value = metadata.CleanCell(value)
 	if rank, taxon, ok := strings.Cut(value, "__"); ok && len(rank) == 1 && !slices.Contains(column.Values, value) {
 		value = taxon // as a lineage spells it
 	}

@@ -3,74 +3,9 @@ package metadata
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"unicode/utf8"
-
-	"allpairs/internal/result/labels"
 )
-
-// The ways in which an ID can name a label, the surest first.
-const (
-	exactly     = iota
-	looksAlike  // see labels.Folded
-	accession   // the ID begins the label
-	unversioned // the ID has a version, which the label lacks
-	ways
-)
-
-// A finder holds, for each way, the labels that each ID would name.
-type finder [ways]map[string][]string
-
-func newFinder(all []string) (f finder) {
-	for way := range f {
-		f[way] = map[string][]string{}
-	}
-	for _, label := range all {
-		if f[exactly][label] != nil {
-			continue
-		}
-		add := func(way int, id string) { f[way][id] = append(f[way][id], label) }
-		folded := labels.Folded(cleanCell(label))
-		add(exactly, label)
-		add(looksAlike, folded)
-		accessions := labels.Accessions(withoutSource(folded))
-		for _, id := range accessions {
-			add(accession, id)
-		}
-		if len(accessions) == 1 {
-			add(unversioned, accessions[0])
-		}
-	}
-	return f
-}
-
-// versioned is an accession as NCBI gives them, so that s1.2 is not taken for a version of s1.
-var versioned = regexp.MustCompile(`^([A-Z_]+\d{5,})\.\d+$`)
-
-// find returns the labels that an ID names in the surest way that it names any.
-func (f finder) find(id string) (way int, found []string) {
-	folded := labels.Folded(id)
-	ids := [ways]string{exactly: id, looksAlike: folded, accession: withoutSource(folded)}
-	if match := versioned.FindStringSubmatch(ids[accession]); match != nil {
-		ids[unversioned] = match[1]
-	}
-	for way, id := range ids {
-		if found = f[way][id]; found != nil {
-			return way, found
-		}
-	}
-	return 0, nil
-}
-
-// withoutSource drops the GB_ or RS_ by which GTDB marks GenBank's and RefSeq's accessions.
-func withoutSource(id string) string {
-	if strings.HasPrefix(id, "GB_GCA_") || strings.HasPrefix(id, "RS_GCF_") {
-		return id[len("GB_"):]
-	}
-	return id
-}
 
 // A candidate is a row whose ID names some labels.
 type candidate struct {
@@ -100,12 +35,13 @@ func (u unmatched) String() string { return quoteSome(u.names, u.count, mostName
 // have either of two rows, if a row could be for either of two labels, or if
 // no label has a row.
 func (t *Table) Match(labels []string) (*Matched, error) {
-	f := newFinder(labels)
+	f, doubts := newFinder(labels), newDoubts(t, labels)
 	var candidates []candidate
 	var spareRows, spareFiles unmatched
 	total := 0
 	err := t.eachRow(func(r row) error {
-		switch way, found := f.find(r.cells[t.id]); {
+		way, found := f.find(r.cells[t.id])
+		switch doubts.see(r, f, found); {
 		case found != nil:
 			candidates = append(candidates, candidate{r, way, found})
 		case isRemark(r) && filled(r.cells) == 1:
@@ -119,15 +55,19 @@ func (t *Table) Match(labels []string) (*Matched, error) {
 	if err != nil {
 		return nil, err
 	}
-	rowOf, err := t.assign(candidates, &spareRows)
+	rowOf, err := t.assign(candidates, &spareRows, doubts)
+	if err == nil {
+		err = doubts.check(rowOf)
+	}
 	if err != nil {
 		return nil, err
 	}
 	if _, found := f.find(t.heading.cells[t.id]); found != nil && rowOf[found[0]] == nil {
 		return nil, fmt.Errorf("%s has no headings: line %d is the row of %q; add a first line that names the columns", t.path, t.heading.line, found[0])
 	}
+	rewritten := doubts.rewrittenID(slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return rowOf[label] != nil }))
 	if len(rowOf) == 0 && len(labels) > 0 {
-		return nil, t.explainNoMatch(f, labels[0], spareRows)
+		return nil, t.explainNoMatch(f, labels[0], spareRows, rewritten)
 	}
 	rows := make([]*candidate, len(labels))
 	for i, label := range labels {
@@ -145,12 +85,15 @@ func (t *Table) Match(labels []string) (*Matched, error) {
 	if spareFiles.count > 0 {
 		m.Notes = append(m.Notes, fmt.Sprintf("%s: no row matches %d of the %d files: %s", t.path, spareFiles.count, len(labels), spareFiles))
 	}
+	if rewritten != "" {
+		m.Notes = append(m.Notes, t.path+": "+rewritten)
+	}
 	return m, nil
 }
 
 // assign gives labels their rows. Whole labels go first, so that S1 and
 // S1_rerun can each have a row.
-func (t *Table) assign(candidates []candidate, spare *unmatched) (map[string]*candidate, error) {
+func (t *Table) assign(candidates []candidate, spare *unmatched, doubts *doubts) (map[string]*candidate, error) {
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return a.way - b.way })
 	rowOf := map[string]*candidate{}
 	for i := range candidates {
@@ -167,7 +110,8 @@ func (t *Table) assign(candidates []candidate, spare *unmatched) (map[string]*ca
 		case other == nil:
 			rowOf[free[0]] = c
 		case !t.sameValues(other.cells, c.cells):
-			return nil, fmt.Errorf("%s: lines %d and %d are duplicate rows for %q, with different values; remove one", t.path, other.line, c.line, free[0])
+			advice := cmp.Or(doubts.rewrittenAs(c.cells[t.id], free[0]), "remove one")
+			return nil, fmt.Errorf("%s: lines %d and %d are duplicate rows for %q, with different values; %s", t.path, other.line, c.line, free[0], advice)
 		}
 	}
 	return rowOf, nil
@@ -186,7 +130,7 @@ func (t *Table) sameValues(a, b []string) bool {
 }
 
 // explainNoMatch names another column if that one has the IDs.
-func (t *Table) explainNoMatch(f finder, label string, spare unmatched) error {
+func (t *Table) explainNoMatch(f finder, label string, spare unmatched, rewritten string) error {
 	if spare.count == 0 {
 		return fmt.Errorf("%s has headings, but no rows", t.path)
 	}
@@ -199,7 +143,7 @@ func (t *Table) explainNoMatch(f finder, label string, spare unmatched) error {
 		}
 		return nil
 	})
-	advice := "put the labels, or the accessions that begin them, in the first column, or name their column with --id-column"
+	advice := cmp.Or(rewritten, "put the labels, or the accessions that begin them, in the first column, or name their column with --id-column")
 	if most := slices.Max(hits); most > 0 {
 		advice = fmt.Sprintf("try --id-column %q", t.name(slices.Index(hits, most)))
 	}
@@ -220,8 +164,8 @@ func (t *Table) columns(rows []*candidate) (*Matched, error) {
 			if r == nil {
 				continue
 			}
-			if !utf8.ValidString(r.cells[k]) || !utf8.ValidString(heading) {
-				return nil, fmt.Errorf("%s: line %d: %.60q in column %q is not UTF-8; save the table as CSV UTF-8", t.path, r.line, r.cells[k], heading)
+			if !utf8.ValidString(r.cells[k]) {
+				return nil, t.notUTF8(r.line, r.cells[k])
 			}
 			if lines[i] = r.line; k == t.id || !isMissing(r.cells[k]) {
 				c.Values[i] = r.cells[k]

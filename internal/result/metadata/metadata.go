@@ -45,7 +45,7 @@ func (m *Matched) Column(name string) (Column, error) {
 
 // findColumn minds case only where two headings differ in nothing else.
 func findColumn(path string, headings []string, name string) (int, error) {
-	name = cleanCell(name)
+	name = CleanCell(name)
 	if i := slices.Index(headings, name); i >= 0 {
 		return i, nil
 	}

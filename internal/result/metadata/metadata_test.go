@@ -2,6 +2,7 @@ package metadata
 
 import (
 	"encoding/binary"
+	"errors"
 	"math"
 	"os"
 	"path/filepath"
@@ -48,17 +49,20 @@ func asUTF16(text string) string {
 
 func TestTablesAsProgramsSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
-		"CSV":                 "id,name,host\ns1,\"E. coli, K-12\",Kühe\ns2,b,\n",
-		"Excel, CSV UTF-8":    "\ufeffid,name,host,,\r\ns1,\"E. coli, K-12\",Kühe,,\r\ns2,b,#N/A,,\r\n,,,,\r\n",
-		"Excel, semicolons":   "sep=;\r\nid;name;host\r\ns1;E. coli, K-12;Kühe\r\ns2;b;",
-		"Excel, Unicode text": asUTF16("id\tname\thost\r\ns1\t\"E. coli, K-12\"\tKühe\r\ns2\tb\t\r\n"),
-		"Macintosh":           "id\tname\thost\rs1\tE. coli, K-12\tKühe\rs2\tb\r",
-		"R, write.csv":        "\"\",\"id\",\"name\",\"host\"\n\"1\",\"s1\",\"E. coli, K-12\",\"Kühe\"\n\"2\",\"s2\",\"b\",NA\n",
-		"R, write.table":      "\"name\"\t\"host\"\n\"s1\"\t\"E. coli, K-12\"\t\"Kühe\"\n\"s2\"\t\"b\"\tNA\n",
-		"pandas":              ",id,name,host\n0,s1,\"E. coli, K-12\",Kühe\n1,s2,b,\n",
-		"NCBI's summary":      "##  See README\n#id\tname\thost\ns1\tE. coli, K-12\tKühe\ns2\tb\tna\n",
-		"typed":               "My strains\n\nid , name , host\n s1 , \"E. coli,  K-12\",Kühe\u00a0\n# to check\ns2, b\n",
-		"joined with cat":     "#id\tname\thost\ns1\tE. coli, K-12\tKühe\n#id\tname\thost\ns2\tb\t\ns2\tb\t\n",
+		"CSV":                  "id,name,host\ns1,\"E. coli, K-12\",Kühe\ns2,b,\n",
+		"Excel, CSV UTF-8":     "\ufeffid,name,host,,\r\ns1,\"E. coli, K-12\",Kühe,,\r\ns2,b,#N/A,,\r\n,,,,\r\n",
+		"Excel, semicolons":    "sep=;\r\nid;name;host\r\ns1;E. coli, K-12;Kühe\r\ns2;b;",
+		"Excel, Unicode text":  asUTF16("id\tname\thost\r\ns1\t\"E. coli, K-12\"\tKühe\r\ns2\tb\t\r\n"),
+		"Macintosh":            "id\tname\thost\rs1\tE. coli, K-12\tKühe\rs2\tb\r",
+		"R, write.csv":         "\"\",\"id\",\"name\",\"host\"\n\"1\",\"s1\",\"E. coli, K-12\",\"Kühe\"\n\"2\",\"s2\",\"b\",NA\n",
+		"R, write.table":       "\"name\"\t\"host\"\n\"s1\"\t\"E. coli, K-12\"\t\"Kühe\"\n\"s2\"\t\"b\"\tNA\n",
+		"pandas":               ",id,name,host\n0,s1,\"E. coli, K-12\",Kühe\n1,s2,b,\n",
+		"NCBI's summary":       "##  See README\n#id\tname\thost\ns1\tE. coli, K-12\tKühe\ns2\tb\tna\n",
+		"typed":                "My strains\n\nid , name , host\n s1 , \"E. coli,  K-12\",Kühe\u00a0\n# to check\ns2, b\n",
+		"from cell C2":         ",,My strains,,\n,,id,name,host\n,,s1,\"E. coli, K-12\",Kühe\n,,s2,b,\n",
+		"QIIME 2":              "#SampleID\tname\thost\n#q2:types\tcategorical\tcategorical\ns1\tE. coli, K-12\tKühe\ns2\tb\t\n",
+		"accents stored apart": "id,name,host\ns1,\"E. coli, K-12\",Ku\u0308he\ns2,b,\n",
+		"joined with cat":      "#id\tname\thost\ns1\tE. coli, K-12\tKühe\n#id\tname\thost\ns2\tb\t\ns2\tb\t\n",
 	} {
 		t.Run(name, func(t *testing.T) {
 			if m := wantColumns(t, "name=b|E. coli, K-12 host=|Kühe", text, "", "s2", "s1"); m.Notes != nil {
@@ -78,6 +82,10 @@ func TestIDsAndLineages(t *testing.T) {
 		{"whole labels first", "id,g\nS1,a\nS1_rerun,b\n", "", "S1 S1_rerun", "g=a|b"},
 		{"another column", "g,Bin Id\na,s1\n", "bin id", "s1", "g=a"},
 		{"numbers as row names", ",g,h\n17,a,b\n", "column 1", "17", "g=a h=b"},
+		{"pandas' index beside numbers", ",id,g\n0,1,a\n1,2,b\n", "", "1 2", "g=a|b"},
+		{"a decimal comma in every row", "id;GC, %\ns1;50,1\n", "", "s1", "GC, %=50,1"},
+		{"lineages in CSV with no headings", "s1," + lineage + "\n", "", "s1", "domain=Bacteria phylum=P class=C order=O family=F genus=Escherichia species="},
+		{"a longer ID of the same genome", "id,g\nGCF_000005845.2,a\nGCF_000005845.2_ASM584v2,a\n", "", coli, "g=a"},
 		{"a value like its heading", "id,host\ns1,host\ns2,free\n", "", "s1 s2", "host=host|free"},
 		{"quotes that are text", "id\tg\ns1\t\"Candidatus P\" sp.\ns2\tb\n", "", "s1 s2", `g="Candidatus P" sp.|b`},
 		{"CheckM's marker lineage", "Bin Id\tlineage\ns1\tk__Bacteria (UID203)\n", "", "s1", "lineage=k__Bacteria (UID203)"},
@@ -111,12 +119,48 @@ func TestBadTablesAreExplained(t *testing.T) {
 		"g,id\na,s1\n":               `try --id-column "id"`,
 		"id,g\ns1,a\nA1_x,b,c\n":     "line 3 has 3 cells",
 		"id,g\ns1,\"a\nA1_x,b\n":     "line 2 has a quote that does not close",
+		"id,Gr\xf6\xdfe\ns1,a\n":     `line 1: "Gr\xf6\xdfe" is not UTF-8`,
+		"id,g\ns1,a\nA1_x\xa0,b\n":   `line 3: "A1_x\xa0" is not UTF-8`,
 		"id,g\ns1,K\xfche\n":         "save the table as CSV UTF-8",
 		strings.Repeat("a,", 20_000): "more than 10000 columns",
 	} {
 		if _, err := match(t, text, "", "s1", "A1_x", "A1_y"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestRowsThatMayBeAnotherFilesAreRefused(t *testing.T) {
+	for _, c := range []struct{ text, labels, want string }{
+		{"id,g\nS1,a\nS1_2,b\n", "S1_2_contigs", `begins with both "S1" and "S1_2"`},
+		{"id,g\n12345_1,a\n12345,b\n", "12345_1 12345_1#7", `begins with both "12345" and "12345_1"`},
+		{",mother,g\n2,1,a\n3,2,b\n1,3,c\n", "1 2 3", `could be in "column 1" or in "mother"`},
+	} {
+		if _, err := match(t, c.text, "", strings.Fields(c.labels)...); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%q: got %v, want %q", c.text, err, c.want)
+		}
+	}
+}
+
+func TestIDsThatBecameNumbersAreExplained(t *testing.T) {
+	for _, c := range []struct{ text, labels, want string }{
+		{"id,g\n1,a\n", "001_contigs", `"001" into "1"`},
+		{"id,g\n99,a\n100,b\n", "099 100", `"099" into "99"`},
+		{"id,g\n1.23457E+11,a\n", "123456789012", `"123456789012" into "1.23457E+11"`},
+		{"id;g\n1,20E+04;a\n", "12E3", `"12E3" into "1,20E+04"`},
+		{"id,g\n562.1,a\n", "562.1 562.10", `"562.10" into "562.1"`},
+		{"id,g\n562.1,a\n562.1,b\n", "562.1 562.10", `"562.10" into "562.1"`},
+	} {
+		m, err := match(t, c.text, "", strings.Fields(c.labels)...)
+		if err == nil {
+			err = errors.New(strings.Join(m.Notes, "\n"))
+		}
+		if !strings.Contains(err.Error(), "taken IDs for numbers, and turned "+c.want) {
+			t.Errorf("%q: got %v, want %q", c.text, err, c.want)
+		}
+	}
+	if m := wantColumns(t, "g=a|b", "id,g\n562.1,a\n562.10,b\n", "", "562.1", "562.10"); m.Notes != nil {
+		t.Error(m.Notes)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // A Table is a file whose headings have been found.
@@ -14,6 +15,7 @@ type Table struct {
 
 	heading    row  // with no cells but made-up ones, and line 0, if the file has none
 	id         int  // the position of the column of IDs
+	idIsGiven  bool // by the user
 	rowNumbers bool // the first column only numbers the rows, as R and pandas do
 }
 
@@ -44,7 +46,7 @@ func Read(path, idColumn string) (*Table, error) {
 	if err := t.readHeading(sample); err != nil {
 		return nil, err
 	}
-	if idColumn != "" {
+	if t.idIsGiven = idColumn != ""; t.idIsGiven {
 		names := make([]string, len(t.heading.cells))
 		for i := range names {
 			names[i] = t.name(i)
@@ -56,7 +58,8 @@ func Read(path, idColumn string) (*Table, error) {
 
 // findLayout returns the separator under which most rows are as wide as the
 // heading, and the first rows from the heading on. A tab is seldom part of a
-// cell, so a heading that has one settles it.
+// cell, so a heading that has one settles it. Nor is any separator often part of
+// an ID, so of two that fit as well, as with decimal commas, the earlier one wins.
 func findLayout(text string) (separator rune, sample []row) {
 	text = text[:min(len(text), sampleBytes)]
 	bestFit := 0
@@ -70,7 +73,7 @@ func findLayout(text string) (separator rune, sample []row) {
 		if candidate == '\t' && len(rows) > 0 && rows[0].line <= mostTitles && 2*countWide(rows) > len(rows) {
 			return candidate, rows
 		}
-		if fit > bestFit || fit > 0 && fit == bestFit && len(rows[0].cells) > len(sample[0].cells) {
+		if fit > bestFit || fit > 0 && fit == bestFit && len(rows[len(rows)-1].cells[0]) < len(sample[len(sample)-1].cells[0]) {
 			separator, sample, bestFit = candidate, rows, fit
 		}
 	}
@@ -98,7 +101,7 @@ func firstRows(s sheet) (rows []row) {
 	}
 	for ; len(rows) > 0; rows = rows[1:] {
 		cells := rows[0].cells
-		isTitle := len(cells) == 1 || filled(cells[1:]) == 0
+		isTitle := filled(cells) == 1 && (cells[0] != "" || len(rows) > 1 && rows[1].cells[0] == "" && filled(rows[1].cells) > 1)
 		isComment := len(rows) > 1 && isRemark(rows[0]) && (isRemark(rows[1]) && filled(rows[1].cells) >= filled(cells) && len(rows) > 2 && !isRemark(rows[2]) || len(cells) < len(rows[1].cells))
 		if !isTitle && !isComment {
 			break
@@ -113,6 +116,11 @@ func isRemark(r row) bool { return strings.HasPrefix(r.cells[0], "#") }
 func (t *Table) readHeading(sample []row) error {
 	t.heading = sample[0]
 	cells, body := t.heading.cells, sample[1:]
+	for _, name := range cells {
+		if !utf8.ValidString(name) {
+			return t.notUTF8(t.heading.line, name)
+		}
+	}
 	if filled(cells) == 2 && isLineage(cells[1]) { // GTDB's taxonomy files have no heading
 		t.heading = row{line: t.heading.line - 1, cells: []string{"accession", "lineage"}}
 		return nil
@@ -127,7 +135,11 @@ func (t *Table) readHeading(sample []row) error {
 	if t.sheet.separator == '\t' && all(func(r row) bool { return len(r.cells) == len(cells)+1 }) && !all(func(r row) bool { return r.cells[len(cells)] == "" }) {
 		cells = slices.Insert(cells, 0, "")
 	}
-	t.rowNumbers = (cells[0] == "" || cells[0] == "#") && len(cells) > 2 && all(func(r row) bool {
+	// A sheet's table need not begin in column A.
+	for cells[t.id] == "" && all(func(r row) bool { return len(r.cells) > t.id && r.cells[t.id] == "" }) {
+		t.id++
+	}
+	t.rowNumbers = t.id == 0 && (cells[0] == "" || cells[0] == "#") && len(cells) > 2 && all(func(r row) bool {
 		_, err := strconv.Atoi(r.cells[0])
 		return err == nil || r.cells[0] == ""
 	})
@@ -143,6 +155,10 @@ func (t *Table) readHeading(sample []row) error {
 		seen[name] = name != ""
 	}
 	return nil
+}
+
+func (t *Table) notUTF8(line int, cell string) error {
+	return fmt.Errorf("%s: line %d: %.60q is not UTF-8; save the table as CSV UTF-8", t.path, line, cell)
 }
 
 // eachRow visits the rows under the heading, each with a cell for every column.

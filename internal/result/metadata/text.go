@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"allpairs/io/input"
 )
 
@@ -91,9 +93,10 @@ func (s sheet) rows() iter.Seq2[row, error] {
 	return func(yield func(row, error) bool) {
 		give := func(r row) bool {
 			for i := range r.cells {
-				r.cells[i] = cleanCell(r.cells[i])
+				r.cells[i] = CleanCell(r.cells[i])
 			}
-			return filled(r.cells) == 0 || yield(r, nil)
+			// QIIME 2 puts the columns' types under their headings.
+			return filled(r.cells) == 0 || strings.HasPrefix(r.cells[0], "#q2:") || yield(r, nil)
 		}
 		if s.strayQuotes && s.separator == '\t' {
 			line := 0
@@ -135,10 +138,10 @@ func splitAtTabs(line string) []string {
 	return cells
 }
 
-// cleanCell puts a cell on one line, and drops the differences in white space
-// that nobody can see in a spreadsheet, which would split a group in two.
-func cleanCell(cell string) string {
-	return strings.Join(strings.Fields(strings.Trim(cell, "\ufeff\u200b")), " ")
+// CleanCell puts a cell on one line, and drops the differences in white space and
+// in how accents are stored, which nobody can see and which would split a group in two.
+func CleanCell(cell string) string {
+	return strings.Join(strings.Fields(strings.Trim(norm.NFC.String(cell), "\ufeff\u200b")), " ")
 }
 
 // filled counts the cells that are not empty.
