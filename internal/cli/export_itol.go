@@ -41,10 +41,10 @@ func exportITOL(c *cli.Context) error {
 	if err := r.load(c); err != nil {
 		return err
 	}
-	if table := r.figure.Metadata; table != nil && len(r.request.ColorBy) == 0 {
+	if table := r.figure.Metadata; table != nil && len(r.figure.Strips) == 0 {
 		for _, column := range table.Columns {
 			if taxonomy.HasGroups(column) {
-				r.figure.Strips = append(r.figure.Strips, figure.NewStrip(column))
+				r.figure.AddStrip(column)
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -24,8 +23,9 @@ import (
 
 // A resultTree is the one tree of which taxonomy, or export for iTOL, writes a folder of files.
 type resultTree struct {
-	source  resultdir.Source
-	request record.Figure
+	source resultdir.Source
+	given  record.Figure // by the flags
+	job    record.Figure // the job's own, if the source is a job's folder
 
 	// These are set by load.
 	tree   *tree.Tree
@@ -37,7 +37,7 @@ type resultTree struct {
 // tree.nwk, unless the flags ask for another, and for the job's metadata.
 func findResultTree(c *cli.Context) (r resultTree, err error) {
 	f := &flagReader{Context: c}
-	r.request = f.figure()
+	r.given = f.figure()
 	dir := c.String("output")
 	if info, err := os.Stat(dir); dir == "" || dir == "-" {
 		f.refuse("there are several files to write; give a folder for them with -o DIR")
@@ -56,22 +56,24 @@ func findResultTree(c *cli.Context) (r resultTree, err error) {
 	if err != nil {
 		return r, exit.Refuse(err)
 	}
-	if run, err := record.Read(c.Args().First()); err == nil && run.Figure != nil && r.request.Metadata == "" {
-		job := run.Figure
-		if _, err := os.Stat(job.Metadata); err != nil && job.Metadata != "" {
+	if run, err := record.Read(c.Args().First()); err == nil && run.Figure != nil {
+		r.job = *run.Figure
+		if _, err := os.Stat(r.job.Metadata); err != nil && r.job.Metadata != "" && r.given.Metadata == "" {
 			return r, exit.Refuse(fmt.Errorf("cannot read the job's metadata: %w; say where the table is now with --metadata", err))
 		}
-		r.request.Metadata, r.request.IDColumn, r.request.LabelBy = job.Metadata, cmp.Or(r.request.IDColumn, job.IDColumn), cmp.Or(r.request.LabelBy, job.LabelBy)
-		if len(r.request.ColorBy) == 0 {
-			r.request.ColorBy = job.ColorBy
-		}
 	}
-	return r, exit.Refuse(figure.Check(r.request))
+	return r, exit.Refuse(figure.Check(r.request()))
 }
+
+func (r *resultTree) request() record.Figure { return figure.Overlay(r.job, r.given) }
 
 // load reads or builds the tree, and roots it if the flags ask.
 func (r *resultTree) load(c *cli.Context) error {
-	found, err := findTrees(c, r.source, r.request, nil)
+	requests := []record.Figure{r.request()}
+	if r.given.Metadata != "" && r.job.Metadata != "" { // as in the report, another table need not have the job's columns
+		requests = append(requests, r.given)
+	}
+	found, err := findTrees(c, r.source, nil, requests...)
 	if err != nil {
 		return err
 	}
@@ -98,7 +100,7 @@ func (r *resultTree) writeFolder(c *cli.Context, texts []namedText) error {
 	for _, t := range texts {
 		outputs, names = append(outputs, protect.Output{Path: filepath.Join(dir, t.name)}), append(names, t.name)
 	}
-	if err := protect.Check(append(matrix.Files(r.source.Path), c.String("subset"), r.request.Metadata), outputs...); err != nil {
+	if err := protect.Check(append(matrix.Files(r.source.Path), c.String("subset"), r.given.Metadata, r.job.Metadata), outputs...); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {

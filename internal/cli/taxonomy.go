@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -37,21 +41,40 @@ Examples:
 	}
 }
 
+// checkTablesAreOurs lets a table replace only one with the same headings. The
+// user named just the folder, and may well keep a groups.tsv of their own in it.
+func checkTablesAreOurs(dir string, tables []namedText) error {
+	for _, table := range tables {
+		path := filepath.Join(dir, table.name)
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+			continue
+		}
+		headings, _, _ := strings.Cut(table.text, "\n")
+		if old, _ := os.ReadFile(path); !bytes.HasPrefix(old, []byte(headings+"\n")) {
+			return exit.Refuse(fmt.Errorf("%s is there already, and is not as allpairs wrote it; move it, or choose another folder with -o", path))
+		}
+	}
+	return nil
+}
+
 func checkTaxonomy(c *cli.Context) error {
 	r, err := findResultTree(c)
 	if err != nil {
 		return err
 	}
-	if r.request.Metadata == "" {
+	if r.request().Metadata == "" {
 		return exit.Refuse(errors.New("give the table of groups with --metadata TABLE"))
 	}
-	r.request.LabelBy, r.request.ColorBy = "", nil // a job's, and of no use here
+	r.job.LabelBy, r.job.ColorBy = "", nil // of no use here
 	if err := r.load(c); err != nil {
 		return err
 	}
 	result := taxonomy.Check(r.tree, r.labels, r.figure.Metadata.Columns)
 	agreement := result.AgreementTable()
 	files := []namedText{{"groups.tsv", result.GroupsTable()}, {"agreement.tsv", agreement}, {"conflicts.tsv", result.ConflictsTable()}}
+	if err := checkTablesAreOurs(c.String("output"), files); err != nil {
+		return err
+	}
 	if result.Skipped != nil {
 		fmt.Fprintf(c.App.ErrWriter, "note: left out the columns that form no groups, as their values are blank, all different or measurements: %s\n", listLeaves(result.Skipped))
 	}

@@ -25,8 +25,8 @@ func treeCommand() *cli.Command {
 		Description: matrixHelp + `
 
 The tree is written in Newick. A neighbour-joining tree is unrooted unless you
-root it. A job's support values stay on their branches, and so do those of a
-Newick file, which may be given in place of MATRIX and hold several trees.
+or its job root it. A job's support values stay on their branches, and so do
+those of a Newick file, which may be given in place of MATRIX and hold several trees.
 
 Examples:
    allpairs tree out --midpoint -o rooted.nwk
@@ -79,7 +79,7 @@ func makeTree(c *cli.Context) error {
 			return exit.Refuse(err)
 		}
 	}
-	found, err := findTrees(c, source, request, key)
+	found, err := findTrees(c, source, key, request)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -36,10 +38,15 @@ type foundTrees struct {
 }
 
 // findTrees reads or builds the trees, and restores their labels if there is a key.
-func findTrees(c *cli.Context, source resultdir.Source, request record.Figure, key labels.Key) (found foundTrees, err error) {
+// The figure is that of the first request that fits the labels.
+func findTrees(c *cli.Context, source resultdir.Source, key labels.Key, requests ...record.Figure) (found foundTrees, err error) {
 	open := func(all []string) (err error) {
 		found.labels = slices.Compact(slices.Sorted(slices.Values(all)))
-		found.figure, err = openFigure(c, request, found.labels)
+		for _, request := range requests {
+			if found.figure, err = openFigure(c, request, found.labels); err == nil {
+				break
+			}
+		}
 		return err
 	}
 	// A mistake in the flags should show before a large tree is built, and not after.
@@ -77,7 +84,7 @@ func (f foundTrees) root(c *cli.Context, t *tree.Tree) (*tree.Tree, error) {
 }
 
 // readOrBuildTrees builds a tree, unless the source is a file of trees, when given is
-// true, or a job whose tree has support to keep.
+// true, or a job whose tree has support or a root to keep.
 func readOrBuildTrees(c *cli.Context, source resultdir.Source, beforeBuilding func(labels []string) error) (trees []*tree.Tree, given bool, err error) {
 	method := "nj"
 	if c.IsSet("method") {
@@ -95,9 +102,10 @@ func readOrBuildTrees(c *cli.Context, source resultdir.Source, beforeBuilding fu
 		return trees, true, err
 	}
 	var t *tree.Tree
-	switch supported := source.SupportedTree(); {
-	case supported != "" && sameTree:
-		t, err = resultdir.ReadTree(supported)
+	supported := source.SupportedTree()
+	switch own := cmp.Or(supported, rootedTree(c.Args().First())); {
+	case own != "" && sameTree:
+		t, err = resultdir.ReadTree(own)
 	case supported != "":
 		fmt.Fprintln(c.App.ErrWriter, "note: the job's support values are for its own tree, so this one has none")
 		fallthrough
@@ -105,6 +113,18 @@ func readOrBuildTrees(c *cli.Context, source resultdir.Source, beforeBuilding fu
 		t, err = buildTree(c, source, build, beforeBuilding)
 	}
 	return []*tree.Tree{t}, false, err
+}
+
+// rootedTree returns the path of the tree in a job's folder, if the job rooted it, or else "".
+func rootedTree(dir string) string {
+	path := filepath.Join(dir, resultdir.TreeFile)
+	if _, err := os.Stat(path); err != nil {
+		return ""
+	}
+	if run, err := record.Read(dir); err != nil || run.Figure == nil || run.Figure.RootFlags() == nil {
+		return ""
+	}
+	return path
 }
 
 type treeMethod func(ctx context.Context, labels []string, condensed []float64) (*tree.Tree, error)

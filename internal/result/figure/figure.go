@@ -49,6 +49,15 @@ func Check(f record.Figure) error {
 	return nil
 }
 
+// Overlay fills in the job's table and columns where none are given. The job's root is in its tree already.
+func Overlay(stored, given record.Figure) record.Figure {
+	given.Metadata, given.IDColumn = cmp.Or(given.Metadata, stored.Metadata), cmp.Or(given.IDColumn, stored.IDColumn)
+	if given.LabelBy = cmp.Or(given.LabelBy, stored.LabelBy); len(given.ColorBy) == 0 {
+		given.ColorBy = stored.ColorBy
+	}
+	return given
+}
+
 // Open reads the metadata, and checks the columns and the outgroup against the labels.
 func Open(f record.Figure, labels []string) (*Figure, error) {
 	if err := Check(f); err != nil {
@@ -79,7 +88,7 @@ func Open(f record.Figure, labels []string) (*Figure, error) {
 			return nil, fmt.Errorf("--color-by: %w", err)
 		}
 		if !slices.ContainsFunc(figure.Strips, func(s Strip) bool { return s.Column == column.Name }) {
-			figure.Strips = append(figure.Strips, NewStrip(column))
+			figure.AddStrip(column)
 		}
 	}
 	if err := figure.findOutgroup(f); err != nil {

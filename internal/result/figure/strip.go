@@ -42,18 +42,48 @@ func NewStrip(c metadata.Column) Strip {
 	return s
 }
 
-// palette is for colour-blind readers too: Okabe and Ito's colours without their
+// AddStrip adds a column's strip. Its groups give up the colours that an earlier
+// strip has, for as long as the Palette has others.
+func (f *Figure) AddStrip(c metadata.Column) {
+	s, taken, own := NewStrip(c), map[string]bool{}, map[string]bool{}
+	for _, earlier := range f.Strips {
+		for _, g := range earlier.Groups {
+			taken[g.Colour] = true
+		}
+	}
+	for _, g := range s.Groups {
+		own[g.Colour] = true
+	}
+	spare := slices.DeleteFunc(Palette(), func(colour string) bool { return taken[colour] || own[colour] })
+	for i, g := range s.Groups {
+		if taken[g.Colour] && len(spare) > 0 {
+			s.Groups[i].Colour, spare = spare[0], spare[1:]
+		}
+	}
+	f.Strips = append(f.Strips, s)
+}
+
+// Palette returns the first colours, as many as a reader can tell apart.
+func Palette() []string {
+	colours := make([]string, 26)
+	for i := range colours {
+		colours[i] = colour(i)
+	}
+	return colours
+}
+
+// bestColours are for colour-blind readers too: Okabe and Ito's colours without their
 // black, and then those of Paul Tol's muted scheme that are least like them.
-var palette = []string{
+var bestColours = []string{
 	"#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442",
 	"#332288", "#882255", "#999933", "#117733", "#aa4499",
 }
 
-// colour goes on past the palette in steps of the golden angle, which keep any
+// colour goes on past bestColours in steps of the golden angle, which keep any
 // number of hues evenly spread, and at three levels of lightness.
 func colour(i int) string {
-	if i < len(palette) {
-		return palette[i]
+	if i < len(bestColours) {
+		return bestColours[i]
 	}
 	const saturation = 0.6
 	hue, lightness := math.Mod(float64(i)*137.50776, 360), []float64{0.7, 0.35, 0.52}[i%3]

@@ -53,7 +53,7 @@ func (r Request) openFigure(s *subject) (*figure.Figure, error) {
 	if s.run == nil || s.run.Figure == nil || s.run.Figure.Metadata == "" {
 		return open(r.Figure)
 	}
-	f, cause := open(overlay(*s.run.Figure, r.Figure))
+	f, cause := open(figure.Overlay(*s.run.Figure, r.Figure))
 	if cause == nil || r.Figure.Metadata == "" && namesAColumn(r.Figure) {
 		return f, cause
 	}
@@ -66,15 +66,6 @@ func (r Request) openFigure(s *subject) (*figure.Figure, error) {
 		}}
 	}
 	return f, err
-}
-
-// overlay fills in the job's table and columns where none are given. The job's root is in its tree already.
-func overlay(stored, given record.Figure) record.Figure {
-	given.Metadata, given.IDColumn = cmp.Or(given.Metadata, stored.Metadata), cmp.Or(given.IDColumn, stored.IDColumn)
-	if given.LabelBy = cmp.Or(given.LabelBy, stored.LabelBy); len(given.ColorBy) == 0 {
-		given.ColorBy = stored.ColorBy
-	}
-	return given
 }
 
 func namesAColumn(f record.Figure) bool {

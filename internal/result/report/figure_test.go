@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"allpairs/internal/result/record"
+	"allpairs/internal/test/testbed"
 )
 
 // stripsMatchNames is true if the pixel of each strip beside each name has the legend's colour for that strain's group.
@@ -58,6 +59,20 @@ func testLayouts(t *testing.T, b *browser) {
 		contains(t, b.texts(".support text"), "100")
 		contains(t, b.texts(".scale-bar text"), "0.")
 		check(t, os.Remove(saved))
+	}
+}
+
+func testColoursAreThoseForITOL(t *testing.T, b *browser) {
+	j, dir := newJob(t), t.TempDir()
+	flags := []string{"--color-by", "host", "--color-by", "family"}
+	j.report(t, flags...)
+	testbed.Succeed(t, testbed.Allpairs(t, append([]string{"export", j.dir, "--format", "itol", "-o", dir}, flags...)...))
+	b.open(filepath.Join(j.dir, FileName))
+	legends := eval[[]string](b, `[...document.querySelectorAll(".strip-legend")].map(g => [...g.querySelectorAll("rect")].map(r => r.getAttribute("fill")).join("\t"))`)
+	for i, column := range []string{"host", "family"} {
+		text, err := os.ReadFile(filepath.Join(dir, "itol-colorstrip-"+column+".txt"))
+		check(t, err)
+		contains(t, []string{string(text)}, "LEGEND_COLORS\t"+legends[i]+"\n")
 	}
 }
 

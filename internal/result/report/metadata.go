@@ -2,7 +2,6 @@ package report
 
 import (
 	"slices"
-	"strings"
 
 	"allpairs/internal/result/figure"
 	"allpairs/internal/result/metadata"
@@ -14,7 +13,7 @@ type metadataData struct {
 	LabelBy int          `json:"labelBy"` // a position in Columns, or -1
 	ColorBy []int        `json:"colorBy"`
 	LeftOut fileList     `json:"leftOut"` // the names of the other columns
-	Palette []string     `json:"palette"` // for strips that would share colours
+	Palette []string     `json:"palette"` // for strips that the reader adds
 }
 
 // A columnData has a column's distinct cells, and for each file one of them or -1.
@@ -33,12 +32,12 @@ func (a *annotation) newMetadataData(files []int, room int) *metadataData {
 	}
 	const namedLeftOut = 10
 	columns, chosen := a.rankedColumns()
-	d := &metadataData{Columns: []columnData{}, ColorBy: []int{}, Palette: palette()}
+	d := &metadataData{Columns: []columnData{}, ColorBy: []int{}, Palette: figure.Palette()}
 	room -= encodedSize(d) + namedLeftOut*6*longestLabel
 	var names []string
 	var leftOut []int
 	for i, column := range columns {
-		c, ok := fitColumn(column, files, &room, i < chosen)
+		c, ok := a.fitColumn(column, files, &room, i < chosen)
 		if names = append(names, column.Name); ok {
 			d.Columns = append(d.Columns, c)
 		} else {
@@ -58,14 +57,6 @@ func (a *annotation) newMetadataData(files []int, room int) *metadataData {
 		}
 	}
 	return d
-}
-
-// palette returns the colours that a column of many groups would begin with.
-func palette() (colours []string) {
-	for _, group := range figure.NewStrip(metadata.Column{Values: strings.Split("abcdefghijklmnopqrstuvwxyz", "")}).Groups {
-		colours = append(colours, group.Colour)
-	}
-	return colours
 }
 
 // rankedColumns lists each column once: first those of --label-by and --color-by, which it counts.
@@ -88,11 +79,14 @@ func (a *annotation) rankedColumns() (columns []metadata.Column, chosen int) {
 }
 
 // fitColumn takes a column's bytes from room, if they are there. To that end it may shorten a chosen column's cells.
-func fitColumn(column metadata.Column, files []int, room *int, chosen bool) (columnData, bool) {
+func (a *annotation) fitColumn(column metadata.Column, files []int, room *int, chosen bool) (columnData, bool) {
 	if *room < len("0,")*len(files) {
 		return columnData{}, false
 	}
 	strip := figure.NewStrip(column)
+	if i := slices.IndexFunc(a.figure.Strips, func(s figure.Strip) bool { return s.Column == column.Name }); i >= 0 {
+		strip = a.figure.Strips[i] // with the colours that iTOL's files have too
+	}
 	for width := longestLabel; width >= 24; width = width * 3 / 4 {
 		c := newColumnData(strip, files, width)
 		if size := encodedSize(c) + len(",") + listedSize(len(files)); size <= *room {

@@ -90,6 +90,7 @@ func TestMetadataTaxonomy(t *testing.T) {
 		"taxonomy t.nwk --metadata t.csv":                     "-o DIR",
 		"taxonomy t.nwk --metadata t.csv -o d.csv":            "is a file",
 		"taxonomy t.nwk --metadata check/groups.tsv -o check": "check/groups.tsv",
+		"taxonomy t.nwk --metadata t.csv -o check":            "check/groups.tsv is there already",
 		"taxonomy two.nwk --metadata t.csv -o check":          "has 2 trees",
 		"taxonomy twice.nwk --metadata t.csv -o check":        "twice.nwk",
 	})
@@ -170,6 +171,15 @@ func TestMetadataRootsAJobAgainWithoutComputing(t *testing.T) {
 		t.Errorf("got %swant %s", got, first)
 	}
 	d.wantRootedAt(d.output("cat out/tree?*.nwk"), "s3")
+}
+
+func TestMetadataOfAJobServesLaterCommands(t *testing.T) {
+	d := metadataJob(t)
+	d.output("sed 's/^/x,/' t.csv >second.csv; cp second.csv moved.csv; cut -d, -f1,3 t.csv >other.csv")
+	d.output("allpairs run in -o out --metadata second.csv --id-column id --label-by name --color-by genus --outgroup-by genus=A")
+	d.wantRootedAt(d.output("allpairs tree out"), "s1")
+	d.output("allpairs export out --format itol -o first; allpairs export out --format itol --metadata moved.csv -o again; diff -r first again")
+	d.output("allpairs taxonomy out --metadata moved.csv -o check; allpairs export out --format itol --metadata other.csv -o other; test -s other/itol-colorstrip-genus.txt")
 }
 
 func TestMetadataIsCheckedBeforeAnyPair(t *testing.T) {

@@ -15,11 +15,11 @@ function groupSizes(groups) {
 // firstColumns gives the columns that --label-by and --color-by chose.
 function firstColumns(metadata) {
   const strips = metadata?.colorBy.map(i => metadata.columns[i]) ?? [];
-  colourApart(strips, metadata?.palette);
   return { names: metadata?.columns[metadata.labelBy] ?? null, strips };
 }
 
 // colourApart changes the colours that an earlier strip has too, for as long as the palette has others.
+// Figure.AddStrip has done so already for the strips of --color-by.
 function colourApart(strips, palette) {
   const taken = new Set();
   for (const column of strips) {
