@@ -112,6 +112,15 @@ func testWedges(t *testing.T, b *browser) {
 	}
 }
 
+func testLargeWedgesFitAPage(t *testing.T, b *browser) {
+	b.open(newCollection(4000).page(t))
+	b.choose("#collapse", "phylum")
+	wedges, height := len(b.texts(".wedge")), eval[float64](b, `document.querySelector(".tree").getBBox().height`)
+	if wedges < 10 || height > 750 {
+		t.Errorf("%d wedges take %v pixels", wedges, height)
+	}
+}
+
 // testScaleBar measures the bar against the tree, whose deepest tip is at the end of branches of 4 and 9.
 func testScaleBar(t *testing.T, b *browser) {
 	b.open(pageOfTree(t, "((s0000:9,s0001:1,s0002:1):4,(s0003:1,s0004:1,s0005:1):1);", func(*record.Run) {}))

@@ -30,7 +30,7 @@ func TestInChromium(t *testing.T) {
 		"estimate": testEstimate, "slices": testSlices,
 		"layouts": testLayouts, "names": testNamesAreReadable, "wedges": testWedges, "columns": testChoosingColumns, "scale bar": testScaleBar,
 		"nearest": testNearest, "clusters": testClusters, "conflicts": testConflicts, "hits": testHits, "commands": testTablesAreThoseOfTheCommands,
-		"sparse metadata": testSparseMetadata, "metadata text": testMetadataStaysText, "iTOL": testColoursAreThoseForITOL,
+		"sparse metadata": testSparseMetadata, "metadata text": testMetadataStaysText, "iTOL": testColoursAreThoseForITOL, "large wedges": testLargeWedgesFitAPage,
 	}
 	for _, name := range slices.Sorted(maps.Keys(tests)) { // they share the browser, so keep one order
 		t.Run(name, func(t *testing.T) {

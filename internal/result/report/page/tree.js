@@ -79,7 +79,8 @@ function outlineOf(span, collapse) {
       for (const child of [...node.children].reverse()) if (inView(child)) stack.push(child);
       continue;
     }
-    const tip = { node, top: height, bottom: height += Math.cbrt(files), group: files > 1 ? pieces.get(node) : null };
+    // A wedge grows slowly with its files, so that a dozen large ones fit on a page.
+    const tip = { node, top: height, bottom: height += 1 + Math.log10(files), group: files > 1 ? pieces.get(node) : null };
     tips.push(tip);
     middles.set(node, (tip.top + tip.bottom) / 2);
   }
