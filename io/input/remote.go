@@ -33,6 +33,9 @@ func (f *finder) checkURLs(base string, r row) error {
 	case r.maybeTitle:
 	case strings.Contains(r.label, "://") && (f.Download || !exists(under(base, r.path))):
 		return fmt.Errorf("line %d has a URL for its label; put the URL first and the label second, or add the heading label<TAB>url", r.line)
+	case hasUnclearLogin(r.path) && (f.Download || !exists(under(base, r.path))):
+		return fmt.Errorf("line %d has a URL in which it is not clear where a password ends; after the scheme's two slashes, "+
+			"write any / ? # or @ in a password as %%2F %%3F %%23 or %%40, and any @ in the path as %%40", r.line)
 	case !strings.Contains(r.path, "://") || !f.Download && exists(under(base, r.path)):
 	case remote.HasURLInside(r.path):
 		return fmt.Errorf("line %d has other text before its URL; put the URL first, and a tab before any label, or add a heading such as label,url", r.line)
@@ -44,8 +47,48 @@ func (f *finder) checkURLs(base string, r row) error {
 	return nil
 }
 
+var (
+	// The groups are the slashes after a scheme, the login, host and port, the path, and the rest.
+	urlParts = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:(/+)([^/?#]*)([^?#]*)(.*)`)
+
+	endsInHost = regexp.MustCompile(`(^|@)(\[.*\]|[^:@]*)(:\d+)?$`)
+)
+
+// hasUnclearLogin reports whether remote.Safe might leave some of a password. In
+// https://me:12/34@host/a, nothing shows whether "me:12" is a host and its port.
+func hasUnclearLogin(url string) bool {
+	parts := urlParts.FindStringSubmatch(url)
+	if parts == nil || !strings.Contains(parts[2], ":") {
+		return false
+	}
+	slashes, authority, path, rest := parts[1], parts[2], parts[3], parts[4]
+	switch {
+	case slashes != "//":
+		return strings.Contains(url, "@")
+	case strings.Contains(rest, "@"): // as in the account's name in a signed URL of Google's
+		return path == "" || strings.Contains(path, "@") || !endsInHost.MatchString(authority)
+	}
+	return strings.Contains(path, "@")
+}
+
+var (
+	hasFragments = regexp.MustCompile(`(?i)^(https?|ftps?|file)://`)
+	hashInName   = regexp.MustCompile(`#[^=]*\.[A-Za-z]\w*$`)
+)
+
+// withoutSecrets is remote.Safe, but keeps a # that is part of an object's name, as in
+// s3://reads/4821_1#7.fastq.gz. The label and the extension depend on what follows it.
+func withoutSecrets(name string) string {
+	const standIn = "\x00" // which no list may hold
+	kept := strings.ReplaceAll(remote.Safe(strings.ReplaceAll(name, "#", standIn)), standIn, "#")
+	if hashInName.MatchString(kept) && !hasFragments.MatchString(name) {
+		return kept
+	}
+	return remote.Safe(name)
+}
+
 func (f *finder) addRemote(r row) error {
-	path := remote.Safe(r.path)
+	path := withoutSecrets(r.path)
 	switch {
 	case r.path[0] == '-':
 		return fmt.Errorf("line %d starts with -, so the download command would take it for an option; if it is a local file, start it with ./", r.line)

@@ -67,6 +67,15 @@ func TestMistakesWithURLsShowNoSecret(t *testing.T) {
 		{true, "x," + url, "URL first"},
 		{true, "x " + url, "URL first"},
 		{true, url + " " + url, "one URL"},
+		{true, "https://me:p@SECRET/x@host/x.faa", "%2F"},
+		{true, "https://me:123/SECRET@host/x.faa", "%2F"},
+		{false, "https://me:123/SECRET@host/x.faa", "%2F"},
+		{true, "https://SECRET:123?x@host/x.faa", "%2F"},
+		{true, "https://me:p@SECRET#x@host/x.faa", "%2F"},
+		{true, "s3://me:a/b@bucket/x.faa?id=a@b&sig=SECRET", "%2F"},
+		{true, "https://host:80x/x.faa?id=a@b&sig=SECRET", "%2F"},
+		{true, "https:/me:SECRET@host/x.faa", "two slashes"},
+		{false, "https:///me:SECRET@host/x.faa", "two slashes"},
 		{true, "host/x.faa?SECRET", "no such file"},
 		{true, "--config=SECRET:x", "option"},
 		{true, "store:dir/", "folder"},
@@ -77,6 +86,28 @@ func TestMistakesWithURLsShowNoSecret(t *testing.T) {
 		found, err := findURLs(t, c.download, c.lines)
 		if said := fmt.Sprint(err, found.Problems, found.Warnings); !strings.Contains(said, c.want) || strings.Contains(said, "SECRET") {
 			t.Errorf("%q: want %q and no secret in: %s", c.lines, c.want, said)
+		}
+	}
+}
+
+func TestWhatIsKeptOfAURL(t *testing.T) {
+	for url, want := range map[string][2]string{
+		"https://b.s3.amazonaws.com/x.faa?X-Amz-Credential=K/20260101/s3&X-Amz-Signature=S":   {"https://b.s3.amazonaws.com/x.faa", "x"},
+		"https://host:9000/b/x.faa?GoogleAccessId=me@p.iam.gserviceaccount.com&Signature=a/b": {"https://host:9000/b/x.faa", "x"},
+		"https://a.blob.core.windows.net/c/x.faa?se=2026-01-01T00:00:00Z&sig=a/b+c=":          {"https://a.blob.core.windows.net/c/x.faa", "x"},
+		"ftp://me@example.org:p@ss@[::1]:21/x.faa?a@b":                                        {"ftp://[::1]:21/x.faa", "x"},
+		"https://host/v@2/x.faa":        {"https://host/v@2/x.faa", "x"},
+		"https://host/x.faa#key.part":   {"https://host/x.faa", "x"},
+		"gs://b/x.faa.gz#1360887697105": {"gs://b/x.faa.gz", "x"},
+		"s3://b/4821_1#7.faa.gz":        {"s3://b/4821_1#7.faa.gz", "4821_1#7"},
+		"store,key=a#b:run#2/x.faa?k#j": {"store:run#2/x.faa", "x"},
+	} {
+		found, err := findURLs(t, true, url)
+		if err != nil {
+			t.Fatal(url, err)
+		}
+		if f := found.Files[0]; [2]string{f.Path, f.Label} != want || f.Remote.URL != url {
+			t.Errorf("%s: got %+v, want %q", url, f, want)
 		}
 	}
 }
