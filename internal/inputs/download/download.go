@@ -162,7 +162,9 @@ func (d *Downloader) attempt(ctx context.Context, f input.File, dir, hash string
 	switch {
 	case ctx.Err() != nil:
 		return Copy{}, context.Cause(ctx)
-	case failed && !failure.OfHost && !isSystemError(checkErr) && !isFull(dir, failure.Stderr):
+	case failed && d.ranOutOfSpace(dir, failure):
+		return Copy{}, faultWithRemedy(f, errors.New(d.describe(failure, f, out)), makeRoom)
+	case failed && !failure.OfHost && !isSystemError(checkErr):
 		return Copy{}, &Failure{Cause: d.describe(failure, f, out), timedOut: failure.TimedOut, began: began}
 	case failed:
 		return Copy{}, hostFault(f, dir, errors.New(d.describe(failure, f, out)))
@@ -198,8 +200,8 @@ func (d *Downloader) describe(failure *shell.Failure, f input.File, out string) 
 
 var textAfterName = regexp.MustCompile(`\.\w+[,; ][^/]+$`)
 
-// Some tools remove their partial file, which makes room again. The last phrase is curl's.
-var outOfSpace = regexp.MustCompile(`(?i)no space left on device|disk quota exceeded|failure writing output to destination`)
+// Some tools remove their partial file, which makes room again.
+var outOfSpace = regexp.MustCompile(`(?i)no space left on device|disk quota exceeded`)
 
 // isFull reports whether a full scratch is the likely cause of a failure.
 func isFull(dir, message string) bool {
@@ -207,11 +209,23 @@ func isFull(dir, message string) bool {
 	return err == nil && free < 64<<10 || outOfSpace.MatchString(message)
 }
 
+// ranOutOfSpace is isFull for a command. curl has the same words for a full disk
+// as for a pipe whose reader has given up, as gunzip does on an error page.
+func (d *Downloader) ranOutOfSpace(dir string, failure *shell.Failure) bool {
+	return isFull(dir, failure.Stderr) ||
+		strings.Contains(failure.Stderr, "Failure writing output to destination") && !strings.Contains(d.options.Command, "|")
+}
+
+const makeRoom = "Its scratch is full: choose another with --scratch, use more nodes, or lower --downloads-per-node"
+
 func hostFault(f input.File, dir string, cause error) error {
-	remedy := "See that every host has the programs of --download"
 	if isFull(dir, cause.Error()) {
-		remedy = "Its scratch is full: choose another with --scratch, use more nodes, or lower --downloads-per-node"
+		return faultWithRemedy(f, cause, makeRoom)
 	}
+	return faultWithRemedy(f, cause, "See that every host has the programs of --download")
+}
+
+func faultWithRemedy(f input.File, cause error, remedy string) error {
 	return fmt.Errorf("downloading %s: %w\nThe fault is the machine's, so the file is not skipped. %s, and run again", badfiles.ShowPath(f.Path), cause, remedy)
 }
 

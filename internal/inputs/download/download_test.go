@@ -197,3 +197,44 @@ func TestHideCommand(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAWebPageDoesNotCountAsData(t *testing.T) {
+	const denied = `<?xml version="1.0"?><Error><Code>AccessDenied</Code></Error>`
+	for _, c := range []struct {
+		name, write string
+		counts      bool
+	}{
+		{"a.faa", `printf '\r\n<!DOCTYPE html>'`, false},
+		{"a.FASTQ", "echo '" + denied + "'", false},
+		{"a.tsv.gz", "echo '<html>' | gzip", false},
+		{"a.faa", "echo '>a <html>'", true},
+		{"a.html", "echo '<html>'", true},
+		{"a.xml.gz", "echo '" + denied + "' | gzip", true},
+		{"page", "echo '<html>'", true},
+	} {
+		d, _ := withoutWaits(t, Options{Command: ": {url}; " + c.write + " > {out}", Retries: new(1)}, t.TempDir())
+		_, err := d.Fetch(t.Context(), remoteFile("store:"+c.name), t.TempDir(), "")
+		if c.counts && err != nil || !c.counts && !strings.Contains(fmt.Sprint(err), "2 attempts: the reply was HTML or XML") {
+			t.Errorf("%+v: %v", c, err)
+		}
+	}
+}
+
+func TestAClosedPipeIsNotAFullDisk(t *testing.T) {
+	const curl = ": {url} {out}; (echo 'curl: (23) Failure writing output to destination' >&2; exit 23)"
+	for command, full := range map[string]bool{curl: true, curl + " | false": false} {
+		d, _ := withoutWaits(t, Options{Command: command, Retries: new(0)}, t.TempDir())
+		_, err := d.Fetch(t.Context(), remoteFile("store:a"), t.TempDir(), "")
+		if _, ofFile := errors.AsType[*Failure](err); ofFile == full || strings.Contains(fmt.Sprint(err), "scratch is full") != full {
+			t.Errorf("%s: %v", command, err)
+		}
+	}
+}
+
+func TestAURLAsAnArgumentIsRefusedAndNotShown(t *testing.T) {
+	for _, url := range []string{"https://me:12/SECRET@host/a", "https://host/a?SECRET", ":s3,key=a/SECRET:b/a"} {
+		if err := CheckArguments("a:b.faa", url); err == nil || strings.Contains(err.Error(), "SECRET") {
+			t.Errorf("%s: %v", url, err)
+		}
+	}
+}

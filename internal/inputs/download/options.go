@@ -66,15 +66,22 @@ func (o Options) template() (*shell.Template, error) {
 // can read a command line, and run.json and batch scripts hold it.
 func CheckArguments(paths ...string) error {
 	for _, path := range paths {
-		safe := remote.Safe(path)
-		if !remote.IsURL(path) && (!remote.IsName(path) || safe == path) {
-			continue
-		}
-		if _, err := os.Lstat(path); err != nil { // a local file may have any name
-			return fmt.Errorf("%.300q is a URL, which a command line cannot keep secret; write the inputs' URLs in a local file, and give that with --list FILE --download COMMAND", safe)
+		if IsURL(path) {
+			start, _, _ := strings.Cut(remote.Safe(path), "/") // the rest may be a mistyped password
+			return fmt.Errorf("the argument that starts %.40q is a URL, which a command line cannot keep secret; "+
+				"write the inputs' URLs in a local file, and give that with --list FILE --download COMMAND", start)
 		}
 	}
 	return nil
+}
+
+// IsURL reports whether an argument is a URL, or a remote name with secrets. A local file may have any name.
+func IsURL(arg string) bool {
+	if !remote.IsURL(arg) && (!remote.IsName(arg) || remote.Safe(arg) == arg) {
+		return false
+	}
+	_, err := os.Lstat(arg)
+	return err != nil
 }
 
 // HideCommand returns a command line that can be saved. It lacks the value of --download, which may hold a token.
