@@ -3,7 +3,11 @@ package tasks
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/inputs/download"
@@ -56,4 +60,18 @@ func (d *dispatcher) failDiffering(rank, task int, seconds float64) {
 	t.last = d.nextAttempt(rank, task, seconds)
 	t.failure = badfiles.ShowPath(t.file.Path) + ": two downloads had different contents; see that the server always gives the same file"
 	d.decide(task)
+}
+
+// A movedURL is a finished task whose label the list now gives to another address.
+type movedURL struct{ name, from, to string }
+
+// warnOfMoved is the only sign that a list has given old labels to new files.
+func warnOfMoved(log io.Writer, moved []movedURL) {
+	if len(moved) == 0 {
+		return
+	}
+	m := moved[0]
+	fmt.Fprintf(log, "warning: the list has a new URL for %s, whose outputs are kept: %q was made from %s, and not from %s\n"+
+		"If a URL names another file, remove its task's %s file and run again\n",
+		english.Plural(len(moved), "label", ""), m.name+stdoutSuffix, badfiles.ShowPath(m.from), badfiles.ShowPath(m.to), stdoutSuffix)
 }

@@ -148,7 +148,7 @@ func TestADownloadIsKnownByItsLabelOrItsWholeURL(t *testing.T) {
 	tr.write("in/b", "new")
 	tr.list("@a?2\tlabelled", "@b?2", "@c?1")
 	tr.run(exit.OK, "1 run, 2 reused")
-	tr.expectRequests(map[string]int{"b": 1})
+	tr.expectRequests(map[string]int{"b": 2}) // to see that it has changed, and for its task
 
 	// A URL that differs only in its query is another input, and not the old one under a new label.
 	tr.list("@a?3\tother")
@@ -213,4 +213,54 @@ func TestDownloadsAreAssignedAheadOnceEverySlotHasATask(t *testing.T) {
 	expectOrders(t, d, "")
 	d.setTime(20 * time.Second)
 	expectOrders(t, d, "1:2")
+}
+
+func TestALabelWithANewAddressIsReported(t *testing.T) {
+	tr := newWebTrial(t, "cat {in}", map[string]string{"a": "A", "b": "B"})
+	tr.list("@a?1\tx")
+	tr.run(exit.OK, "1 run")
+	tr.list("@a?2\tx")
+	if tr.run(exit.OK, "1 reused"); strings.Contains(tr.log.String(), "warning") {
+		t.Errorf("signing a URL again gave: %s", &tr.log)
+	}
+	tr.list("@b?3\tx")
+	tr.run(exit.OK, "1 reused", `"x.out" was made from `+tr.server.URL+"/a, and not from "+tr.server.URL+"/b")
+	tr.expectNoSecrets()
+
+	tr.must(os.Remove(tr.Output + "/x.out"))
+	tr.run(exit.OK, "1 run")
+	tr.expect(map[string]string{"x.out": "B"})
+}
+
+func TestAHashSignInAnObjectsNameHidesNoExtension(t *testing.T) {
+	tr := newWebTrial(t, "cat {in}", map[string]string{"1#7.fq.gz": gzipped("A"), "1#8.fq.gz": gzipped("B")})
+	tr.Download.Command = tr.server.Rclone(t)
+	tr.list("web:1#7.fq.gz", "web:1#8.fq.gz")
+	tr.run(exit.OK, "2 run")
+	tr.expect(map[string]string{"1#7.fq.out": "A", "1#8.fq.out": "B"})
+}
+
+func TestAURLToPreloadIsRefusedAndNotShown(t *testing.T) {
+	o := Options{Output: "out", Command: "true", Schedule: Queue, Preload: "https://host/db.tar?key=" + token}
+	if err := o.Check(); exit.Status(err) != exit.Refused || strings.Contains(err.Error(), token) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestSigningAURLAgainLosesNoOutputs(t *testing.T) {
+	tr := newWebTrial(t, "cat {in}", map[string]string{"a": "A", "b": "B"})
+	tr.list("@a?1", "@b?1")
+	tr.run(exit.OK, "2 run")
+
+	tr.server.Script("b", testbed.Fail)
+	tr.list("@a?2", "@b?2\tb")
+	tr.run(exit.Failed, "Nothing was removed")
+	tr.expect(map[string]string{"a.out": "A", "b.out": "B"})
+	tr.expectNoSecrets()
+
+	tr.server.Script("b", testbed.Whole)
+	tr.server.TakeRequests()
+	tr.run(exit.OK, "0 run, 2 reused")
+	tr.run(exit.OK, "0 run, 2 reused")
+	tr.expectRequests(map[string]int{"a": 1, "b": 1})
 }

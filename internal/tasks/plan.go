@@ -50,6 +50,9 @@ func (s *mapState) plan(ctx context.Context, settings map[string]string, recipe 
 		t := &s.tasks[i]
 		_, known := s.past[t.Label]
 		if unchanged[i] && t.Done.Recipe == recipe && s.dir.hasOutputs(t.entry) {
+			if t.file.IsRemote() && t.Done.Path != t.file.Path {
+				s.moved = append(s.moved, movedURL{t.Name, t.Done.Path, t.file.Path})
+			}
 			t.stamp.Size = t.Done.Size // which a URL does not give
 			t.last, t.Done.savedStamp, t.Done.Remote = t.Done.attemptInfo, t.stamp, t.file.Remote.Identity
 			s.reused++

@@ -27,6 +27,7 @@ type mapState struct {
 	// plan sets these.
 	ledger *ledger
 	reused int
+	moved  []movedURL
 }
 
 // A task is one input, and how far it has come.

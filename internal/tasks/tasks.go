@@ -54,8 +54,11 @@ type Options struct {
 	Runtime rank.Options
 }
 
-// Check reports what is wrong with the options, without looking at any file.
+// Check reports what is wrong with the options, without reading any file.
 func (o Options) Check() error {
+	if download.IsURL(o.Preload) {
+		return exit.Refuse(errors.New("--preload takes a local path, and not a URL; download the data first"))
+	}
 	_, err := o.template()
 	return exit.Refuse(cmp.Or(err, o.Download.Check()))
 }
@@ -121,12 +124,17 @@ func Run(ctx context.Context, o Options) error {
 		if err != nil {
 			return err
 		}
+		bytesFetched, err := findSignedAgain(ctx, rt, downloads, state.tasks, unchanged)
+		if err != nil {
+			return err
+		}
 		// Old outputs are removed only now that nothing can be refused.
 		recipe := recipeOf(o.Command, shared.Hash)
 		err = rt.OnRoot(ctx, record.Plan, func(ctx context.Context) error { return state.plan(ctx, o.settings(), recipe, unchanged) })
 		if err != nil {
 			return err
 		}
+		warnOfMoved(rt.Log, state.moved)
 
 		own := slots[rt.Rank()]
 		w := worker{rt: rt, speculate: o.Speculate, capacity: own}
@@ -144,7 +152,7 @@ func Run(ctx context.Context, o Options) error {
 		if err != nil {
 			return err
 		}
-		stats.BytesRead += shared.Bytes + bytesHashed
+		stats.BytesRead += shared.Bytes + bytesHashed + bytesFetched
 
 		err = finish(ctx, rt, o, cmd, state, w.dispatcher, stats, stopCause)
 		if err != nil && o.Overwrite {
