@@ -82,5 +82,8 @@ func otherFormat(start string) string {
 			return format[1]
 		}
 	}
+	if line, _, _ := strings.Cut(start, "\n"); strings.Contains(line, "://") { // not to be quoted, as it may hold a password
+		return "a list of URLs; give it with --list and --download"
+	}
 	return ""
 }

@@ -85,6 +85,7 @@ func TestWhatIsNotFastaIsNamed(t *testing.T) {
 		"\n; nothing\n":                       "it is empty",
 		">a\n>b\n":                            "no sequence",
 		"ACGT\n":                              `line 1: it is not FASTA: "ACGT" comes before any header`,
+		"https://me:secret@host/a.faa\n":      "a list of URLs",
 		"@read\nACGT\n+\nIIII\n":              "FASTQ",
 		"LOCUS       NC_000913\n":             "GenBank",
 		"\n<!DOCTYPE html>\n<p>Not found</p>": "line 2: it is not FASTA but HTML",

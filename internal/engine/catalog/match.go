@@ -3,10 +3,14 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
+	"allpairs/internal/inputs/badfiles"
 	"allpairs/internal/inputs/change"
 	"allpairs/internal/rank"
 	"allpairs/internal/result/record"
@@ -28,6 +32,9 @@ func Identify(ctx context.Context, rt *rank.Runtime, c Catalog, saved []journal.
 		m.files = slices.Clone(c.Files)
 		m.matchListedHashes()
 		m.matchDownloads()
+		if warning := m.movedDownloads(); warning != "" {
+			rt.Note(warning)
+		}
 		unsure = m.matchStamps()
 		for _, i := range unsure {
 			toHash = append(toHash, c.Files[i].Source())
@@ -86,6 +93,25 @@ func (m *matcher) matchDownloads() {
 		}
 		return key{identity: f.Identity, name: m.name(f)}
 	})
+}
+
+// movedDownloads gives the only sign that a list has given old labels to other files, or "".
+func (m *matcher) movedDownloads() string {
+	was := map[journal.ID]*journal.File{}
+	for i := range m.saved {
+		if m.saved[i].Identity != "" {
+			was[m.saved[i].ID] = &m.saved[i]
+		}
+	}
+	moved := slices.DeleteFunc(slices.Clone(m.files), func(f File) bool {
+		return f.URL == "" || was[f.ID] == nil || was[f.ID].Path == stampOf(&f.File).Path
+	})
+	if len(moved) == 0 {
+		return ""
+	}
+	f := moved[0]
+	return fmt.Sprintf("the list has a new URL for %s, whose saved work is kept: %q was made from %s, and not from %s; if that is another file, change its label",
+		english.Plural(len(moved), "label", ""), f.Label, badfiles.ShowPath(was[f.ID].Path), badfiles.ShowPath(f.Path))
 }
 
 // matchStamps recognises the files that are untouched. It returns those that

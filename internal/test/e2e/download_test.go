@@ -290,3 +290,11 @@ func TestDownloadsInPlanAndSlurmAndRefusals(t *testing.T) {
 	}
 	j.wantRequests(0)
 }
+
+func TestDownloadLabelGivenToAnotherURLIsWarnedOf(t *testing.T) {
+	j := newWebJob(t, 3, 0)
+	j.listFirst(2, "1", true)
+	j.run(0, "")
+	writeText(t, j.list, strings.Replace(readText(t, j.list), "/s2.faa", "/s3.faa", 1))
+	j.run(0, `"s2" was made from `+j.URL+"/s2.faa, and not from "+j.URL+"/s3.faa")
+}
