@@ -23,12 +23,14 @@ type simulation struct {
 
 	staged    bool    // items do not go between hosts
 	fetchTime float64 // seconds to send or to prepare a file
-	room      int     // files that a rank can take on
+	room      Room    // that each rank can spare
 
 	fails func(host, file int) bool // to be prepared for a thief
 }
 
 const itemSize = 1000
+
+func inMemory(items int) Room { return Room{Memory: int64(items) * itemSize} }
 
 // A history is what came of a simulation.
 type history struct {
@@ -79,7 +81,7 @@ func (s simulation) start(t testing.TB) *simulatedCluster {
 	for rank := range s.hosts * s.ranksPerHost {
 		own := Batch{plan.Files(rank), plan.Tiles(rank)}
 		r := &simulatedRank{waiting: []Batch{own}, slots: make([]slot, s.threads), holds: map[int]bool{}}
-		described := Rank{Host: rank / s.ranksPerHost, Threads: s.threads, Room: Room{Memory: int64(s.room) * itemSize}, Transit: 7500, PrepareTime: config.SendTime}
+		described := Rank{Host: rank / s.ranksPerHost, Threads: s.threads, Room: s.room, Transit: 7500, PrepareTime: config.SendTime}
 		for _, file := range own.Files {
 			r.holds[file], described.Holds = true, append(described.Holds, Item{file, itemSize})
 		}

@@ -26,12 +26,12 @@ func always(seconds float64) func(a, b int) float64 { return func(int, int) floa
 
 // large has 1,024 ranks, with about 120 pairs and a minute of work each.
 func large() simulation {
-	return simulation{files: 500, hosts: 1024, ranksPerHost: 1, threads: 1, pairTime: always(0.5), slowness: sound, fetchTime: 0.01, room: 500}
+	return simulation{files: 500, hosts: 1024, ranksPerHost: 1, threads: 1, pairTime: always(0.5), slowness: sound, fetchTime: 0.01, room: inMemory(500)}
 }
 
 // small has 4 ranks, with about 20 s of work each.
 func small() simulation {
-	return simulation{files: 57, hosts: 4, ranksPerHost: 1, threads: 1, pairTime: always(0.05), slowness: sound, fetchTime: 0.01, room: 57}
+	return simulation{files: 57, hosts: 4, ranksPerHost: 1, threads: 1, pairTime: always(0.05), slowness: sound, fetchTime: 0.01, room: inMemory(57)}
 }
 
 func TestUnevenJobsFinishNearTheIdeal(t *testing.T) {
@@ -92,9 +92,20 @@ func TestFilesMoveOnlyIfTheyAreWorthItAndFit(t *testing.T) {
 		if h := s.run(t); h.fetched > 0 || h.moved == 0 || h.seconds >= h.static {
 			t.Errorf("with dear files: %+v", h)
 		}
-		s.fetchTime, s.room = 0.01, 2
+		s.fetchTime, s.room = 0.01, inMemory(2)
 		if h := s.run(t); h.mostGained != 2 || cheap.mostGained <= 2 {
 			t.Errorf("a rank gained %d files with room for 2, and %d with room for all", h.mostGained, cheap.mostGained)
+		}
+	}
+}
+
+func TestAnItemIsNotCountedAsPartlyInMemory(t *testing.T) {
+	s := small()
+	s.hosts, s.slowness = 9, every(9, 4)
+	for scratch, want := range map[int64]int{itemSize * 3 / 4: 2, itemSize * 7 / 4: 3} {
+		s.room = Room{Memory: itemSize * 5 / 2, Scratch: scratch}
+		if h := s.run(t); h.mostGained != want {
+			t.Errorf("a rank with %+v gained %d items of %d bytes, not %d", s.room, h.mostGained, itemSize, want)
 		}
 	}
 }
@@ -115,7 +126,7 @@ func TestEveryPairOnceOnRandomClusters(t *testing.T) {
 		draws := 0
 		upTo := func(most int) int { draws++; return 1 + int(random(seed, -1, draws)*float64(most)) }
 		s := simulation{
-			files: 1 + upTo(40), hosts: upTo(6), ranksPerHost: upTo(3), threads: upTo(3), staged: upTo(2) == 1, room: upTo(20) - 1, fetchTime: 0.001 * float64(upTo(100)),
+			files: 1 + upTo(40), hosts: upTo(6), ranksPerHost: upTo(3), threads: upTo(3), staged: upTo(2) == 1, room: inMemory(upTo(20) - 1), fetchTime: 0.001 * float64(upTo(100)),
 			pairTime: func(a, b int) float64 { return 0.002 * hundredfold(random(seed, a, b)) },
 			slowness: func(rank int) float64 { return hundredfold(random(seed, -2, rank) * 0.6) },
 			fails:    func(host, file int) bool { return random(seed, -3-host, file) < 0.05 },

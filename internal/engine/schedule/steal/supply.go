@@ -72,6 +72,7 @@ type cost struct {
 	bytes         int64 // sent or read
 	seconds       float64
 	item, scratch int64 // bytes to keep
+	largestItem   int64
 	staged        bool
 }
 
@@ -79,25 +80,34 @@ type cost struct {
 func (c cost) load() int64 { return c.bytes + int64(c.files) }
 
 func (c *cost) add(d cost) {
-	*c = cost{c.files + d.files, c.bytes + d.bytes, c.seconds + d.seconds, c.item + d.item, c.scratch + d.scratch, c.staged || d.staged}
+	c.files, c.bytes, c.seconds = c.files+d.files, c.bytes+d.bytes, c.seconds+d.seconds
+	c.item, c.scratch, c.largestItem = c.item+d.item, c.scratch+d.scratch, max(c.largestItem, d.largestItem)
+	c.staged = c.staged || d.staged
 }
 
 // cost is zero for a file that the rank holds or, with a command, that its host does.
 func (s *supply) cost(rank, file int) cost {
 	f, near := s.config.Files[file], s.onHost(rank, file)
+	c := cost{files: 1, item: f.Item, largestItem: f.Item}
 	switch {
 	case near && (s.config.Local || s.holds(rank, file)):
 		return cost{}
 	case near || s.config.Across:
-		return cost{files: 1, bytes: f.Item, seconds: float64(f.Item) * max(s.config.SendTime, s.sending.perByte()), item: f.Item}
+		c.bytes, c.seconds = f.Item, float64(f.Item)*max(s.config.SendTime, s.sending.perByte())
+	default:
+		c.bytes, c.seconds, c.scratch, c.staged = f.Size, float64(f.Weight)*s.config.Ranks[rank].PrepareTime, f.Scratch, true
 	}
-	return cost{files: 1, bytes: f.Size, seconds: float64(f.Weight) * s.config.Ranks[rank].PrepareTime, item: f.Item, scratch: f.Scratch, staged: true}
+	return c
 }
 
-// after returns the room that is left. Items go to scratch once memory is full.
+// after returns the room that is left. An item that does not fit in memory goes
+// to scratch whole, so memory of up to an item's size may stay unused.
 func (r Room) after(c cost) Room {
-	inMemory := min(r.Memory, c.item)
-	return Room{r.Memory - inMemory, r.Scratch - c.scratch - (c.item - inMemory)}
+	if c.item <= r.Memory {
+		return Room{r.Memory - c.item, r.Scratch - c.scratch}
+	}
+	inMemory := max(0, r.Memory-c.largestItem)
+	return Room{0, r.Scratch - c.scratch - (c.item - inMemory)}
 }
 
 func (s *supply) affords(rank int, c cost) bool {
