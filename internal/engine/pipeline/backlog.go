@@ -99,12 +99,14 @@ func (b *backlog) finish(c *claim) {
 	b.blocks, b.weight, b.time = b.blocks+1, b.weight+c.weight, b.time+time.Since(c.began)
 }
 
-// abandon asks the running blocks to end.
-func (b *backlog) abandon() {
+// abandon asks the blocks that began before some time to end. Later ones have not been judged.
+func (b *backlog) abandon(before time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for c := range b.running {
-		c.abandoned.Store(true)
+		if c.began.Before(before) {
+			c.abandoned.Store(true)
+		}
 	}
 }
 

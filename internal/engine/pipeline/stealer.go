@@ -3,6 +3,7 @@ package pipeline
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/blob"
@@ -31,9 +32,12 @@ type stealer struct {
 	exchanger *exchanger
 	stats     *Stats
 
-	next  schedule.StealStatus   // what it has given away since its last status
-	loads []schedule.StealStatus // of the latest round
-	todo  schedule.StealActions  // the same
+	next schedule.StealStatus // what it has given away since its last status
+
+	// These are of the latest round.
+	sharedAt time.Time
+	loads    []schedule.StealStatus
+	todo     schedule.StealActions
 }
 
 // share gives all ranks each one's status, and keeps their loads for step. The
@@ -44,7 +48,9 @@ func (s *stealer) share(mine status) ([]status, error) {
 		Steal  schedule.StealStatus
 	}
 	load := s.next
-	if s.next, load.Load = (schedule.StealStatus{}), s.comparer.backlog.load(); mine.Tasks == 0 && !s.state.Begun() {
+	s.next, s.sharedAt = schedule.StealStatus{}, time.Now()
+	load.Load = s.comparer.backlog.load()
+	if mine.Tasks == 0 && !s.state.Begun() {
 		load.Room = s.room()
 	}
 	all, err := comm.Pool(s.rt, both{mine, load})
@@ -99,12 +105,13 @@ func (s *stealer) act(kind string) {
 		for at, file := range d.Files {
 			w.blobs[at] = s.exchanger.items[file]
 		}
-		if s.comparer.queue(w, d.Tiles); d.From != d.To {
+		s.comparer.queue(w, d.Tiles)
+		if d.From != d.To { // or the pairs have come back
 			s.stats.Taken = record.AddMove(s.stats.Taken, record.Move{From: d.From, To: d.To, Pairs: s.values(d.Batch), Files: d.Fetched, Bytes: d.Bytes})
 		}
 	}
 	if s.todo.Abandon {
-		s.comparer.backlog.abandon()
+		s.comparer.backlog.abandon(s.sharedAt)
 	}
 	if s.todo.Give {
 		s.next.Grants = s.comparer.backlog.give(func(waiting []steal.Batch) ([]steal.Grant, []cut.Region) {
