@@ -14,7 +14,8 @@ func (s *Stealing) hearHandOvers(statuses []Status, loads []StealStatus) (_ []St
 	for giver, load := range loads {
 		for _, t := range load.HandedOver {
 			task := Task{File: t.File, Prepare: true}
-			if statuses[t.Rank].Tasks++; t.Rank == self {
+			statuses[t.Rank].Tasks++
+			if t.Rank == self {
 				tasks, from = append(tasks, task), append(from, giver)
 			}
 			// Should the hosts stop exchanging, each must still prepare the file just once.

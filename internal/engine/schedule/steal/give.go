@@ -13,6 +13,8 @@ import (
 // neither the batches nor the state, as other ranks do not make the same call.
 func (s *State) Give(rank int, waiting []Batch) (grants []Grant, left []cut.Region) {
 	g := giver{state: s, pace: s.paces[rank], batches: waiting}
+
+	// The workers have run on since the status, so what waits is counted afresh. Pairs of bad files are dropped.
 	g.pace.Waiting, g.pace.WaitingPairs = 0, 0
 	for i, b := range waiting {
 		g.weights = append(g.weights, s.Weights(b))
@@ -114,6 +116,7 @@ func (g *giver) take(t *taker, fetch bool) (taken []piece) {
 		}
 		taken, left = append(taken, some...), append(left, rest...)
 	}
+	// Files are not fetched for a gain that is lost in the noise. No pass follows that one, so the taker is not restored.
 	if saved := before.finish(0, 0) - g.pace.finish(0, 0); taken == nil || t.spent.files > 0 && saved < g.state.margin()/2 {
 		g.pace = before
 		return nil
@@ -182,6 +185,7 @@ func (g *giver) accept(t *taker, p piece) bool {
 		return false
 	}
 	finish := spent.seconds + g.state.paces[t.thief].finish(t.taken+work, t.pairs+pairs)
+	// The thief must not end after the victim, except that a lone pair goes if it then ends sooner than it would here.
 	if finish > g.pace.finish(-work, -pairs) && (pairs > 1 || finish >= g.pace.finish(0, 0)) {
 		return false
 	}

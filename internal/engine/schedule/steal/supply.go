@@ -122,17 +122,20 @@ func (s *supply) order(g Grant, work float64) (tasks []Task) {
 		if s.holds(g.To, file) {
 			continue
 		}
-		if o.missing = append(o.missing, file); s.coming[g.To][file] {
+		o.missing = append(o.missing, file)
+		if s.coming[g.To][file] {
 			continue
 		}
 		s.coming[g.To][file] = true
 		c, here := s.cost(g.To, file), hostFile{s.host(g.To), file}
-		if !c.staged {
-			s.send(s.source(g, file), g.To, file)
-		} else if s.staging[here] = append(s.staging[here], g.To); len(s.staging[here]) == 1 {
+		if c.staged {
+			s.staging[here] = append(s.staging[here], g.To)
+			if len(s.staging[here]) > 1 {
+				continue // a neighbour pays for it
+			}
 			tasks = append(tasks, Task{g.To, file})
 		} else {
-			continue // a neighbour pays for it
+			s.send(s.source(g, file), g.To, file)
 		}
 		s.room[g.To], o.Fetched, o.Bytes = s.room[g.To].after(c), o.Fetched+c.files, o.Bytes+c.bytes
 	}
@@ -204,7 +207,8 @@ func (s *supply) next() (moves []route.Move, ready []*order) {
 		}
 	}
 	s.orders = slices.DeleteFunc(s.orders, func(o *order) bool {
-		if o.missing = slices.DeleteFunc(o.missing, func(file int) bool { return !s.coming[o.To][file] }); len(o.missing) == 0 {
+		o.missing = slices.DeleteFunc(o.missing, func(file int) bool { return !s.coming[o.To][file] })
+		if len(o.missing) == 0 {
 			ready = append(ready, o)
 		}
 		return len(o.missing) == 0
