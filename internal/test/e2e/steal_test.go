@@ -50,9 +50,21 @@ func (j stuckJob) stealing(ranks, until int) *exec.Cmd {
 }
 
 func (j stuckJob) command(ranks, until int, args ...string) *exec.Cmd {
+	return j.withLog(withRanks(j.t, ranks, j.arguments(args...)...), until)
+}
+
+// unstuck prepares a run in which no rank waits. That needs no $RANK, so the ranks share a process.
+func (j stuckJob) unstuck(ranks int, args ...string) *exec.Cmd {
+	return j.withLog(testbed.Allpairs(j.t, j.arguments(append(args, "--ranks", strconv.Itoa(ranks))...)...), 0)
+}
+
+func (j stuckJob) arguments(more ...string) []string {
+	return slices.Concat([]string{"run", j.inputs, "-o", j.out}, j.args, more)
+}
+
+func (j stuckJob) withLog(cmd *exec.Cmd, until int) *exec.Cmd {
 	os.Remove(filepath.Join(j.folder, "calls"))
-	cmd := withRanks(j.t, ranks, slices.Concat([]string{"run", j.inputs, "-o", j.out}, j.args, args)...)
-	cmd.Env = append(cmd.Env, "FOLDER="+j.folder, "UNTIL="+strconv.Itoa(until))
+	cmd.Env = append(cmd.Environ(), "FOLDER="+j.folder, "UNTIL="+strconv.Itoa(until))
 	return cmd
 }
 
@@ -91,7 +103,7 @@ func TestIdleRanksTakeTheStuckRanksPairs(t *testing.T) {
 			t.Parallel()
 			// The value shows which way round the command got its files.
 			j := newStuckJob(t, "echo $a.$b", c.args...)
-			testbed.Succeed(t, j.command(4, 0, "--overwrite"))
+			testbed.Succeed(t, j.unstuck(4, "--overwrite"))
 			want, static := readText(t, j.out, "matrix.tsv"), readRecord(t, j.out)
 
 			testbed.Succeed(t, j.stealing(4, c.calls-c.stuck+1))
@@ -145,7 +157,7 @@ func TestStolenPairsFailAndAreRetriedLikeOthers(t *testing.T) {
 	if run := readRecord(t, j.out); r.Status == 0 || failed < 4 || run.PairsFailed != failed || run.PairsComputed != stuckPairs-failed {
 		t.Fatalf("status %d, with %d calls, %d failed pairs and %d computed\n%s", r.Status, len(j.calls()), run.PairsFailed, run.PairsComputed, r.Stderr)
 	}
-	testbed.Succeed(t, j.command(2, 0))
+	testbed.Succeed(t, j.unstuck(2))
 	if j.checkProducts(); int64(len(j.calls())) != failed {
 		t.Errorf("%d calls made up for %d failed pairs", len(j.calls()), failed)
 	}
@@ -196,7 +208,7 @@ func TestTheJournalSurvivesSignalsDuringSteals(t *testing.T) {
 				t.Errorf("the journals have %d pairs, after\n%s", saved, log)
 			}
 			j.folder = t.TempDir()
-			testbed.Succeed(t, j.command(c.ranks, 0, "--schedule", c.schedule))
+			testbed.Succeed(t, j.unstuck(c.ranks, "--schedule", c.schedule))
 			if run := readRecord(t, j.out); run.PairsReused != saved || saved+int64(len(j.calls())) != stuckPairs {
 				t.Errorf("%d pairs were saved, %d reused and %d computed", saved, run.PairsReused, len(j.calls()))
 			}
