@@ -1,3 +1,6 @@
+// A State starts no goroutine, so the race detector would only slow these simulations down.
+//go:build !race
+
 package steal
 
 import (
