@@ -8,8 +8,8 @@ import (
 	"allpairs/placement"
 )
 
-// MostWindows is the most windows that a State gives out.
-const MostWindows = 17
+// mostWindows is the most windows that a State gives out.
+const mostWindows = 17
 
 // readiness decides when a rank starts on its pairs, and on how many. With slices,
 // the ranks of a team must decide alike, so each follows the items of all.
@@ -88,5 +88,5 @@ func (r *readiness) worthStartingEarly(c Config, now Status) bool {
 	waited := now.Elapsed - r.last.Elapsed
 	starved := !now.Saturated && now.Preparing-r.last.Preparing < waited*time.Duration(now.Preparers)/2
 	return starved && !now.Comparing && waited > min(200*time.Millisecond, c.Checkpoint) &&
-		(r.arrived-r.started)*(MostWindows-1) > len(r.needs)
+		(r.arrived-r.started)*(mostWindows-1) > len(r.needs)
 }

@@ -25,7 +25,7 @@ func TestEveryPairIsReadyOnceWithItsItemsWhole(t *testing.T) {
 		}
 		h := s.run(t)
 		h.checkComplete(t, s.files)
-		if h.windows > MostWindows {
+		if h.windows > mostWindows {
 			t.Fatalf("%+v: a rank had %d windows", s, h.windows)
 		}
 		for hostAndFile, n := range h.prepared {

@@ -32,3 +32,17 @@ func TestOnlyALongWaitForOneRankRecommendsStealing(t *testing.T) {
 		}
 	}
 }
+
+func TestARankThatDidNotEndLastIsNotBlamed(t *testing.T) {
+	comparing := func(start, end float64) record.Rank {
+		return record.Rank{Threads: 1, Pairs: 500, Phases: map[record.Phase]record.Timing{record.Compare: {Start: start, End: end, Wall: end - start}}}
+	}
+	ranks := []record.Rank{comparing(1, 41), comparing(1, 11), comparing(1, 11), comparing(30, 40)}
+	if got := ForBalance(ranks, 42); got == nil || got.Rank != 0 {
+		t.Errorf("rank 0 ended last, but got %+v", got)
+	}
+	ranks[3] = comparing(60, 70) // its host was slow to read its files
+	if got := ForBalance(ranks, 71); got != nil {
+		t.Errorf("the job waited for rank 3, but got %+v", got)
+	}
+}
