@@ -58,7 +58,7 @@ func (s *search) batchSize() int { return min(max(63, len(s.queries)), 1024) }
 
 // roomForBatch returns the memory into which each batch is read.
 func (s *search) roomForBatch() ([]byte, error) {
-	const usual = 128 << 20
+	const usual = 200 << 20 // 31 exact vectors of bacteria, past which more gain little
 	var queries, total, largest int64
 	for _, q := range s.queries {
 		queries += q.Size()
