@@ -57,7 +57,8 @@ func NewApp() *cli.App {
 
 func configure(commands []*cli.Command) {
 	for _, c := range commands {
-		c.HideHelpCommand = true // or a file named "help" would skip the run
+		c.HideHelpCommand = true                // or a file named "help" would skip the run
+		c.Flags = append(c.Flags, cli.HelpFlag) // or help that has categories would not list it
 		c.OnUsageError = usageError
 		if c.Action == nil {
 			c.Action = unknownCommand

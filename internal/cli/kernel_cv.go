@@ -25,7 +25,7 @@ func sequenceFlags() []cli.Flag {
 	const sequences = "Sequences"
 	return []cli.Flag{
 		&cli.StringFlag{Category: sequences, Name: "k", DefaultText: "6 for protein and 12 for DNA; 11 and 21 for snp; 9 and 21 for mash",
-			Usage: "k-mer `LENGTH`: 3-14 for protein, 3-27 for DNA, or auto to suit the size of the inputs; a list such as 5,6,7 gives a sub-folder for each"},
+			Usage: "k-mer `LENGTH`: 3-14 for protein, 3-27 for DNA, or auto to suit the size of the inputs; for run, a list such as 5,6,7 gives a sub-folder for each"},
 		&cli.StringFlag{Category: sequences, Name: "alphabet", DefaultText: "detected", Usage: "`KIND` of sequence: protein or dna"},
 		switchFlag("translate", sequences, "find the genes in prokaryotic and phage DNA, and compare the proteins; protein files are taken as they are"),
 		geneticCodeFlag(sequences),
