@@ -89,7 +89,7 @@ func (j *Job) AdviseSlices(l Layout, a Assumptions) (notes []string) {
 	auto := j.options
 	auto.Slices = "auto"
 	count := countSlices(auto, j.kernels[0], l.Request)
-	if j.options.Slices != "" || count == 1 {
+	if j.options.Slices != "" || j.options.Schedule == "steal" || count == 1 {
 		return nil
 	}
 	sliced, err := Place(l.Request, count)

@@ -291,3 +291,11 @@ func TestStealingRefusesSlices(t *testing.T) {
 		t.Errorf("a lone rank's record has %+v", run.Balance)
 	}
 }
+
+func TestStealingIsNotAdvisedToUseSlices(t *testing.T) {
+	job := []string{"slurm", "--nodes", "2", "--cpus", "1", "--", "run", testbed.Proteomes(t, 8, 300_000), "-o", t.TempDir()}
+	wantMessage(t, 0, "--slices 2", job...)
+	if r := wantMessage(t, 0, "", append(job, "--schedule", "steal")...); strings.Contains(r.Stderr, "--slices") {
+		t.Error(r.Stderr)
+	}
+}
