@@ -10,7 +10,6 @@ import (
 	"allpairs/internal/engine"
 	"allpairs/internal/engine/catalog"
 	"allpairs/internal/engine/unpaired"
-	"allpairs/internal/inputs/download"
 	"allpairs/internal/inputs/index"
 	"allpairs/internal/kernel/cv"
 	"allpairs/internal/rank"
@@ -67,7 +66,6 @@ func indexJob(f *flagReader) indexer.Job {
 // unpairedRequest reads the inputs of index or query. The output folder is never searched.
 func unpairedRequest(f *flagReader, kernels []*cv.Kernel, output string) unpaired.Request {
 	r, downloads := f.inputs(), f.downloads()
-	f.check(download.CheckArguments(append([]string{r.List}, r.Paths...)...))
 	if downloads.Enabled() && (f.Bool("per-record") || r.ListDir != "") {
 		f.refuse("--per-record and --list-dir are for local files, so they cannot go with --download")
 	}

@@ -86,17 +86,11 @@ func newDispatcher(tasks []task, recipe string, o Options, c rank.Cluster, slots
 
 // weigh returns the size of each input when unpacked. All downloads count alike.
 func weigh(tasks []task) []int64 {
-	files, weights := make([]input.File, len(tasks)), make([]int64, len(tasks))
+	files := make([]input.File, len(tasks))
 	for i, t := range tasks {
 		files[i] = t.file
 	}
-	assumed := download.AssumedWeight(slices.Values(files))
-	for i, f := range files {
-		if weights[i] = f.Weight(); download.SizeUnknown(f) {
-			weights[i] = assumed
-		}
-	}
-	return weights
+	return download.Weights(slices.Values(files))
 }
 
 // cancel ends the job early.

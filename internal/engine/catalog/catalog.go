@@ -88,16 +88,7 @@ func (c Catalog) Work() placement.Work {
 }
 
 // Weights estimates the size of each file once it is decompressed.
-func (c Catalog) Weights() []int64 {
-	weights, assumed := make([]int64, len(c.Files)), download.AssumedWeight(c.Sources)
-	for i := range c.Files {
-		f := c.Files[i].Source()
-		if weights[i] = f.Weight(); download.SizeUnknown(f) {
-			weights[i] = assumed
-		}
-	}
-	return weights
-}
+func (c Catalog) Weights() []int64 { return download.Weights(c.Sources) }
 
 // HasDownloads reports whether any input is remote.
 func (c Catalog) HasDownloads() bool {

@@ -103,9 +103,12 @@ func (m *matcher) movedDownloads() string {
 			was[m.saved[i].ID] = &m.saved[i]
 		}
 	}
-	moved := slices.DeleteFunc(slices.Clone(m.files), func(f File) bool {
-		return f.URL == "" || was[f.ID] == nil || was[f.ID].Path == stampOf(&f.File).Path
-	})
+	var moved []File
+	for _, f := range m.files {
+		if f.URL != "" && was[f.ID] != nil && was[f.ID].Path != stampOf(&f.File).Path {
+			moved = append(moved, f)
+		}
+	}
 	if len(moved) == 0 {
 		return ""
 	}

@@ -14,7 +14,10 @@ import (
 
 // SmallFilesWarning is empty if every file is large enough to sample, or s is nil.
 func (c Catalog) SmallFilesWarning(s *engine.Sampling) string {
-	small := slices.DeleteFunc(slices.Clone(c.Files), func(f File) bool { return s == nil || f.Letters >= s.LeastResidues })
+	if s == nil {
+		return ""
+	}
+	small := slices.DeleteFunc(slices.Clone(c.Files), func(f File) bool { return f.Letters >= s.LeastResidues })
 	if len(small) == 0 {
 		return ""
 	}

@@ -25,3 +25,16 @@ func AssumedWeight(inputs iter.Seq[input.File]) int64 {
 	}
 	return total / known
 }
+
+// Weights returns the Weight of each input, or AssumedWeight if its size is unknown.
+func Weights(inputs iter.Seq[input.File]) (weights []int64) {
+	assumed := AssumedWeight(inputs)
+	for f := range inputs {
+		weight := f.Weight()
+		if SizeUnknown(f) {
+			weight = assumed
+		}
+		weights = append(weights, weight)
+	}
+	return weights
+}

@@ -1,10 +1,6 @@
 package report
 
-import (
-	"slices"
-
-	"allpairs/internal/result/taxonomy"
-)
+import "allpairs/internal/result/taxonomy"
 
 // conflictData is what allpairs taxonomy finds in the page's tree.
 type conflictData struct {
@@ -36,18 +32,14 @@ func (s *subject) newConflictData(order []int, room int) *conflictData {
 		position[s.layout.Rows[file]] = at
 	}
 	columns := []agreement{}
-	var conflicts, suggestions []taxonomy.Conflict
 	for _, c := range result.Columns {
-		a := agreement{Column: clip(c.Name, longestLabel), Agreement: number(c.Agreement), Groups: len(c.Groups), Conflicts: len(c.Conflicts)}
-		for _, group := range c.Groups {
-			if group.Pieces == 1 {
-				a.Monophyletic++
-			}
-		}
-		columns, conflicts, suggestions = append(columns, a), append(conflicts, c.Conflicts...), append(suggestions, c.Suggestions...)
+		columns = append(columns, agreement{
+			Column: clip(c.Name, longestLabel), Agreement: number(c.Agreement),
+			Groups: len(c.Groups), Monophyletic: c.Monophyletic(), Conflicts: len(c.Conflicts),
+		})
 	}
 	columns = fitRows(len(columns), room/4, func(n int) []agreement { return columns[:n] })
-	all := slices.Concat(conflicts, suggestions)
+	all := result.ConflictsAndSuggestions()
 	return fitRows(min(len(all), max(room, 0)/64), room, func(n int) *conflictData {
 		d := &conflictData{Columns: columns, Count: len(all), Rows: []conflict{}}
 		for _, c := range all[:n] {

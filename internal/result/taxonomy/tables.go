@@ -26,29 +26,38 @@ func (r Result) GroupsTable() string {
 func (r Result) AgreementTable() string {
 	t := newTable("column", "agreement", "groups", "monophyletic", "conflicts")
 	for _, c := range r.Columns {
-		whole := 0
-		for _, g := range c.Groups {
-			if g.Pieces == 1 {
-				whole++
-			}
-		}
-		t.add(c.Name, fmt.Sprintf("%.6f", c.Agreement), strconv.Itoa(len(c.Groups)), strconv.Itoa(whole), strconv.Itoa(len(c.Conflicts)))
+		t.add(c.Name, fmt.Sprintf("%.6f", c.Agreement), strconv.Itoa(len(c.Groups)), strconv.Itoa(c.Monophyletic()), strconv.Itoa(len(c.Conflicts)))
 	}
 	return t.String()
 }
 
-// ConflictsTable is the text of conflicts.tsv: the conflicts, and then the
-// suggestions for blank cells, whose value is empty.
+// ConflictsTable is the text of conflicts.tsv.
 func (r Result) ConflictsTable() string {
+	t := newTable("label", "column", "value", "suggested")
+	for _, c := range r.ConflictsAndSuggestions() {
+		t.add(c.Label, c.Column, c.Value, c.Suggested)
+	}
+	return t.String()
+}
+
+// Monophyletic counts the groups that are in one piece.
+func (c Column) Monophyletic() (n int) {
+	for _, g := range c.Groups {
+		if g.Pieces == 1 {
+			n++
+		}
+	}
+	return n
+}
+
+// ConflictsAndSuggestions returns the conflicts of every column, and then the
+// suggestions for blank cells, whose value is empty.
+func (r Result) ConflictsAndSuggestions() []Conflict {
 	var conflicts, suggestions []Conflict
 	for _, c := range r.Columns {
 		conflicts, suggestions = append(conflicts, c.Conflicts...), append(suggestions, c.Suggestions...)
 	}
-	t := newTable("label", "column", "value", "suggested")
-	for _, c := range append(conflicts, suggestions...) {
-		t.add(c.Label, c.Column, c.Value, c.Suggested)
-	}
-	return t.String()
+	return append(conflicts, suggestions...)
 }
 
 type table struct{ strings.Builder }

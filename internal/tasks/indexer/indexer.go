@@ -113,11 +113,7 @@ func (j Job) addMissing(ctx context.Context, rt *rank.Runtime, started unpaired.
 	}
 
 	byRank, err := rank.Gather(rt, record.Gather, added)
-	added = nil
-	for _, genomes := range byRank {
-		added = append(added, genomes...)
-	}
-	return good, added, err
+	return good, slices.Concat(byRank...), err
 }
 
 // publish writes the table of contents for the files, and says what has changed.
